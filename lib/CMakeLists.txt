@@ -1,0 +1,60 @@
+# What any code that includes MLIR's headers needs.
+add_library(RefoldMLIR INTERFACE)
+target_include_directories(RefoldMLIR SYSTEM INTERFACE
+  ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
+target_link_libraries(RefoldMLIR INTERFACE MLIR LLVM)
+# Headers must see the assertion setting that the libraries were built with.
+target_compile_options(RefoldMLIR INTERFACE
+  $<IF:$<BOOL:${LLVM_ENABLE_ASSERTIONS}>,-UNDEBUG,-DNDEBUG>
+  $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>)
+
+# What refold's own code needs beyond that.
+add_library(RefoldInternal INTERFACE)
+target_link_libraries(RefoldInternal INTERFACE RefoldMLIR)
+target_include_directories(RefoldInternal INTERFACE . include)
+target_compile_options(RefoldInternal INTERFACE
+  -Wall -Wextra -Wno-deprecated-declarations -fno-exceptions -fno-semantic-interposition)
+list(JOIN MLIR_INCLUDE_DIRS ":" mlir_includes)
+target_compile_definitions(RefoldInternal INTERFACE
+  REFOLD_VERSION="${PROJECT_VERSION}"
+  REFOLD_MLIR_PDLL="${LLVM_TOOLS_BINARY_DIR}/mlir-pdll"
+  REFOLD_MLIR_INCLUDE_DIRS="${mlir_includes}")
+
+# The part that compiles rules, which the build itself runs.
+file(GLOB natives CONFIGURE_DEPENDS Natives/*.cpp)
+add_library(RefoldCompiler OBJECT ${natives}
+  Loading/Compiler.cpp Loading/Format.cpp Loading/Rule.cpp Loading/Source.cpp)
+target_link_libraries(RefoldCompiler PRIVATE RefoldInternal)
+set(precompiled <mlir/IR/Builders.h> <mlir/IR/BuiltinOps.h> <mlir/IR/Matchers.h>
+  <mlir/IR/PatternMatch.h>)
+target_precompile_headers(RefoldCompiler PRIVATE ${precompiled})
+
+file(GLOB_RECURSE shipped CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
+  "${PROJECT_SOURCE_DIR}/rules/*.pdll" "${PROJECT_SOURCE_DIR}/transforms/*.mlir")
+list(TRANSFORM shipped PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE inputs)
+set(declarations "${PROJECT_BINARY_DIR}/include/natives.pdll")
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/include")
+add_custom_command(OUTPUT Embedded.cpp "${declarations}"
+  COMMAND refold-embed Embedded.cpp "${declarations}" "${PROJECT_SOURCE_DIR}"
+    ${shipped}
+  DEPENDS refold-embed ${inputs}
+  COMMENT "Compiling the rules" VERBATIM)
+set_source_files_properties(Embedded.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+
+list(TRANSFORM MLIR_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE tablegen_includes)
+set(ops "${CMAKE_CURRENT_SOURCE_DIR}/Integration/TransformOps.td")
+add_custom_command(OUTPUT TransformOps.h.inc TransformOps.cpp.inc
+  COMMAND mlir-tblgen ${tablegen_includes} "${ops}" -gen-op-decls
+    -o TransformOps.h.inc
+  COMMAND mlir-tblgen ${tablegen_includes} "${ops}" -gen-op-defs
+    -o TransformOps.cpp.inc
+  DEPENDS "${ops}" VERBATIM)
+
+file(GLOB engine CONFIGURE_DEPENDS Driver/*.cpp Integration/*.cpp)
+add_library(Refold SHARED ${engine}
+  Loading/Checks.cpp Loading/Library.cpp Loading/RuleSet.cpp
+  Loading/Translate.cpp Embedded.cpp TransformOps.h.inc
+  $<TARGET_OBJECTS:RefoldCompiler>)
+target_link_libraries(Refold PRIVATE RefoldInternal)
+target_include_directories(Refold SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_precompile_headers(Refold PRIVATE ${precompiled})

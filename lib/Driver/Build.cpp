@@ -1,0 +1,122 @@
+// The steps that build a replacement, and the checks that it can be used.
+
+#include "Driver/Interpreter.h"
+#include "Natives/Table.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/IR/SymbolTable.h"
+#include "mlir/Interfaces/InferTypeOpInterface.h"
+#include "llvm/ADT/SetVector.h"
+
+using namespace mlir;
+using namespace refold;
+
+static LogicalResult inferTypes(OperationName name, Location location,
+                                ValueRange operands,
+                                ArrayRef<NamedAttribute> attributes,
+                                SmallVectorImpl<Type> &types) {
+  // Inference reads attributes as properties, which only an op can hold.
+  OperationState state(location, name);
+  state.addAttributes(attributes);
+  OwningOpRef<Operation *> probe = Operation::create(state);
+  return name.getInterface<InferTypeOpInterface>()->inferReturnTypes(
+      location.getContext(), std::nullopt, operands,
+      probe.get()->getRawDictionaryAttrs(), probe.get()->getPropertiesStorage(),
+      {}, types);
+}
+
+Slot Interpreter::create(const Step &step) {
+  ArrayRef<unsigned> inputs = step.inputs;
+  ArrayRef<unsigned> groups = inputs.take_front(step.operandCount);
+  SmallVector<Value> operands = builder.build(join(groups, false).terms());
+  inputs = inputs.drop_front(groups.size());
+
+  SmallVector<NamedAttribute> attributes;
+  for (Attribute name : cast<ArrayAttr>(step.constant))
+    attributes.emplace_back(cast<StringAttr>(name),
+                            slots[inputs.consume_front()].attribute());
+  if (step.group.bySegments) {
+    SmallVector<int32_t> sizes;
+    for (unsigned group : groups)
+      sizes.push_back(static_cast<int32_t>(slots[group].size));
+    attributes.emplace_back("operandSegmentSizes",
+                            DenseI32ArrayAttr::get(call.getContext(), sizes));
+  }
+
+  SmallVector<Type> types(join(inputs, true).types());
+  if (step.infersTypes && !call.stopped() &&
+      failed(inferTypes(*step.name, anchor->getLoc(), operands, attributes,
+                        types)))
+    call.fail("the new '" + show(*step.name) +
+              "' lacks an operand or attribute that its type depends on");
+  return builder.create(*step.name, operands, types, attributes);
+}
+
+/// Affine ops take an index only if it is computed in certain ways. Says
+/// whether those that depend on `from` still do when `to` stands in for it.
+static bool keepsAffineOpsValid(Value from, Value to) {
+  Operation *parent = from.getDefiningOp()->getParentOp();
+  if (!from.getType().isIndex() || parent->hasTrait<OpTrait::AffineScope>())
+    return true;
+  constexpr size_t searchLimit = 256;
+  llvm::SmallSetVector<Value, 8> derived;
+  derived.insert(from);
+  for (size_t i = 0; i < std::min(derived.size(), searchLimit); ++i) {
+    for (Operation *user : derived[i].getUsers()) {
+      if (isa_and_nonnull<affine::AffineDialect>(user->getDialect()))
+        return affine::isValidSymbol(to) ||
+               (!affine::isValidSymbol(from) &&
+                (affine::isValidDim(to) || !affine::isValidDim(from)));
+      for (Value result : user->getResults())
+        if (result.getType().isIndex())
+          derived.insert(result);
+    }
+  }
+  return true;
+}
+
+Slot Interpreter::replace(const Step &step) {
+  replacement = builder.build(join(step.inputs, false).terms());
+  if (call.stopped())
+    return {};
+  auto fail = [&](const Twine &why) {
+    call.fail(why);
+    return Slot();
+  };
+  if (anchor->hasTrait<OpTrait::IsTerminator>() ||
+      isa<SymbolOpInterface>(anchor))
+    return fail("a terminator or a symbol cannot be replaced or erased");
+  if (step.inputs.empty() && !anchor->use_empty())
+    return fail("the op cannot be erased, because its results are used");
+  if (!step.inputs.empty() && !llvm::equal(ValueRange(replacement).getTypes(),
+                                           anchor->getResultTypes()))
+    return fail("the replacement has the types (" +
+                showTypes(ValueRange(replacement)) + ") but the op has (" +
+                showTypes(anchor->getResultTypes()) + ")");
+
+  auto goesWithRoot = [&](Value value) {
+    Operation *op = value.getDefiningOp();
+    if (anchor->getNumRegions() == 0)
+      return op == anchor;
+    return anchor->isAncestor(op ? op : value.getParentBlock()->getParentOp());
+  };
+  auto usesRoot = [&](Operation *op) {
+    return llvm::any_of(op->getOperands(), goesWithRoot);
+  };
+  if (llvm::any_of(replacement, goesWithRoot) ||
+      llvm::any_of(builder.getCreated(), usesRoot))
+    return fail("the replacement uses a value of the op that it replaces");
+  for (auto [from, to] : llvm::zip(anchor->getResults(), replacement))
+    if (!keepsAffineOpsValid(from, to))
+      call.decline("an affine op could not take the new index");
+  return {};
+}
+
+Interpreter::Outcome Interpreter::build() {
+  builder.begin(anchor);
+  call.builder = &builder;
+  Outcome outcome = run(rule->rewrite);
+  if (outcome != Outcome::Applies)
+    builder.rollBack();
+  return outcome;
+}

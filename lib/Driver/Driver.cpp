@@ -1,0 +1,248 @@
+// Applies a rule set until nothing changes.
+//
+// Unlike MLIR's greedy driver it neither folds nor simplifies: it visits the
+// ops that some rule is rooted at, in program order, and follows each rewrite
+// through the ops that it builds before it goes on.
+
+#include "Driver/Budget.h"
+#include "Driver/Observer.h"
+#include "Natives/Table.h"
+#include "refold/RuleSet.h"
+
+#include "mlir/IR/Threading.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "llvm/ADT/SetVector.h"
+
+#include <mutex>
+
+using namespace mlir;
+using namespace refold;
+using Outcome = Interpreter::Outcome;
+
+namespace {
+/// What the drivers of one `apply` have in common.
+struct Job {
+  const RuleSet &rules;
+  const ApplyOptions &options;
+  SmallVector<Observer *, 2> observers;
+  std::mutex listening;
+
+  void notify(function_ref<void(RewriterBase::Listener &)> event) {
+    if (!options.listener)
+      return;
+    std::lock_guard<std::mutex> lock(listening);
+    event(*options.listener);
+  }
+};
+
+/// Rewrites the ops in one scope, but not those in isolated ops inside it.
+class Driver {
+public:
+  Driver(Job &job, Operation *scope)
+      : job(job), scope(scope), shared(scope),
+        interpreter(scope->getContext(), job.options.settings, &shared) {}
+
+  LogicalResult run();
+  /// The isolated ops in the scope, once it has been rewritten.
+  std::vector<Operation *> innerScopes;
+
+private:
+  void seed();
+  void push(Operation *op);
+  Outcome rewrite(Operation *op);
+  Outcome fire(const Rule &rule);
+  void replace(Operation *op, ValueRange with);
+  void eraseWithDeadProducers(Operation *op);
+  bool isStopped() const {
+    return job.options.firingsLeft && *job.options.firingsLeft <= 0;
+  }
+
+  Job &job;
+  Operation *scope;
+  SharedValues shared;
+  Interpreter interpreter;
+  Budget budget;
+  /// A stack, with null where an op has been erased.
+  std::vector<Operation *> worklist;
+  DenseMap<Operation *, unsigned> positions;
+};
+} // namespace
+
+void Driver::push(Operation *op) {
+  if (!job.rules.rootedAt(op->getName()).empty() &&
+      positions.try_emplace(op, worklist.size()).second)
+    worklist.push_back(op);
+}
+
+void Driver::seed() {
+  innerScopes.clear();
+  size_t opCount = 0;
+  scope->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (op == scope)
+      return WalkResult::advance();
+    ++opCount;
+    if (!job.rules.rootedAt(op->getName()).empty())
+      worklist.push_back(op);
+    if (op->getNumRegions() == 0 ||
+        !op->hasTrait<OpTrait::IsIsolatedFromAbove>())
+      return WalkResult::advance();
+    innerScopes.push_back(op);
+    return WalkResult::skip();
+  });
+  std::reverse(worklist.begin(), worklist.end());
+  positions.reserve(worklist.size());
+  for (auto [position, op] : llvm::enumerate(worklist))
+    positions[op] = position;
+  budget.scaleTo(opCount);
+}
+
+void Driver::eraseWithDeadProducers(Operation *op) {
+  llvm::SmallSetVector<Operation *, 8> candidates;
+  auto erase = [&](Operation *dead) {
+    dead->walk([&](Operation *gone) {
+      for (Value operand : gone->getOperands())
+        if (Operation *producer = operand.getDefiningOp();
+            producer && !dead->isAncestor(producer))
+          candidates.insert(producer);
+      if (gone != dead)
+        candidates.remove(gone);
+      if (auto found = positions.find(gone); found != positions.end()) {
+        worklist[found->second] = nullptr;
+        positions.erase(found);
+      }
+      shared.forget(gone);
+      interpreter.uses.forget(gone);
+      job.notify([&](auto &listener) { listener.notifyOperationErased(gone); });
+    });
+    dead->erase();
+  };
+  erase(op);
+  while (!candidates.empty()) {
+    Operation *candidate = candidates.pop_back_val();
+    if (candidate->use_empty() && scope->isProperAncestor(candidate) &&
+        (wouldOpBeTriviallyDead(candidate) || isPureWithoutSayingSo(candidate)))
+      erase(candidate);
+  }
+}
+
+void Driver::replace(Operation *op, ValueRange with) {
+  ArrayRef<Operation *> created = interpreter.getCreated();
+  job.notify([&](RewriterBase::Listener &listener) {
+    for (Operation *fresh : created)
+      listener.notifyOperationInserted(fresh, {});
+    if (!with.empty())
+      listener.notifyOperationReplaced(op, with);
+  });
+  for (auto [from, to] : llvm::zip(op->getResults(), with)) {
+    for (OpOperand &use : llvm::make_early_inc_range(from.getUses())) {
+      use.set(to);
+      push(use.getOwner());
+      job.notify([&](auto &listener) {
+        listener.notifyOperationModified(use.getOwner());
+      });
+    }
+    shared.replace(from, to);
+  }
+  for (Operation *fresh : llvm::reverse(created))
+    push(fresh);
+  eraseWithDeadProducers(op);
+}
+
+Outcome Driver::fire(const Rule &rule) {
+  Outcome outcome = interpreter.build();
+  if (outcome != Outcome::Applies)
+    return outcome;
+  Operation *anchor = interpreter.getAnchor();
+  if (failed(budget.spend(rule, interpreter.getCreated().size(),
+                          anchor->getLoc()))) {
+    interpreter.rollBack();
+    return Outcome::Fails;
+  }
+  for (Observer *observer : job.observers)
+    observer->willFire(rule, interpreter);
+  replace(anchor, interpreter.getReplacement());
+  if (job.options.firingsLeft)
+    --*job.options.firingsLeft;
+  return Outcome::Applies;
+}
+
+Outcome Driver::rewrite(Operation *op) {
+  for (const Rule *rule : job.rules.rootedAt(op->getName())) {
+    Outcome outcome = interpreter.match(*rule, op);
+    if (outcome == Outcome::Applies) {
+      outcome = Outcome::Declines;
+      // The scope itself must stay, even if it is the mask around the op.
+      if (interpreter.getAnchor() != scope)
+        scope->getContext()->executeAction<FireAction>(
+            [&] { outcome = fire(*rule); }, {op->getBlock()}, *rule);
+    }
+    if (outcome != Outcome::Declines)
+      return outcome;
+  }
+  return Outcome::Declines;
+}
+
+LogicalResult Driver::run() {
+  // A guard may look further than a rewrite's users, so only a sweep in which
+  // nothing fires proves that the work is done.
+  constexpr int sweepLimit = 64;
+  for (int sweep = 0; sweep < sweepLimit; ++sweep) {
+    seed();
+    interpreter.uses.clear();
+    bool changed = false;
+    size_t seedsLeft = worklist.size();
+    while (!worklist.empty() && !isStopped()) {
+      Operation *op = worklist.back();
+      worklist.pop_back();
+      if (worklist.size() < seedsLeft) {
+        seedsLeft = worklist.size();
+        budget.refill();
+      }
+      if (!op)
+        continue;
+      positions.erase(op);
+      Outcome outcome = rewrite(op);
+      if (outcome == Outcome::Fails)
+        return failure();
+      changed |= outcome == Outcome::Applies;
+    }
+    if (isStopped())
+      innerScopes.clear();
+    if (!changed || isStopped())
+      return success();
+  }
+  return budget.reportLoop(scope->getLoc());
+}
+
+static LogicalResult rewriteScope(Job &job, Operation *scope) {
+  std::vector<Operation *> inner;
+  {
+    Driver driver(job, scope);
+    if (failed(driver.run()))
+      return failure();
+    inner = std::move(driver.innerScopes);
+  }
+  auto rewriteInner = [&](Operation *op) { return rewriteScope(job, op); };
+  // Whoever counts or watches firings needs them in a fixed order.
+  MLIRContext *context = scope->getContext();
+  if (job.options.firingsLeft || !job.observers.empty() ||
+      context->hasActionHandler())
+    return success(llvm::all_of(
+        inner, [&](Operation *op) { return succeeded(rewriteInner(op)); }));
+  return failableParallelForEach(context, inner, rewriteInner);
+}
+
+LogicalResult RuleSet::apply(Operation *target,
+                             const ApplyOptions &options) const {
+  Job job{*this, options, {}, {}};
+  RemarkReporter remarks;
+  if (RemarkReporter::start(target))
+    job.observers.push_back(&remarks);
+  if (options.observer)
+    job.observers.push_back(options.observer);
+  if (failed(rewriteScope(job, target)))
+    return failure();
+  for (Observer *observer : job.observers)
+    observer->didFinish(*this, target, options.settings);
+  return success();
+}

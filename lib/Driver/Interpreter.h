@@ -1,0 +1,73 @@
+// Runs one rule on one op.
+
+#ifndef REFOLD_DRIVER_INTERPRETER_H
+#define REFOLD_DRIVER_INTERPRETER_H
+
+#include "Loading/Rule.h"
+#include "Natives/IRBuilder.h"
+#include "Natives/UseAnalysis.h"
+
+namespace refold {
+
+class Interpreter {
+public:
+  enum class Outcome : uint8_t { Applies, Declines, Fails };
+
+  Interpreter(mlir::MLIRContext *context, mlir::DictionaryAttr settings,
+              SharedValues *shared);
+
+  /// Matches without touching the IR. `Fails` comes with an error.
+  Outcome match(const Rule &rule, mlir::Operation *root);
+  /// After a match, builds the replacement but does not use it yet. Unless it
+  /// applies, the IR is left as it was.
+  Outcome build();
+
+  /// The op to replace: the root, or the `vector.mask` around it.
+  mlir::Operation *getAnchor() const { return anchor; }
+  llvm::ArrayRef<mlir::Value> getReplacement() const { return replacement; }
+  llvm::ArrayRef<mlir::Operation *> getCreated() const {
+    return builder.getCreated();
+  }
+  void rollBack() { builder.rollBack(); }
+
+  /// Makes `match` and `build` record why they decline.
+  void recordReasons() { call.wantsReasons = true; }
+  llvm::StringRef getReason() const { return call.reason; }
+  /// The step that declined, or null if none ran.
+  const Step *getLastStep() const { return lastStep; }
+
+  UseAnalysis uses;
+
+private:
+  Outcome run(llvm::ArrayRef<Step> steps);
+  Slot evaluate(const Step &step);
+  Slot producer(const Step &step);
+  Slot operands(const Step &step);
+  Slot results(const Step &step);
+  Slot compare(const Step &step);
+  Slot invoke(const Step &step);
+  Slot create(const Step &step);
+  Slot replace(const Step &step);
+  std::pair<unsigned, unsigned> span(const Step &step, unsigned total,
+                                     llvm::StringRef noun);
+  Slot join(llvm::ArrayRef<unsigned> inputs, bool ofTypes);
+  /// Declines, and calls `why` only if someone will read it.
+  Slot decline(llvm::function_ref<std::string()> why);
+  const Slot &input(const Step &step, unsigned position = 0) const {
+    return slots[step.inputs[position]];
+  }
+
+  Call call;
+  IRBuilder builder;
+  const Rule *rule = nullptr;
+  const Step *lastStep = nullptr;
+  mlir::Operation *anchor = nullptr;
+  std::vector<Slot> slots;
+  llvm::SmallVector<mlir::Value> replacement;
+  /// Each op is warned about once, however many rules and sweeps see it.
+  llvm::DenseSet<mlir::Operation *> warned;
+};
+
+} // namespace refold
+
+#endif // REFOLD_DRIVER_INTERPRETER_H

@@ -1,0 +1,28 @@
+// What one run of the transform interpreter shares among refold's ops.
+
+#ifndef REFOLD_INTEGRATION_SESSION_H
+#define REFOLD_INTEGRATION_SESSION_H
+
+#include "refold/RuleSet.h"
+
+#include "mlir/Dialect/Transform/Interfaces/TransformInterfaces.h"
+
+namespace refold {
+
+class Session : public mlir::transform::TransformState::Extension {
+public:
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(Session)
+
+  explicit Session(mlir::transform::TransformState &state) : Extension(state) {}
+
+  /// What the caller of a named sequence adds to each op's own attributes.
+  ApplyOptions options;
+  llvm::ArrayRef<std::string> exclude;
+
+  /// An op that runs on many targets loads its rules once.
+  llvm::DenseMap<mlir::Operation *, std::optional<RuleSet>> loaded;
+};
+
+} // namespace refold
+
+#endif // REFOLD_INTEGRATION_SESSION_H

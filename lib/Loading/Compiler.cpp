@@ -1,0 +1,234 @@
+#include "Loading/Compiler.h"
+
+#include "Loading/Format.h"
+#include "Loading/Rule.h"
+#include "Natives/Table.h"
+
+#include "mlir/Dialect/PDL/IR/PDLOps.h"
+#include "mlir/IR/Builders.h"
+#include "mlir/Parser/Parser.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Program.h"
+#include "llvm/Support/Regex.h"
+
+using namespace mlir;
+using namespace refold;
+
+/// What a refold user needs to know beyond the message of `mlir-pdll`.
+static std::string adviceFor(StringRef message, const NativeTable &natives) {
+  if (message.consume_front("undefined reference to `")) {
+    StringRef name = message.split('`').first;
+    if (natives.lookup(name))
+      return "; add `#include \"refold.pdll\"`";
+    return suggest(name, natives.names());
+  }
+  if (message.contains("`Constraint` within a rewrite section"))
+    return "; compute it with `let` above the rewrite";
+  if (message.contains("bindable user"))
+    return "; every op must be reached from the root through operands, and a "
+           "helper that returns something must match ops in its `return` or "
+           "`=>`, not in a `let`";
+  return "";
+}
+
+/// Repeats the errors of `mlir-pdll` at the user's own lines. Says if any.
+static bool reportErrors(StringRef log, StringRef inputPath,
+                         const Source &source, const NativeTable &natives) {
+  static const llvm::Regex located(
+      "^(loc\\(\")?(.*[^\"])\"?:([0-9]+):[0-9]+\\)?: error: (.*)$");
+  for (StringRef entry : llvm::split(log, '\n')) {
+    SmallVector<StringRef> parts;
+    unsigned number = 0;
+    if (located.match(entry, &parts) && parts[2] == inputPath &&
+        llvm::to_integer(parts[3], number)) {
+      source.emitError(number) << parts[4] << adviceFor(parts[4], natives);
+      return true;
+    }
+    if (entry.contains("error: ")) {
+      emitError(source.location) << entry;
+      return true;
+    }
+  }
+  return false;
+}
+
+static FailureOr<std::string> runPdll(const Source &source,
+                                      const NativeTable &natives,
+                                      ArrayRef<std::string> includeFolders) {
+  constexpr unsigned timeLimitSeconds = 20, memoryLimitMegabytes = 4096;
+  SmallString<128> folder;
+  if (std::error_code error =
+          llvm::sys::fs::createUniqueDirectory("refold", folder))
+    return emitError(source.location)
+           << "cannot create a temporary folder: " << error.message();
+  llvm::scope_exit cleanUp(
+      [&] { (void)llvm::sys::fs::remove_directories(folder); });
+  std::string input = (folder + "/input").str();
+  std::string output = (folder + "/output").str(),
+              log = (folder + "/log").str();
+  if (llvm::Error error = llvm::writeToOutput(input, [&](raw_ostream &os) {
+        os << source.text;
+        return llvm::Error::success();
+      }))
+    return emitError(source.location) << llvm::toString(std::move(error));
+
+  std::string program =
+      llvm::sys::Process::GetEnv("REFOLD_PDLL").value_or(REFOLD_MLIR_PDLL);
+  SmallVector<StringRef> arguments = {program, "-x=mlir", input};
+  for (const std::string &file : source.files) {
+    StringRef beside = llvm::sys::path::parent_path(file);
+    arguments.append({"-I", beside.empty() ? "." : beside});
+  }
+  for (const std::string &includeFolder : includeFolders)
+    arguments.append({"-I", includeFolder});
+  for (StringRef includeFolder : llvm::split(REFOLD_MLIR_INCLUDE_DIRS, ':'))
+    arguments.append({"-I", includeFolder});
+
+  std::string trouble;
+  int status = llvm::sys::ExecuteAndWait(
+      program, arguments, /*Env=*/std::nullopt, {StringRef(), output, log},
+      timeLimitSeconds, memoryLimitMegabytes, &trouble);
+  auto logText = llvm::MemoryBuffer::getFile(log);
+  auto outputText = llvm::MemoryBuffer::getFile(output);
+  // It can print an error, drop the faulty part and still exit with 0.
+  if (logText && reportErrors((*logText)->getBuffer(), input, source, natives))
+    return failure();
+  if (status != 0 || !outputText)
+    return emitError(source.location)
+           << "'" << program << "' failed on this file: " << trouble;
+  return (*outputText)->getBuffer().str();
+}
+
+static unsigned lineOf(Operation *op) {
+  auto location = op->getLoc()->findInstanceOf<FileLineColLoc>();
+  return location ? location.getLine() : 1;
+}
+
+/// The number that `Source` put in place of a literal, or 0.
+static size_t literalNumber(Operation *op) {
+  if (auto attribute = dyn_cast<pdl::AttributeOp>(op)) {
+    auto integer = dyn_cast_or_null<IntegerAttr>(attribute.getValueAttr());
+    return integer && integer.getType().isInteger(61) ? integer.getInt() : 0;
+  }
+  auto type = dyn_cast<pdl::TypeOp>(op);
+  auto tuple = dyn_cast_or_null<TupleType>(
+      type ? type.getConstantType().value_or(Type()) : Type());
+  return tuple && tuple.size() == 1 && tuple.getType(0).isInteger()
+             ? tuple.getType(0).getIntOrFloatBitWidth()
+             : 0;
+}
+
+/// Gives a pattern back its literals and its places in the user's files.
+static LogicalResult restore(pdl::PatternOp pattern, const Source &source) {
+  Builder builder(pattern.getContext());
+  FileLineColLoc start = source.line(lineOf(pattern)).location;
+  if (!pattern.getSymName())
+    pattern.setSymName((llvm::sys::path::stem(start.getFilename()) + ":" +
+                        Twine(start.getLine()))
+                           .str());
+  pattern->setAttr(equationAttrName,
+                   builder.getStringAttr(source.commentAbove(lineOf(pattern))));
+  pattern->walk([&](Operation *op) {
+    if (size_t number = literalNumber(op);
+        number != 0 && number <= source.literals.size()) {
+      op->setAttr(literalAttrName,
+                  builder.getStringAttr(source.literals[number - 1]));
+      // The same stand-in for all, so that equal literals can be shared.
+      if (auto attribute = dyn_cast<pdl::AttributeOp>(op))
+        attribute.setValueAttr(builder.getUnitAttr());
+      else
+        cast<pdl::TypeOp>(op).setConstantType(builder.getNoneType());
+    }
+    const Source::Line &line = source.line(lineOf(op));
+    Location location = line.location;
+    // `refold explain` quotes the guard that declined.
+    if (isa<pdl::ApplyNativeConstraintOp>(op) && op->getNumResults() == 0)
+      location = NameLoc::get(
+          builder.getStringAttr(line.isInRule ? line.text : line.declaration),
+          location);
+    op->setLoc(location);
+  });
+  Rule rule{pattern.getSymNameAttr(), {}, start};
+  return parseDeferredLiterals(
+      pattern, [&](Location where) { return rule.emitError(where); },
+      [](StringRef text) {
+        return text.find_first_of("#!") == StringRef::npos;
+      });
+}
+
+/// Helpers are inlined at each call, so a pattern repeats much of its work.
+static void shareRepeatedWork(pdl::PatternOp pattern,
+                              const NativeTable &natives) {
+  auto isShareable = [&](Operation *op) {
+    if (auto call = dyn_cast<pdl::ApplyNativeConstraintOp>(op)) {
+      const Native *native = natives.lookup(call.getName());
+      return native && !native->isUnique;
+    }
+    auto attribute = dyn_cast<pdl::AttributeOp>(op);
+    return isa<pdl::ResultOp, pdl::ResultsOp>(op) ||
+           (attribute && attribute.getValue());
+  };
+  DenseMap<llvm::hash_code, Operation *> seen;
+  for (Operation &op :
+       llvm::make_early_inc_range(pattern.getBodyRegion().front())) {
+    if (!isShareable(&op))
+      continue;
+    constexpr auto flags = OperationEquivalence::IgnoreLocations;
+    Operation *&first = seen[OperationEquivalence::computeHash(
+        &op, OperationEquivalence::directHashValue,
+        OperationEquivalence::ignoreHashValue, flags)];
+    if (!first) {
+      first = &op;
+    } else if (OperationEquivalence::isEquivalentTo(first, &op, flags)) {
+      op.replaceAllUsesWith(first);
+      op.erase();
+    }
+  }
+}
+
+/// `mlir-pdll` evaluates a helper's `let`s once more for its `return`. With a
+/// fresh placeholder among them the copies differ, and the first is never used.
+static void dropUnusedCopies(pdl::PatternOp pattern,
+                             const NativeTable &natives) {
+  llvm::SetVector<Operation *> onPlaceholders;
+  for (auto call : pattern.getOps<pdl::ApplyNativeConstraintOp>()) {
+    const Native *native = natives.lookup(call.getName());
+    auto isTainted = [&](Value v) {
+      return onPlaceholders.contains(v.getDefiningOp());
+    };
+    if (native && (native->isUnique || llvm::any_of(call.getArgs(), isTainted)))
+      onPlaceholders.insert(call);
+  }
+  for (Operation *op : llvm::reverse(onPlaceholders))
+    if (op->getNumResults() == 1 && op->use_empty())
+      op->erase();
+}
+
+OwningOpRef<ModuleOp> refold::compile(const Source &source,
+                                      const NativeTable &natives,
+                                      ArrayRef<std::string> includeFolders) {
+  FailureOr<std::string> text = runPdll(source, natives, includeFolders);
+  if (failed(text))
+    return nullptr;
+  // `mlir-pdll` has verified it.
+  ParserConfig config(source.location.getContext(), /*verifyAfterParse=*/false);
+  OwningOpRef<ModuleOp> module = parseSourceString<ModuleOp>(*text, config);
+  if (!module) {
+    emitError(source.location) << "cannot read what mlir-pdll made of this";
+    return nullptr;
+  }
+  (*module)->setLoc(source.location);
+  for (pdl::PatternOp pattern : module->getOps<pdl::PatternOp>()) {
+    if (failed(restore(pattern, source)))
+      return nullptr;
+    shareRepeatedWork(pattern, natives);
+    dropUnusedCopies(pattern, natives);
+  }
+  return module;
+}

@@ -1,0 +1,232 @@
+#include "Loading/Library.h"
+
+#include "Loading/Compiler.h"
+#include "Loading/Embedded.h"
+#include "Loading/Format.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/PDL/IR/PDL.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Shape/IR/Shape.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Threading.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Program.h"
+
+#include <set>
+
+using namespace mlir;
+using namespace refold;
+
+MLIR_DEFINE_EXPLICIT_TYPE_ID(refold::RefoldDialect)
+
+static constexpr StringLiteral sourceSuffix = ".pdll";
+
+RefoldDialect::RefoldDialect(MLIRContext *context)
+    : Dialect(getDialectNamespace(), context, TypeID::get<RefoldDialect>()) {
+  // All that the natives and the shipped rules name. Loading a dialect later,
+  // while passes run on other threads, would be a race.
+  context->loadDialect<arith::ArithDialect, cf::ControlFlowDialect,
+                       linalg::LinalgDialect, pdl::PDLDialect, scf::SCFDialect,
+                       shape::ShapeDialect, ub::UBDialect,
+                       vector::VectorDialect>();
+}
+
+namespace {
+struct UserNatives : DialectExtension<UserNatives, RefoldDialect> {
+  void apply(MLIRContext *, RefoldDialect *dialect) const override {
+    for (const Native &native : natives)
+      dialect->natives.add(native);
+  }
+  std::vector<Native> natives;
+};
+} // namespace
+
+void refold::registerNatives(DialectRegistry &registry,
+                             ArrayRef<Native> natives) {
+  for (const Native &native : natives) {
+    auto extension = std::make_unique<UserNatives>();
+    extension->natives = {native};
+    // A registry keeps one extension for each ID.
+    registry.addExtension(
+        TypeID::getFromOpaquePointer(reinterpret_cast<void *>(native.function)),
+        std::move(extension));
+  }
+}
+
+static ArrayRef<EmbeddedFile> allEmbedded() {
+  return {embeddedFiles, embeddedFileCount};
+}
+
+static const EmbeddedFile *embeddedAt(StringRef path) {
+  const EmbeddedFile *found =
+      llvm::find_if(allEmbedded(), [&](const EmbeddedFile &file) {
+        return path == StringRef(file.path);
+      });
+  return found == allEmbedded().end() ? nullptr : found;
+}
+
+Library::Library(Location from)
+    : from(from),
+      dialect(*from.getContext()->getOrLoadDialect<RefoldDialect>()),
+      lock(dialect.loading) {
+  std::string path =
+      llvm::sys::Process::GetEnv("REFOLD_RULE_PATH").value_or("");
+  for (StringRef folder : llvm::split(path, llvm::sys::EnvPathSeparator)) {
+    if (folder.empty())
+      continue;
+    includeFolders.push_back(folder.str());
+    std::error_code error;
+    for (llvm::sys::fs::recursive_directory_iterator entry(folder, error), end;
+         entry != end && !error; entry.increment(error)) {
+      StringRef name = StringRef(entry->path()).drop_front(folder.size());
+      // Editors leave hidden lock files that end in ".pdll" too.
+      if (!llvm::sys::path::filename(name).starts_with(".") &&
+          name.consume_back(sourceSuffix))
+        overrides.emplace(name.ltrim('/'), entry->path());
+    }
+    if (error)
+      unreadable = ("cannot read '" + folder +
+                    "' of REFOLD_RULE_PATH: " + error.message())
+                       .str();
+  }
+}
+
+std::vector<std::string> Library::packFiles() const {
+  std::set<std::string> names;
+  for (const EmbeddedFile &file : allEmbedded())
+    if (!file.bytecode.empty())
+      names.emplace(StringRef(file.path).drop_back(sourceSuffix.size()));
+  for (const auto &[name, path] : overrides)
+    names.insert(name);
+  return {names.begin(), names.end()};
+}
+
+std::optional<SourceFile> Library::findEmbedded(StringRef name) const {
+  if (name == "natives.pdll")
+    return SourceFile{name.str(), dialect.natives.declarations(), false};
+  if (const EmbeddedFile *file = embeddedAt(name))
+    return SourceFile{("rules/" + name).str(), std::string(file->text), false};
+  return std::nullopt;
+}
+
+std::optional<SourceFile> Library::findInclude(StringRef name) const {
+  for (const std::string &folder : includeFolders) {
+    std::string path = (folder + "/" + name).str();
+    if (llvm::sys::fs::exists(path))
+      return SourceFile::read(path, from);
+  }
+  return findEmbedded(name);
+}
+
+/// Whether `source` would compile to the embedded file of the same name.
+bool Library::isUnchanged(const Source &source, StringRef name) const {
+  std::optional<SourceFile> shipped = findEmbedded(name);
+  if (!shipped)
+    return false;
+  FailureOr<Source> original = Source::flatten(
+      *shipped, [&](StringRef include) { return findEmbedded(include); },
+      from.getContext());
+  return succeeded(original) &&
+         llvm::equal(source.lines, original->lines,
+                     [](const Source::Line &a, const Source::Line &b) {
+                       return a.text == b.text;
+                     });
+}
+
+FailureOr<Source> Library::readSource(StringRef path) {
+  FailureOr<SourceFile> file = SourceFile::read(path, from);
+  if (failed(file))
+    return failure();
+  return flatten(*file);
+}
+
+FailureOr<Source> Library::flatten(const SourceFile &file) {
+  return Source::flatten(
+      file, [&](StringRef name) { return findInclude(name); },
+      from.getContext());
+}
+
+RuleFilePtr Library::translate(ModuleOp module) {
+  if (!module)
+    return nullptr;
+  FailureOr<RuleFile> rules = translateRules(module, dialect.natives);
+  return failed(rules) ? nullptr
+                       : std::make_shared<RuleFile>(std::move(*rules));
+}
+
+RuleFilePtr Library::loadBytecode(llvm::MemoryBufferRef bytes) {
+  return translate(readRuleFile(bytes, from.getContext()).get());
+}
+
+RuleFilePtr Library::loadEmbedded(const EmbeddedFile &file) {
+  RuleFilePtr &rules = dialect.embeddedRules[&file];
+  if (file.bytecode.empty())
+    return std::make_shared<RuleFile>();
+  if (!rules)
+    rules = loadBytecode({StringRef(file.bytecode), StringRef(file.path)});
+  return rules;
+}
+
+RuleFilePtr Library::loadPath(StringRef path) {
+  RuleFilePtr rules;
+  if (path.ends_with(sourceSuffix)) {
+    if (FailureOr<Source> source = readSource(path); succeeded(source))
+      rules =
+          translate(compile(*source, dialect.natives, includeFolders).get());
+  } else if (auto file = SourceFile::read(path, from); succeeded(file)) {
+    rules = loadBytecode({file->text, path});
+  }
+  return requireRules(rules, path);
+}
+
+RuleFilePtr Library::requireRules(RuleFilePtr rules, StringRef path) {
+  if (!rules || !rules->empty())
+    return rules;
+  emitError(FileLineColLoc::get(from.getContext(), path, 1, 1))
+      << "this file holds no rules";
+  return nullptr;
+}
+
+LogicalResult Library::loadFromPack(ArrayRef<std::string> names,
+                                    std::vector<RuleFilePtr> &loaded) {
+  if (!unreadable.empty())
+    return emitError(from) << unreadable;
+  struct Edited {
+    size_t position;
+    Source source;
+    OwningOpRef<ModuleOp> module;
+  };
+  std::vector<Edited> edited;
+  for (const std::string &name : names) {
+    std::string fileName = (name + sourceSuffix).str();
+    if (auto found = overrides.find(name); found != overrides.end()) {
+      FailureOr<Source> source = readSource(found->second);
+      if (failed(source))
+        return failure();
+      if (!isUnchanged(*source, fileName)) {
+        edited.push_back({loaded.size(), std::move(*source), nullptr});
+        loaded.emplace_back();
+        continue;
+      }
+    }
+    if (!loaded.emplace_back(loadEmbedded(*embeddedAt(fileName))))
+      return failure();
+  }
+
+  // An edited include touches many files.
+  if (failed(failableParallelForEach(from.getContext(), edited, [&](Edited &e) {
+        e.module = compile(e.source, dialect.natives, includeFolders);
+        return success(bool(e.module));
+      })))
+    return failure();
+  for (Edited &file : edited)
+    if (!(loaded[file.position] = translate(*file.module)))
+      return failure();
+  return success();
+}

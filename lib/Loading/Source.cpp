@@ -1,0 +1,165 @@
+#include "Loading/Source.h"
+
+#include "mlir/IR/BuiltinAttributes.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+
+using namespace mlir;
+using namespace refold;
+
+FailureOr<SourceFile> SourceFile::read(StringRef path, Location from) {
+  constexpr uint64_t sizeLimit = 16 << 20;
+  llvm::sys::fs::file_status status;
+  if (std::error_code error = llvm::sys::fs::status(path, status))
+    return emitError(from) << "cannot read '" << path
+                           << "': " << error.message();
+  if (!llvm::sys::fs::is_regular_file(status) || status.getSize() > sizeLimit)
+    return emitError(from) << "'" << path << "' is no file of at most 16 MiB";
+  auto buffer = llvm::MemoryBuffer::getFile(path);
+  if (!buffer)
+    return emitError(from) << "cannot read '" << path
+                           << "': " << buffer.getError().message();
+  return SourceFile{path.str(), (*buffer)->getBuffer().str()};
+}
+
+const Source::Line &Source::line(unsigned number) const {
+  return lines[std::clamp<size_t>(number, 1, lines.size()) - 1];
+}
+
+std::string Source::commentAbove(unsigned number) const {
+  unsigned first = number;
+  while (first > 1 && StringRef(line(first - 1).text).starts_with("///"))
+    --first;
+  SmallVector<StringRef> paragraph;
+  for (; first < number && line(first).text != "///"; ++first)
+    paragraph.push_back(StringRef(line(first).text).drop_front(3).trim());
+  return llvm::join(paragraph, " ");
+}
+
+InFlightDiagnostic Source::emitError(unsigned number) const {
+  const Line &at = line(number);
+  InFlightDiagnostic error = mlir::emitError(at.location);
+  if (!at.declaration.empty())
+    error << (at.isInRule ? "rule '" : "helper '") << at.declaration << "': ";
+  return error;
+}
+
+/// Takes the string that `code` starts with, and gives its content.
+static std::optional<std::string> consumeString(StringRef &code) {
+  if (!code.starts_with("\""))
+    return std::nullopt;
+  std::string content;
+  for (size_t i = 1; i < code.size(); ++i) {
+    if (code[i] == '"') {
+      code = code.drop_front(i + 1);
+      return content;
+    }
+    // Other escapes mean the same to MLIR's parser, which reads this next.
+    StringRef pair = code.substr(i, 2);
+    content += code[pair == "\\\"" || pair == "\\\\" ? ++i : i];
+  }
+  return std::nullopt;
+}
+
+LogicalResult Source::appendCode(StringRef code) {
+  while (!code.empty() && !code.starts_with("//")) {
+    if (code.starts_with("[{"))
+      return emitError(lines.size())
+             << "an inline C++ body never runs; use refold's natives, or "
+                "register your own";
+    StringRef start = code;
+    std::optional<std::string> string = consumeString(code);
+    if (!string)
+      code = code.drop_front();
+    StringRef before = string ? StringRef(text).rtrim() : "";
+    before = before.consume_back("<") ? before.rtrim() : "";
+    bool isType = before.ends_with("type");
+    if (!isType && !before.ends_with("attr")) {
+      text += start.drop_back(code.size());
+      continue;
+    }
+    literals.push_back(*string);
+    std::string number = std::to_string(literals.size());
+    text += isType ? "\"tuple<i" + number + ">\"" : "\"" + number + " : i61\"";
+  }
+  text += '\n';
+  return success();
+}
+
+/// Notes in `line` the rule or helper that it starts, if any.
+static void noteDeclaration(Source::Line &line, StringRef code) {
+  bool startsRule = StringRef(line.text).starts_with("Pattern");
+  if (!startsRule && !code.starts_with("Constraint ") &&
+      !code.starts_with("Rewrite "))
+    return;
+  StringRef name = StringRef(line.text).split(' ').second.ltrim().take_while(
+      [](char c) { return llvm::isAlnum(c) || c == '_'; });
+  line.declaration = name == "with" ? "" : name;
+  line.isInRule = startsRule;
+}
+
+static std::optional<SourceFile> findBeside(const SourceFile &file,
+                                            StringRef name, Location from) {
+  SmallString<256> path(name);
+  if (!llvm::sys::path::is_absolute(name)) {
+    path = llvm::sys::path::parent_path(file.path);
+    llvm::sys::path::append(path, name);
+  }
+  if (!file.isOnDisk || !llvm::sys::fs::exists(path))
+    return std::nullopt;
+  return SourceFile::read(path, from);
+}
+
+LogicalResult Source::append(const SourceFile &file,
+                             IncludeFinder findInclude) {
+  // By content, so that two paths to one file, or a copy of it, count once.
+  if (!included.insert(file.text).second)
+    return success();
+  if (file.isOnDisk)
+    files.push_back(file.path);
+  StringRef content = file.text;
+  content.consume_front("\xEF\xBB\xBF");
+
+  auto path = StringAttr::get(location.getContext(), file.path);
+  Line current{};
+  unsigned number = 0;
+  for (StringRef code : llvm::split(content, '\n')) {
+    unsigned column = code.size() - code.ltrim().size() + 1;
+    current.location = FileLineColLoc::get(path, ++number, column);
+    current.text = code.trim();
+    noteDeclaration(current, code);
+    lines.push_back(current);
+
+    StringRef rest = current.text;
+    std::optional<std::string> name;
+    if (rest.consume_front("#include") && !(rest = rest.ltrim()).empty())
+      name = consumeString(rest);
+    if (!name || !StringRef(*name).ends_with(".pdll")) {
+      if (failed(appendCode(code.rtrim())))
+        return failure();
+      continue;
+    }
+    if (failed(appendCode(rest)))
+      return failure();
+    std::optional<SourceFile> include =
+        findBeside(file, *name, current.location);
+    if (!include && !(include = findInclude(*name)))
+      return mlir::emitError(current.location)
+             << "cannot find the include '" << *name << "'";
+    if (failed(append(*include, findInclude)))
+      return failure();
+  }
+  return success();
+}
+
+FailureOr<Source> Source::flatten(const SourceFile &file,
+                                  IncludeFinder findInclude,
+                                  MLIRContext *context) {
+  Source source;
+  source.location = FileLineColLoc::get(context, file.path, 1, 1);
+  if (failed(source.append(file, findInclude)))
+    return failure();
+  return source;
+}

@@ -1,0 +1,262 @@
+#include "Natives/IRBuilder.h"
+
+#include "Natives/Table.h"
+
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Verifier.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+
+using namespace mlir;
+using namespace refold;
+
+void IRBuilder::begin(Operation *newAnchor) {
+  anchor = newAnchor;
+  builder.setInsertionPoint(anchor);
+  created.clear();
+  bound.clear();
+}
+
+void IRBuilder::rollBack() {
+  for (Operation *op : created) {
+    if (shared)
+      shared->forget(op);
+    op->dropAllUses();
+  }
+  // Unlinked first, because an op may have moved into a later one.
+  for (Operation *op : created)
+    op->remove();
+  for (Operation *op : created)
+    op->erase();
+  created.clear();
+}
+
+OperationName IRBuilder::lookUp(StringRef name) {
+  auto found = names.find(name);
+  if (found != names.end())
+    return found->second;
+  OperationName result(name, call.getContext());
+  return names.try_emplace(name, result).first->second;
+}
+
+Operation *IRBuilder::insert(OperationName name, ValueRange operands,
+                             TypeRange types, unsigned regions) {
+  if (!name.isRegistered())
+    call.fail("there is no op '" + name.getStringRef() + "'");
+  if (call.stopped())
+    return nullptr;
+  Operation *op = Operation::create(anchor->getLoc(), name, types, operands,
+                                    NamedAttrList(), nullptr, {}, regions);
+  created.push_back(builder.insert(op));
+  return op;
+}
+
+Operation *IRBuilder::verified(Operation *op) {
+  if (call.stopped())
+    return nullptr;
+  OperationName name = op->getName();
+  if (succeeded(name.verifyInvariants(op)) &&
+      succeeded(name.verifyRegionInvariants(op)))
+    return op;
+  call.fail("the new '" + name.getStringRef() + "' is invalid");
+  return nullptr;
+}
+
+Operation *IRBuilder::create(OperationName name, ValueRange operands,
+                             TypeRange types,
+                             ArrayRef<NamedAttribute> attributes) {
+  Operation *op = insert(name, operands, types, /*regions=*/0);
+  if (!op)
+    return nullptr;
+  for (NamedAttribute attribute : attributes) {
+    op->setAttr(attribute.getName(), attribute.getValue());
+    // An op silently drops an attribute of the wrong class.
+    if (op->getAttr(attribute.getName()) != attribute.getValue())
+      call.fail("'" + name.getStringRef() + "' cannot take " +
+                show(attribute.getValue()) + " as '" +
+                attribute.getName().getValue() + "'");
+  }
+  return verified(op);
+}
+
+Operation *IRBuilder::createWithBodies(StringRef name, StringRef yield,
+                                       ValueRange operands, TypeRange types,
+                                       TypeRange argumentTypes,
+                                       ArrayRef<Body> bodies) {
+  Operation *op = insert(lookUp(name), operands, types, bodies.size());
+  if (!op)
+    return nullptr;
+  OpBuilder::InsertionGuard guard(builder);
+  for (auto [region, body] : llvm::zip_equal(op->getRegions(), bodies)) {
+    Block *block = builder.createBlock(
+        &region, {}, argumentTypes,
+        SmallVector<Location>(argumentTypes.size(), op->getLoc()));
+    size_t outside = bound.size();
+    SmallVector<Value> yielded = body(*block);
+    create(lookUp(yield), yielded, {});
+    while (bound.size() > outside)
+      bound.pop_back_val()->built = nullptr;
+  }
+  return verified(op);
+}
+
+void IRBuilder::bind(Node &node, ValueRange results) {
+  MutableArrayRef<Value> values = call.allocate<Value>(node.types.size());
+  if (!call.stopped())
+    llvm::copy(results, values.begin());
+  node.built = values.data();
+  bound.push_back(&node);
+}
+
+Value IRBuilder::buildConstant(TypedAttr value) {
+  OpBuilder::InsertionGuard guard(builder);
+  Value *known =
+      shared ? &shared->constantFor(value, anchor, builder) : nullptr;
+  if (known && *known)
+    return *known;
+  Operation *op = create(lookUp("arith.constant"), {}, value.getType(),
+                         NamedAttribute(builder.getStringAttr("value"), value));
+  if (!op)
+    return {};
+  if (known)
+    *known = op->getResult(0);
+  return op->getResult(0);
+}
+
+Value IRBuilder::valueOf(Term term) {
+  if (Value value = term.getValue())
+    return value;
+  if (Node *node = term.getNode())
+    return node->built[term.getResultNumber()];
+  int64_t number = *term.getConstant();
+  return buildConstant(term.isBooleanLiteral()
+                           ? TypedAttr(builder.getBoolAttr(number != 0))
+                           : builder.getIndexAttr(number));
+}
+
+Value IRBuilder::buildDim(const Node &node, ValueRange operands) {
+  OpBuilder::InsertionGuard guard(builder);
+  std::optional<int64_t> position = node.operands[1].getConstant();
+  bool isShared = shared && position && node.operands[1].isLiteral() &&
+                  shared->canShareSize(operands[0], *position, anchor);
+  if (isShared) {
+    if (Value known = shared->sizeOf(operands[0], *position))
+      return known;
+    SharedValues::moveBehind(operands[0], anchor, builder);
+  }
+  Operation *op = create(lookUp(node.name), operands, node.types);
+  if (!op)
+    return {};
+  if (isShared)
+    shared->rememberSize(operands[0], *position, op->getResult(0));
+  return op->getResult(0);
+}
+
+SmallVector<Value> IRBuilder::buildInlined(const Node &node,
+                                           ValueRange arguments) {
+  Block &body = node.source->getRegion(0).front();
+  IRMapping mapping;
+  mapping.map(body.getArguments(), arguments);
+  for (Operation &op : body.without_terminator())
+    builder.clone(op, mapping)
+        ->walk<WalkOrder::PreOrder>(
+            [&](Operation *clone) { created.push_back(clone); });
+  return llvm::map_to_vector(
+      body.getTerminator()->getOperands(),
+      [&](Value value) { return mapping.lookupOrDefault(value); });
+}
+
+/// The operands that are built in front of the op and not in its regions.
+static SmallVector<Term, 4> outerOperands(const Node &node) {
+  size_t count = node.types.size();
+  switch (node.opcode) {
+  case Opcode::If:
+  case Opcode::Tabulate:
+    return {node.operands[0]};
+  case Opcode::Loop: {
+    SmallVector<Term, 4> operands = {Term::index(0), node.operands[0],
+                                     Term::index(1)};
+    llvm::append_range(operands, node.operands.slice(2 + count, count));
+    return operands;
+  }
+  default:
+    return SmallVector<Term, 4>(node.operands);
+  }
+}
+
+Operation *IRBuilder::buildWithRegions(const Node &node, ValueRange operands) {
+  if (node.opcode == Opcode::If)
+    return createWithBodies("scf.if", "scf.yield", operands, node.types, {},
+                            {[&](Block &) { return build(node.operands[1]); },
+                             [&](Block &) { return build(node.operands[2]); }});
+
+  bool isLoop = node.opcode == Opcode::Loop;
+  Terms variables =
+      node.operands.slice(1, 1 + (isLoop ? node.types.size() : 0));
+  auto body = [&](Block &block) {
+    for (auto [variable, argument] : llvm::zip(variables, block.getArguments()))
+      bind(*variable.getNode(), argument);
+    return build(node.operands.take_back(node.types.size()));
+  };
+  SmallVector<Type> argumentTypes = llvm::map_to_vector(
+      variables, [&](Term variable) { return call.typeOf(variable); });
+  return createWithBodies(isLoop ? "scf.for" : "tensor.generate",
+                          isLoop ? "scf.yield" : "tensor.yield", operands,
+                          node.types, argumentTypes, {body});
+}
+
+void IRBuilder::buildNode(Node &node) {
+  SmallVector<Value, 4> operands;
+  for (Term operand : outerOperands(node))
+    operands.push_back(valueOf(operand));
+  if (call.stopped())
+    return;
+
+  Operation *op = nullptr;
+  switch (node.opcode) {
+  case Opcode::Variable:
+    call.fail("a Variable is used outside its Loop or Tabulate");
+    return;
+  case Opcode::Constant:
+    return bind(node,
+                buildConstant(cast<TypedAttr>(node.attributes[0].getValue())));
+  case Opcode::Dim:
+    return bind(node, buildDim(node, operands));
+  case Opcode::Inline:
+    return bind(node, buildInlined(node, operands));
+  case Opcode::If:
+  case Opcode::Loop:
+  case Opcode::Tabulate:
+    op = buildWithRegions(node, operands);
+    break;
+  default:
+    op = create(lookUp(node.name), operands, node.types, node.attributes);
+  }
+  if (op)
+    bind(node, op->getResults());
+}
+
+SmallVector<Value> IRBuilder::build(Terms terms) {
+  // A stack of our own, since a chain of ops can be far deeper than the call
+  // stack. The flag says that the node's operands are done.
+  SmallVector<std::pair<Node *, bool>> stack;
+  auto push = [&](Terms list) {
+    for (Term term : llvm::reverse(list))
+      if (term.getNode() && !term.getNode()->built)
+        stack.emplace_back(term.getNode(), false);
+  };
+  push(terms);
+  while (!stack.empty() && !call.stopped()) {
+    auto [node, isReady] = stack.pop_back_val();
+    if (node->built)
+      continue;
+    if (isReady) {
+      buildNode(*node);
+    } else {
+      stack.emplace_back(node, true);
+      push(outerOperands(*node));
+    }
+  }
+  if (call.stopped())
+    return {};
+  return llvm::map_to_vector(terms, [&](Term term) { return valueOf(term); });
+}

@@ -1,0 +1,69 @@
+// Builds the ops of one rewrite, and can take them all back.
+
+#ifndef REFOLD_NATIVES_IRBUILDER_H
+#define REFOLD_NATIVES_IRBUILDER_H
+
+#include "Natives/SharedValues.h"
+#include "refold/Native.h"
+
+#include "mlir/IR/Builders.h"
+
+namespace refold {
+
+class IRBuilder {
+public:
+  /// With `shared` null, constants and sizes are built afresh where needed.
+  IRBuilder(Call &call, SharedValues *shared)
+      : call(call), shared(shared), builder(call.getContext()) {}
+
+  /// Starts a rewrite whose ops go in front of `anchor`.
+  void begin(mlir::Operation *anchor);
+  /// Erases every op built since `begin`.
+  void rollBack();
+  /// The ops built since `begin`, in the order they were built.
+  llvm::ArrayRef<mlir::Operation *> getCreated() const { return created; }
+
+  /// Builds what `terms` need. After an error the call has stopped.
+  llvm::SmallVector<mlir::Value> build(Terms terms);
+
+  /// Builds and verifies an op. Returns null after an error.
+  mlir::Operation *create(mlir::OperationName name, mlir::ValueRange operands,
+                          mlir::TypeRange types,
+                          llvm::ArrayRef<mlir::NamedAttribute> attributes = {});
+  /// Builds an op with one block, which ends by yielding what `body` returns.
+  using Body =
+      llvm::function_ref<llvm::SmallVector<mlir::Value>(mlir::Block &)>;
+  mlir::Operation *createWithBodies(llvm::StringRef name, llvm::StringRef yield,
+                                    mlir::ValueRange operands,
+                                    mlir::TypeRange types,
+                                    mlir::TypeRange argumentTypes,
+                                    llvm::ArrayRef<Body> bodies);
+  mlir::OperationName lookUp(llvm::StringRef name);
+
+private:
+  mlir::Value valueOf(Term term);
+  mlir::Value buildConstant(mlir::TypedAttr value);
+  mlir::Value buildDim(const Node &node, mlir::ValueRange operands);
+  void buildNode(Node &node);
+  llvm::SmallVector<mlir::Value> buildInlined(const Node &node,
+                                              mlir::ValueRange arguments);
+  mlir::Operation *buildWithRegions(const Node &node,
+                                    mlir::ValueRange operands);
+  void bind(Node &node, mlir::ValueRange results);
+  mlir::Operation *insert(mlir::OperationName name, mlir::ValueRange operands,
+                          mlir::TypeRange types, unsigned regions);
+  mlir::Operation *verified(mlir::Operation *op);
+
+  Call &call;
+  SharedValues *shared;
+  mlir::OpBuilder builder;
+  mlir::Operation *anchor = nullptr;
+  llvm::SmallVector<mlir::Operation *> created;
+  /// The nodes that have results, so that a region can forget its own.
+  llvm::SmallVector<Node *> bound;
+  llvm::StringMap<mlir::OperationName> names;
+};
+
+} // namespace refold
+
+#endif // REFOLD_NATIVES_IRBUILDER_H

@@ -1,0 +1,275 @@
+// Plans ops without regions, folding constants and identities.
+
+#include "refold/Term.h"
+
+#include "mlir/IR/BuiltinAttributes.h"
+#include "mlir/IR/Operation.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+
+using namespace mlir;
+using namespace refold;
+
+Planner::Planner(MLIRContext *context)
+    : indexType(IndexType::get(context)),
+      booleanType(IntegerType::get(context, 1)) {}
+
+Type Planner::typeOf(Term term) const {
+  if (Value value = term.getValue())
+    return value.getType();
+  if (Node *node = term.getNode())
+    return node->types[term.getResultNumber()];
+  return term.isBooleanLiteral() ? booleanType : indexType;
+}
+
+Node *Planner::plan(Opcode opcode, ArrayRef<Type> types, Terms operands) {
+  Node *node = new (arena.Allocate<Node>()) Node();
+  node->opcode = opcode;
+  node->types = keep(types);
+  node->operands = keep(operands);
+  node->usesVariable =
+      opcode == Opcode::Variable || llvm::any_of(operands, [](Term operand) {
+        return operand.getNode() && operand.getNode()->usesVariable;
+      });
+  return node;
+}
+
+Term Planner::op(StringRef name, Type type, Terms operands,
+                 ArrayRef<NamedAttribute> attributes) {
+  Node *node = plan(Opcode::Named, type, operands);
+  node->name = name;
+  node->attributes = keep(attributes);
+  return Term(node);
+}
+
+static Term withOpcode(Opcode opcode, Term term) {
+  term.getNode()->opcode = opcode;
+  return term;
+}
+
+Term Planner::constant(TypedAttr value) {
+  auto integer = dyn_cast<IntegerAttr>(value);
+  if (integer && value.getType() == indexType)
+    return Term::index(integer.getInt());
+  if (integer && value.getType() == booleanType)
+    return Term::boolean(!integer.getValue().isZero());
+  return withOpcode(Opcode::Constant, op("arith.constant", value.getType(), {},
+                                         NamedAttribute("value", value)));
+}
+
+Term Planner::literalAs(Term term, Type type) {
+  Type elementType = getElementTypeOrSelf(type);
+  auto shaped = dyn_cast<ShapedType>(type);
+  if (!term.isLiteral() || typeOf(term) == type ||
+      !elementType.isSignlessIntOrIndex() ||
+      (shaped && !shaped.hasStaticShape()))
+    return term;
+  unsigned width =
+      elementType.isIndex() ? 64 : elementType.getIntOrFloatBitWidth();
+  TypedAttr value = IntegerAttr::get(
+      elementType, APInt(64, *term.getConstant()).sextOrTrunc(width));
+  return constant(shaped ? DenseElementsAttr::get(shaped, Attribute(value))
+                         : value);
+}
+
+/// Wraps like the ops do. Division by zero is left to run time.
+static std::optional<int64_t> evaluate(Opcode opcode, int64_t a, int64_t b) {
+  uint64_t x = a, y = b;
+  switch (opcode) {
+  case Opcode::Add:
+    return x + y;
+  case Opcode::Sub:
+    return x - y;
+  case Opcode::Mul:
+    return x * y;
+  case Opcode::Div:
+    return y ? std::optional<int64_t>(x / y) : std::nullopt;
+  case Opcode::Rem:
+    return y ? std::optional<int64_t>(x % y) : std::nullopt;
+  case Opcode::FloorDiv:
+    if (b == 0 || llvm::divideSignedWouldOverflow(a, b))
+      return std::nullopt;
+    return llvm::divideFloorSigned(a, b);
+  case Opcode::Min:
+    return std::min(a, b);
+  case Opcode::Max:
+    return std::max(a, b);
+  case Opcode::And:
+    return a & b;
+  case Opcode::Or:
+    return a | b;
+  case Opcode::Xor:
+    return a ^ b;
+  case Opcode::ShiftRight:
+    return y < 64 ? std::optional<int64_t>(a >> y) : std::nullopt;
+  case Opcode::Equal:
+    return a == b;
+  case Opcode::Less:
+    return a < b;
+  case Opcode::Below:
+    return x < y;
+  default:
+    llvm_unreachable("not a binary opcode");
+  }
+}
+
+/// Laws that give the result when at most one operand is a constant.
+static std::optional<Term> simplify(Opcode opcode, Term lhs, Term rhs,
+                                    bool isBoolean) {
+  auto withIdentity = [&](int64_t identity) -> std::optional<Term> {
+    if (rhs.is(identity))
+      return lhs;
+    return lhs.is(identity) ? std::optional(rhs) : std::nullopt;
+  };
+  auto ifHolds = [](bool condition, Term result) {
+    return condition ? std::optional(result) : std::nullopt;
+  };
+  bool hasZero = lhs.is(0) || rhs.is(0);
+  switch (opcode) {
+  case Opcode::Add:
+  case Opcode::Xor:
+    return withIdentity(0);
+  case Opcode::Sub:
+    return rhs.is(0) ? lhs : ifHolds(lhs.isSameAs(rhs), Term::index(0));
+  case Opcode::Mul:
+    return hasZero ? Term::index(0) : withIdentity(1);
+  case Opcode::Div:
+  case Opcode::FloorDiv:
+    return lhs.is(0) ? lhs : ifHolds(rhs.is(1), lhs);
+  case Opcode::Rem:
+    return ifHolds(lhs.is(0) || rhs.is(1), Term::index(0));
+  case Opcode::Min:
+  case Opcode::Max:
+    return ifHolds(lhs.isSameAs(rhs), lhs);
+  case Opcode::And:
+    return hasZero ? Term::index(0) : withIdentity(isBoolean ? 1 : -1);
+  case Opcode::Or:
+    if (isBoolean && (lhs.is(1) || rhs.is(1)))
+      return Term::boolean(true);
+    return withIdentity(0);
+  case Opcode::Equal:
+    return ifHolds(lhs.isSameAs(rhs), Term::boolean(true));
+  case Opcode::Less:
+    return ifHolds(lhs.isSameAs(rhs), Term::boolean(false));
+  case Opcode::Below:
+    return ifHolds(rhs.is(0) || lhs.isSameAs(rhs), Term::boolean(false));
+  default:
+    return std::nullopt;
+  }
+}
+
+Term Planner::binary(Opcode opcode, Term lhs, Term rhs) {
+  bool compares = opcode >= Opcode::Equal;
+  bool isLogical = opcode >= Opcode::And && opcode <= Opcode::Xor;
+  std::optional<int64_t> a = lhs.getConstant(), b = rhs.getConstant();
+  if (a && b) {
+    if (std::optional<int64_t> result = evaluate(opcode, *a, *b)) {
+      bool isBoolean = compares || (isLogical && typeOf(lhs) == booleanType &&
+                                    typeOf(rhs) == booleanType);
+      return isBoolean ? Term::boolean(*result) : Term::index(*result);
+    }
+  }
+
+  Type type = typeOf(lhs.isLiteral() ? rhs : lhs);
+  Type resultType = type;
+  if (compares) {
+    auto shaped = dyn_cast<ShapedType>(type);
+    resultType = shaped ? shaped.clone(booleanType) : booleanType;
+  }
+  if (std::optional<Term> result =
+          simplify(opcode, lhs, rhs, type == booleanType)) {
+    // True is all ones in every lane, as -1 is.
+    if (result->isBooleanLiteral() && result->is(1))
+      result = Term::index(-1);
+    return literalAs(*result, resultType);
+  }
+
+  Term operands[] = {literalAs(lhs, type), literalAs(rhs, type)};
+  if (compares) {
+    // The numbers of arith's predicates eq, slt and ult.
+    static constexpr int64_t predicates[] = {0, 2, 6};
+    int64_t predicate = predicates[llvm::to_underlying(opcode) -
+                                   llvm::to_underlying(Opcode::Equal)];
+    NamedAttribute attribute(
+        "predicate",
+        IntegerAttr::get(IntegerType::get(getContext(), 64), predicate));
+    return withOpcode(opcode,
+                      op("arith.cmpi", resultType, operands, attribute));
+  }
+  static constexpr StringLiteral names[] = {
+      "arith.addi",  "arith.subi",       "arith.muli",  "arith.divui",
+      "arith.remui", "arith.floordivsi", "arith.minsi", "arith.maxsi",
+      "arith.andi",  "arith.ori",        "arith.xori",  "arith.shrsi"};
+  return withOpcode(opcode,
+                    op(names[llvm::to_underlying(opcode)], type, operands));
+}
+
+Term Planner::choose(Opcode opcode, Term condition, Term ifTrue, Term ifFalse) {
+  if (std::optional<int64_t> known = condition.getConstant())
+    return *known ? ifTrue : ifFalse;
+  if (ifTrue.isSameAs(ifFalse))
+    return ifTrue;
+  Type type = typeOf(ifTrue.isLiteral() ? ifFalse : ifTrue);
+  if (!ifTrue.getNode() && !ifFalse.getNode())
+    opcode = Opcode::Select;
+  return withOpcode(
+      opcode,
+      op(opcode == Opcode::If ? "scf.if" : "arith.select", type,
+         {condition, literalAs(ifTrue, type), literalAs(ifFalse, type)}));
+}
+
+/// A tensor and the tensors it was cast from, nearest first. The chain is cut
+/// short so that a long one costs each reader a constant.
+static SmallVector<Term, 4> castChain(Term tensor) {
+  SmallVector<Term, 4> chain = {tensor};
+  while (chain.size() < 4 && producerName(chain.back()) == "tensor.cast")
+    chain.push_back(producerOperands(chain.back())[0]);
+  return chain;
+}
+
+Term Planner::dim(Term shaped, Term position) {
+  if (std::optional<int64_t> known = position.getConstant()) {
+    for (Term source : castChain(shaped)) {
+      auto type = cast<ShapedType>(typeOf(source));
+      if (type.hasRank() && *known >= 0 && *known < type.getRank() &&
+          !type.isDynamicDim(*known))
+        return Term::index(type.getDimSize(*known));
+    }
+  }
+  bool isTensor = isa<TensorType>(typeOf(shaped));
+  return withOpcode(Opcode::Dim, op(isTensor ? "tensor.dim" : "memref.dim",
+                                    indexType, {shaped, position}));
+}
+
+Term Planner::element(Term tensor, Terms indices) {
+  Term source = castChain(tensor).back();
+  auto type = cast<ShapedType>(typeOf(source));
+  if (indices.size() == 1 && type.hasStaticShape() && type.getRank() == 1) {
+    int64_t position = indices[0].getConstant().value_or(-1);
+    if (position >= 0 && position < type.getDimSize(0)) {
+      if (producerName(source) == "tensor.from_elements")
+        return source.getNode()
+                   ? source.getNode()->operands[position]
+                   : source.getValue().getDefiningOp()->getOperand(position);
+      if (auto dense =
+              dyn_cast_or_null<DenseIntElementsAttr>(constantAttribute(source));
+          dense && type.getElementType().isSignlessIntOrIndex())
+        return constant(dense.getValues<IntegerAttr>()[position]);
+    }
+  }
+  SmallVector<Term> operands = {tensor};
+  llvm::append_range(operands, indices);
+  return withOpcode(Opcode::Element,
+                    op("tensor.extract", type.getElementType(), operands));
+}
+
+Term Planner::fromElements(Type elementType, Terms elements) {
+  auto type =
+      RankedTensorType::get(static_cast<int64_t>(elements.size()), elementType);
+  auto isConstant = [](Term term) { return term.getConstant().has_value(); };
+  if (!elementType.isIndex() || !llvm::all_of(elements, isConstant))
+    return op("tensor.from_elements", type, elements);
+  return constant(DenseIntElementsAttr::get(
+      type, llvm::map_to_vector(
+                elements, [](Term term) { return *term.getConstant(); })));
+}

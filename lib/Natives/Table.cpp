@@ -1,0 +1,58 @@
+#include "Natives/Table.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir;
+using namespace refold;
+
+StringRef refold::spell(Kind kind) {
+  static constexpr StringLiteral names[] = {"Attr",      "Op",    "Type",
+                                            "TypeRange", "Value", "ValueRange"};
+  return names[llvm::to_underlying(kind)];
+}
+
+std::string Native::declaration() const {
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  os << (isRewrite ? "Rewrite " : "Constraint ") << name << '(';
+  llvm::ListSeparator comma;
+  SmallVector<StringRef> names;
+  parameterNames.split(names, ", ");
+  for (auto [parameter, kind] : llvm::zip(names, parameters))
+    os << comma << parameter << ": " << spell(kind);
+  os << ')';
+  if (result)
+    os << " -> " << spell(*result);
+  return text;
+}
+
+NativeTable::NativeTable()
+    : groups{listNatives(),      arithmeticNatives(), indexingNatives(),
+             attributeNatives(), typeNatives(),       opNatives(),
+             controlNatives(),   shapeNatives(),      vectorNatives(),
+             combiningNatives(), shuffleNatives(),    costNatives()} {
+  for (const NativeGroup &group : groups)
+    for (const Native &native : group.natives)
+      add(native);
+}
+
+void NativeTable::add(const Native &native) { byName[native.name] = native; }
+
+const Native *NativeTable::lookup(StringRef name) const {
+  auto found = byName.find(name);
+  return found == byName.end() ? nullptr : &found->second;
+}
+
+SmallVector<StringRef> NativeTable::names() const {
+  return llvm::to_vector(byName.keys());
+}
+
+std::string NativeTable::declarations() const {
+  std::string text = "// Generated from refold's table of natives.\n";
+  llvm::raw_string_ostream os(text);
+  for (const NativeGroup &group : groups)
+    for (const Native &native : group.natives)
+      os << "\n/// " << native.description << '\n'
+         << native.declaration() << ";\n";
+  return text;
+}

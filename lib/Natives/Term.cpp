@@ -1,0 +1,74 @@
+// Questions about terms, answered alike for built and planned ops.
+
+#include "refold/Term.h"
+
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+using namespace refold;
+
+std::optional<int64_t> Term::getConstantOfOp() const {
+  Value value = getValue();
+  if (!value || !(value.getType().isIndex() || value.getType().isInteger(1)))
+    return std::nullopt;
+  auto integer = dyn_cast_or_null<IntegerAttr>(constantAttribute(*this));
+  if (!integer)
+    return std::nullopt;
+  return static_cast<int64_t>(integer.getValue().getZExtValue());
+}
+
+Attribute refold::constantAttribute(Term term) {
+  if (Node *node = term.getNode())
+    return node->opcode == Opcode::Constant ? node->attributes[0].getValue()
+                                            : Attribute();
+  Attribute constant;
+  if (Value value = term.getValue())
+    matchPattern(value, m_Constant(&constant));
+  return constant;
+}
+
+static Operation *definingOp(Term term) {
+  Value value = term.getValue();
+  return value ? value.getDefiningOp() : nullptr;
+}
+
+StringRef refold::producerName(Term term) {
+  if (Node *node = term.getNode())
+    return node->name;
+  Operation *op = definingOp(term);
+  return op ? op->getName().getStringRef() : "";
+}
+
+SmallVector<Term, 4> refold::producerOperands(Term term) {
+  if (Node *node = term.getNode())
+    return SmallVector<Term, 4>(node->operands);
+  if (Operation *op = definingOp(term))
+    return llvm::to_vector_of<Term, 4>(op->getOperands());
+  return {};
+}
+
+/// `depth` bounds the search, which a shared operand could make exponential.
+static bool haveSameValue(Term lhs, Term rhs, unsigned depth) {
+  if (lhs.getValue() && lhs.getValue() == rhs.getValue())
+    return true;
+  if (lhs.getNode() && lhs.getNode() == rhs.getNode())
+    return lhs.getResultNumber() == rhs.getResultNumber();
+  if (std::optional<int64_t> constant = lhs.getConstant())
+    return rhs.is(*constant);
+
+  // The name and operands of these ops decide their result.
+  StringRef name = producerName(lhs);
+  bool commutes = name == "arith.muli" || name == "arith.addi";
+  if (depth == 0 || name != producerName(rhs) ||
+      !(commutes || name == "tensor.dim" || name == "tensor.rank"))
+    return false;
+  auto same = [&](Term a, Term b) { return haveSameValue(a, b, depth - 1); };
+  SmallVector<Term, 4> left = producerOperands(lhs);
+  SmallVector<Term, 4> right = producerOperands(rhs);
+  return llvm::equal(left, right, same) ||
+         (commutes && llvm::equal(left, llvm::reverse(right), same));
+}
+
+bool Term::isSameAs(Term other) const {
+  return haveSameValue(*this, other, /*depth=*/5);
+}

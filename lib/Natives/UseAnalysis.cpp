@@ -1,0 +1,205 @@
+#include "Natives/UseAnalysis.h"
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+using namespace mlir;
+using namespace refold;
+
+static constexpr int64_t unbounded = UseAnalysis::unbounded;
+
+static int64_t times(int64_t a, int64_t b) {
+  return static_cast<int64_t>(
+      std::min<uint64_t>(llvm::SaturatingMultiply<uint64_t>(a, b), unbounded));
+}
+
+static int64_t product(ArrayRef<int64_t> sizes, int64_t dynamicSize) {
+  int64_t total = 1;
+  for (int64_t size : sizes)
+    total = times(total, ShapedType::isDynamic(size) ? dynamicSize : size);
+  return total;
+}
+
+int64_t refold::copiedElements(Value view) {
+  if (auto insert = view.getDefiningOp<tensor::InsertSliceOp>())
+    view = insert.getSource();
+  auto type = dyn_cast<RankedTensorType>(view.getType());
+  return type ? product(type.getShape(), /*dynamicSize=*/32) : 0;
+}
+
+static bool aliases(Operation *op) {
+  return isa<tensor::ExpandShapeOp, tensor::CollapseShapeOp, tensor::ReshapeOp,
+             tensor::CastOp, tensor::ExtractSliceOp>(op);
+}
+
+static bool copies(Operation *op) {
+  return isa<tensor::PadOp, tensor::ConcatOp, tensor::InsertSliceOp,
+             tensor::GenerateOp, tensor::FromElementsOp, tensor::SplatOp,
+             linalg::TransposeOp, linalg::BroadcastOp, linalg::PackOp,
+             linalg::UnPackOp>(op);
+}
+
+/// The tensors whose elements a view hands on.
+static SmallVector<Value> sourcesOf(Operation *view) {
+  if (!view || !(aliases(view) || copies(view)) ||
+      isa<tensor::FromElementsOp, tensor::SplatOp>(view))
+    return {};
+  SmallVector<Value> sources;
+  if (isa<tensor::ConcatOp>(view))
+    sources = view->getOperands();
+  else if (isa<tensor::InsertSliceOp>(view))
+    sources = view->getOperands().take_front(2);
+  else if (!isa<tensor::GenerateOp>(view))
+    sources = {view->getOperand(0)};
+  if (isa<tensor::GenerateOp, tensor::PadOp>(view))
+    view->walk(
+        [&](tensor::ExtractOp read) { sources.push_back(read.getTensor()); });
+  return sources;
+}
+
+static bool leavesGaps(tensor::ExtractSliceOp slice) {
+  auto sizes =
+      llvm::zip_equal(slice.getStaticSizes(), slice.getSourceType().getShape());
+  bool isOutermost = true;
+  for (auto [size, whole] : sizes) {
+    if (!isOutermost && (size != whole || ShapedType::isDynamic(size)))
+      return true;
+    isOutermost &= size == 1;
+  }
+  return !slice.hasUnitStride();
+}
+
+Value UseAnalysis::copyBehind(Value tensor) {
+  // Bounded, so that each read of a long chain costs a constant.
+  constexpr int searchLimit = 64;
+  Value merged;
+  for (int step = 0; step < searchLimit; ++step) {
+    Operation *view = tensor.getDefiningOp();
+    if (!view || !aliases(view))
+      return view && copies(view) ? tensor : Value();
+    // Merging the dims of a slice with gaps takes a copy.
+    if (isa<tensor::CollapseShapeOp, tensor::ReshapeOp>(view))
+      merged = tensor;
+    auto slice = dyn_cast<tensor::ExtractSliceOp>(view);
+    if (merged && slice && leavesGaps(slice))
+      return merged;
+    tensor = view->getOperand(0);
+  }
+  return {};
+}
+
+/// How often the regions of `op` run each time it does.
+static int64_t tripCount(Operation *op) {
+  if (isa<scf::IfOp, scf::IndexSwitchOp>(op))
+    return 1;
+  if (auto structured = dyn_cast<linalg::LinalgOp>(op))
+    return product(structured.getStaticLoopRanges(), unbounded);
+  if (isa<tensor::GenerateOp, tensor::PadOp>(op))
+    return product(cast<ShapedType>(op->getResultTypes()[0]).getShape(),
+                   unbounded);
+  auto loop = dyn_cast<LoopLikeOpInterface>(op);
+  if (!loop)
+    return unbounded;
+  auto lows = loop.getLoopLowerBounds(), highs = loop.getLoopUpperBounds();
+  auto steps = loop.getLoopSteps();
+  if (!lows || !highs || !steps)
+    return unbounded;
+  int64_t total = 1;
+  for (auto bounds : llvm::zip(*lows, *highs, *steps)) {
+    auto known = getConstantIntValues(
+        {std::get<0>(bounds), std::get<1>(bounds), std::get<2>(bounds)});
+    int64_t span = 0;
+    if (!known || (*known)[2] <= 0 ||
+        llvm::SubOverflow((*known)[1], (*known)[0], span))
+      return unbounded;
+    total = times(
+        total, llvm::divideCeilSigned(std::max<int64_t>(span, 0), (*known)[2]));
+  }
+  return total;
+}
+
+/// How often `user` runs each time `value` is computed.
+static int64_t frequency(Operation *user, Value value) {
+  int64_t count = 1;
+  for (; user->getParentRegion() != value.getParentRegion();
+       user = user->getParentOp()) {
+    if (!user->getBlock()->isEntryBlock())
+      return unbounded;
+    count = times(count, tripCount(user->getParentOp()));
+  }
+  // A branch may loop back to another block.
+  return user->getBlock() == value.getParentBlock() ? count : unbounded;
+}
+
+/// Fills `cache[start]` from the entries of the values that it `dependsOn`,
+/// without recursion. A cycle, which only a graph region can hold, is
+/// unbounded.
+static int64_t evaluate(DenseMap<Value, int64_t> &cache, Value start,
+                        function_ref<SmallVector<Value>(Value)> dependsOn,
+                        function_ref<int64_t(Value)> compute) {
+  SmallVector<std::pair<Value, bool>> stack = {{start, false}};
+  while (!stack.empty()) {
+    auto [value, isReady] = stack.pop_back_val();
+    if (isReady) {
+      int64_t result = std::min(compute(value), unbounded);
+      cache[value] = result;
+    } else if (cache.try_emplace(value, unbounded).second) {
+      stack.emplace_back(value, true);
+      for (Value next : dependsOn(value))
+        stack.emplace_back(next, false);
+    }
+  }
+  return cache[start];
+}
+
+static bool handsOn(Operation *user, Value tensor) {
+  return user->getNumResults() == 1 &&
+         (isa<tensor::ConcatOp>(user) ||
+          llvm::is_contained(sourcesOf(user), tensor));
+}
+
+int64_t UseAnalysis::reads(Value tensor) {
+  auto views = [](Value value) {
+    SmallVector<Value> results;
+    for (Operation *user : value.getUsers())
+      if (handsOn(user, value))
+        results.push_back(user->getResult(0));
+    return results;
+  };
+  return evaluate(readCounts, tensor, views, [&](Value value) {
+    int64_t total = 0;
+    for (Operation *user : value.getUsers()) {
+      if (isa<tensor::DimOp>(user))
+        continue;
+      int64_t each = isa<tensor::ExtractOp>(user) ? 1 : unbounded;
+      if (handsOn(user, value))
+        each = readCounts.lookup(user->getResult(0));
+      total = std::min(total + times(each, frequency(user, value)), unbounded);
+    }
+    return total;
+  });
+}
+
+int64_t UseAnalysis::branches(Value tensor) {
+  auto sources = [](Value value) { return sourcesOf(value.getDefiningOp()); };
+  return evaluate(branchCounts, tensor, sources, [&](Value value) {
+    int64_t total =
+        isa_and_nonnull<tensor::PadOp, linalg::PackOp>(value.getDefiningOp());
+    for (Value source : sources(value))
+      total = std::min(total + branchCounts.lookup(source), unbounded);
+    return std::max<int64_t>(total, 1);
+  });
+}
+
+void UseAnalysis::forget(Operation *op) {
+  for (Value result : op->getResults()) {
+    readCounts.erase(result);
+    branchCounts.erase(result);
+  }
+}
+
+void UseAnalysis::clear() {
+  readCounts.clear();
+  branchCounts.clear();
+}

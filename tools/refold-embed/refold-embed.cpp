@@ -1,0 +1,103 @@
+// The build's own step: compiles the shipped rules before the library exists.
+//
+//   refold-embed OUTPUT.cpp NATIVES.pdll ROOT FILE...
+//
+// Each FILE is a rule file or a script, relative to ROOT.
+
+#include "Loading/Compiler.h"
+#include "Loading/Format.h"
+#include "Natives/Table.h"
+
+#include "mlir/Dialect/PDL/IR/PDL.h"
+#include "mlir/IR/Threading.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace mlir;
+using namespace refold;
+
+namespace {
+struct Entry {
+  SourceFile file;
+  std::string bytecode;
+};
+} // namespace
+
+/// A C++ `string_view` of `bytes`.
+static void printBytes(raw_ostream &os, StringRef bytes) {
+  os << "   {\"";
+  os.write_escaped(bytes);
+  os << "\", " << bytes.size() << "},\n";
+}
+
+static void printEntries(raw_ostream &os, ArrayRef<Entry> entries) {
+  os << "#include \"Loading/Embedded.h\"\n"
+        "static constexpr refold::EmbeddedFile files[] = {\n";
+  for (const Entry &entry : entries) {
+    os << "  {\n";
+    printBytes(os, StringRef(entry.file.path).split('/').second);
+    printBytes(os, entry.file.text);
+    printBytes(os, entry.bytecode);
+    os << "  },\n";
+  }
+  os << "};\nconst refold::EmbeddedFile *const refold::embeddedFiles = files;\n"
+     << "const unsigned refold::embeddedFileCount = " << entries.size()
+     << ";\n";
+}
+
+static void write(StringRef path, function_ref<void(raw_ostream &)> print) {
+  llvm::ExitOnError()(llvm::writeToOutput(path, [&](raw_ostream &os) {
+    print(os);
+    return llvm::Error::success();
+  }));
+}
+
+int main(int argc, char **argv) {
+  llvm::InitLLVM init(argc, argv);
+  if (argc < 4) {
+    llvm::errs() << "usage: refold-embed OUTPUT NATIVES ROOT FILE...\n";
+    return 1;
+  }
+  MLIRContext context;
+  context.loadDialect<pdl::PDLDialect>();
+  llvm::SourceMgr sources;
+  sources.setIncludeDirs({argv[3]});
+  SourceMgrDiagnosticHandler handler(sources, &context);
+  NativeTable natives;
+
+  std::vector<Entry> entries;
+  for (const char *path : ArrayRef(argv + 4, argv + argc)) {
+    auto file = SourceFile::read((Twine(argv[3]) + "/" + path).str(),
+                                 UnknownLoc::get(&context));
+    if (failed(file))
+      return 1;
+    entries.push_back({{path, file->text, /*isOnDisk=*/false}, ""});
+  }
+  auto findInclude = [&](StringRef name) -> std::optional<SourceFile> {
+    if (name == "natives.pdll")
+      return SourceFile{name.str(), natives.declarations(), false};
+    for (const Entry &entry : entries)
+      if (entry.file.path == "rules/" + name.str())
+        return entry.file;
+    return std::nullopt;
+  };
+  auto compileEntry = [&](Entry &entry) {
+    if (!StringRef(entry.file.path).ends_with(".pdll"))
+      return success();
+    FailureOr<Source> source =
+        Source::flatten(entry.file, findInclude, &context);
+    if (failed(source))
+      return failure();
+    OwningOpRef<ModuleOp> module = compile(*source, natives);
+    if (module && !module->getBody()->empty())
+      entry.bytecode = writeRuleFile(*module);
+    return success(bool(module));
+  };
+  if (failed(failableParallelForEach(&context, entries, compileEntry)))
+    return 1;
+
+  write(argv[1], [&](raw_ostream &os) { printEntries(os, entries); });
+  write(argv[2], [&](raw_ostream &os) { os << natives.declarations(); });
+  return 0;
+}

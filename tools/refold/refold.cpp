@@ -1,0 +1,108 @@
+// The command line of the `refold` tool.
+
+#include "Commands.h"
+
+#include "refold/Registration.h"
+
+#include "mlir/InitAllDialects.h"
+#include "mlir/InitAllExtensions.h"
+#include "mlir/Tools/Plugins/DialectPlugin.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace mlir;
+using namespace refold;
+namespace cl = llvm::cl;
+
+namespace {
+struct Options {
+  cl::OptionCategory own{"refold options"};
+  cl::SubCommand compile{"compile",
+                         "Check a .pdll file and write its bytecode"};
+  cl::SubCommand list{"list", "Print each rule's name and equation"};
+  cl::SubCommand natives{"natives", "Print the reference of the natives"};
+  cl::SubCommand explain{"explain", "Say why rules do not rewrite an op"};
+  cl::SubCommandGroup readers{&compile, &explain};
+  cl::SubCommandGroup rewriters{&explain};
+  cl::SubCommandGroup selectors{&list, &explain};
+
+  cl::opt<std::string> input{cl::Positional, cl::desc("<file>"),
+                             cl::sub(readers), cl::cat(own)};
+  cl::list<std::string> plugins{
+      "load-dialect-plugin",
+      cl::desc("Load dialects and natives from a plugin"),
+      cl::sub(cl::SubCommand::getAll()), cl::cat(own)};
+  cl::list<std::string> rules{
+      "rules", cl::desc("Families, files, rule names or paths"),
+      cl::CommaSeparated, cl::sub(selectors), cl::cat(own)};
+  cl::list<std::string> exclude{
+      "exclude", cl::desc("Names of rules to leave out"), cl::CommaSeparated,
+      cl::sub(selectors), cl::cat(own)};
+  cl::opt<std::string> sequence{
+      "sequence", cl::desc("The named sequence to run, if no rules are given"),
+      cl::init("refold_optimize"), cl::sub(rewriters), cl::cat(own)};
+  cl::list<std::string> settings{
+      "settings", cl::desc("Settings for rules, as name=value"),
+      cl::CommaSeparated, cl::sub(rewriters), cl::cat(own)};
+  cl::opt<bool> allowUnregistered{"allow-unregistered-dialect",
+                                  cl::desc("Accept ops of unknown dialects"),
+                                  cl::sub(rewriters), cl::cat(own)};
+  cl::opt<std::string> output{
+      "o", cl::desc("The .mlirbc file to write; without it, only check"),
+      cl::sub(compile), cl::cat(own)};
+  cl::list<std::string> includeFolders{"I", cl::desc("A folder of includes"),
+                                       cl::Prefix, cl::sub(compile),
+                                       cl::cat(own)};
+  cl::opt<std::string> depfile{"depfile",
+                               cl::desc("Write the includes as a Make rule"),
+                               cl::sub(compile), cl::cat(own)};
+  cl::opt<bool> markdown{"markdown", cl::desc("Print the catalogue page"),
+                         cl::sub(list), cl::cat(own)};
+};
+} // namespace
+
+static int run(Options &options, MLIRContext &context) {
+  Location commandLine = NameLoc::get(StringAttr::get(&context, "refold"));
+  FailureOr<DictionaryAttr> settings =
+      parseSettings(options.settings, commandLine);
+  if (failed(settings))
+    return 1;
+  Request request{options.input,   options.rules, options.sequence,
+                  options.exclude, *settings,     commandLine};
+  if (options.list)
+    return listCommand(request, options.markdown);
+  if (options.natives)
+    return nativesCommand(request);
+  if (request.input.empty()) {
+    emitError(commandLine) << "expected a subcommand and its file; see --help";
+    return 1;
+  }
+  if (options.compile)
+    return compileCommand(request, options.output, options.includeFolders,
+                          options.depfile);
+  return explainCommand(request);
+}
+
+int main(int argc, char **argv) {
+  llvm::InitLLVM init(argc, argv);
+  Options options;
+  cl::HideUnrelatedOptions(options.own);
+  cl::SetVersionPrinter(
+      [](raw_ostream &os) { os << "refold " REFOLD_VERSION "\n"; });
+  cl::ParseCommandLineOptions(argc, argv, "rewrite rules for MLIR\n");
+
+  DialectRegistry registry;
+  registerAllDialects(registry);
+  registerAllExtensions(registry);
+  registerTransformOps(registry);
+  for (const std::string &path : options.plugins)
+    llvm::ExitOnError("refold: error: ")(DialectPlugin::load(path))
+        .registerDialectRegistryCallbacks(registry);
+  MLIRContext context(registry);
+  context.allowUnregisteredDialects(options.allowUnregistered);
+  context.printOpOnDiagnostic(false);
+  llvm::SourceMgr sources;
+  SourceMgrDiagnosticHandler handler(sources, &context);
+  return run(options, context);
+}
