@@ -116,6 +116,13 @@ void Driver::eraseWithDeadProducers(Operation *op) {
     });
     dead->erase();
   };
+  // A result that was never used leaves its replacement dead as well.
+  for (Operation *fresh : interpreter.getCreated())
+    if (fresh->use_empty() && fresh->hasTrait<OpTrait::ConstantLike>())
+      candidates.insert(fresh);
+  for (Value value : interpreter.getReplacement())
+    if (value.use_empty() && value.getDefiningOp())
+      candidates.insert(value.getDefiningOp());
   erase(op);
   while (!candidates.empty()) {
     Operation *candidate = candidates.pop_back_val();

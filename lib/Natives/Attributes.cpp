@@ -94,9 +94,13 @@ static Attribute denseArray(Call &call, Ints numbers) {
   return DenseI64ArrayAttr::get(call.getContext(), numbers);
 }
 
+static Attribute intArray(Call &call, Ints numbers) {
+  return Builder(call.getContext()).getI64ArrayAttr(numbers);
+}
+
 static Attribute boolArray(Call &call, Ints truths) {
   return Builder(call.getContext())
-      .getBoolArrayAttr(llvm::to_vector_of<bool>(truths));
+      .getBoolArrayAttr(SmallVector<bool>(truths.begin(), truths.end()));
 }
 
 static Attribute reassociation(Call &call, Ints lengths) {
@@ -171,6 +175,7 @@ NativeGroup refold::attributeNatives() {
                            "The operands that go with `StaticPart`."),
        native<denseArray>("DenseArray", "numbers",
                           "Constants as an `array<i64>`."),
+       native<intArray>("IntArray", "numbers", "Constants as an array of `i64` attributes."),
        native<boolArray>("BoolArray", "truths",
                          "Constants as an array of `true` and `false`."),
        native<reassociation>("Reassociation", "groups",

@@ -1,0 +1,84 @@
+// RUN: %check-rules %s tensor | FileCheck %s
+
+// FIRES: ExtractOfPad
+// CHECK-LABEL: func @pad(
+// CHECK: %[[AT:.*]] = arith.subi %arg1, %c2
+// CHECK: %[[INSIDE:.*]] = arith.cmpi ult, %[[AT]], %c4
+// CHECK: scf.if %[[INSIDE]]
+// CHECK-NEXT: tensor.extract %arg0[%[[AT]]]
+// CHECK: else
+// CHECK-NEXT: scf.yield %arg2
+func.func @pad(%t: tensor<4xf32>, %i: index, %e: f32) -> f32 {
+  %v = tensor.pad %t low[2] high[1] { ^bb0(%j: index): tensor.yield %e : f32 } : tensor<4xf32> to tensor<7xf32>
+  %x = tensor.extract %v[%i] : tensor<7xf32>
+  return %x : f32
+}
+
+// FIRES: ExtractOfConcat
+// CHECK-LABEL: func @concat(
+// CHECK: scf.if
+// CHECK-NEXT: tensor.extract %arg0[%arg2]
+// CHECK: else
+// CHECK-NEXT: %[[AT:.*]] = arith.subi %arg2, %c4
+// CHECK-NEXT: tensor.extract %arg1[%[[AT]]]
+func.func @concat(%a: tensor<4xf32>, %b: tensor<?xf32>, %i: index) -> f32 {
+  %v = tensor.concat dim(0) %a, %b : (tensor<4xf32>, tensor<?xf32>) -> tensor<?xf32>
+  %x = tensor.extract %v[%i] : tensor<?xf32>
+  return %x : f32
+}
+
+// FIRES: ExtractOfInsertSlice
+// CHECK-LABEL: func @known_side(
+// CHECK-NOT: scf.if
+// CHECK: tensor.extract %arg0[%c1]
+// CHECK: tensor.extract %arg1[%c4]
+func.func @known_side(%s: tensor<2xf32>, %t: tensor<8xf32>) -> (f32, f32) {
+  %c4 = arith.constant 4 : index
+  %c5 = arith.constant 5 : index
+  %v = tensor.insert_slice %s into %t[3] [2] [2] : tensor<2xf32> into tensor<8xf32>
+  %x = tensor.extract %v[%c5] : tensor<8xf32>
+  %y = tensor.extract %v[%c4] : tensor<8xf32>
+  return %x, %y : f32, f32
+}
+
+// FIRES: ExtractOfPack ExtractOfUnpack
+// CHECK-LABEL: func @packing(
+// CHECK-NOT: linalg.
+// CHECK: scf.if
+// CHECK-NEXT: tensor.extract %arg0[
+func.func @packing(%t: tensor<7xf32>, %p: tensor<2x4xf32>, %e: f32, %i: index) -> f32 {
+  %0 = linalg.pack %t padding_value(%e : f32) inner_dims_pos = [0] inner_tiles = [4] into %p : tensor<7xf32> -> tensor<2x4xf32>
+  %1 = linalg.unpack %0 inner_dims_pos = [0] inner_tiles = [4] into %t : tensor<2x4xf32> -> tensor<7xf32>
+  %x = tensor.extract %1[%i] : tensor<7xf32>
+  return %x : f32
+}
+
+// DECLINES: ExtractOfPad
+func.func @pads_that_stay(%t: tensor<4xf32>, %m: memref<f32>, %i: index, %e: f32) -> (f32, f32) {
+  %0 = tensor.pad %t nofold low[2] high[1] { ^bb0(%j: index): tensor.yield %e : f32 } : tensor<4xf32> to tensor<7xf32>
+  %x = tensor.extract %0[%i] : tensor<7xf32>
+  %1 = tensor.pad %t low[2] high[1] {
+  ^bb0(%j: index):
+    %old = memref.load %m[] : memref<f32>
+    tensor.yield %old : f32
+  } : tensor<4xf32> to tensor<7xf32>
+  memref.store %e, %m[] : memref<f32>
+  %y = tensor.extract %1[%i] : tensor<7xf32>
+  return %x, %y : f32, f32
+}
+
+!e1 = tensor<4xf32, "e">
+!e2 = tensor<2x2xf32, "e">
+
+// DECLINES: ExtractOfConcat ExtractOfInsertSlice ExtractOfPack ExtractOfUnpack
+func.func @encoded(%a: !e1, %b: !e2, %i: index) {
+  %0 = tensor.concat dim(0) %a, %a : (!e1, !e1) -> tensor<8xf32, "e">
+  %x0 = tensor.extract %0[%i] : tensor<8xf32, "e">
+  %1 = tensor.insert_slice %a into %a[0] [4] [1] : !e1 into !e1
+  %x1 = tensor.extract %1[%i] : !e1
+  %2 = linalg.pack %a inner_dims_pos = [0] inner_tiles = [2] into %b : !e1 -> !e2
+  %x2 = tensor.extract %2[%i, %i] : !e2
+  %3 = linalg.unpack %b inner_dims_pos = [0] inner_tiles = [2] into %a : !e2 -> !e1
+  %x3 = tensor.extract %3[%i] : !e1
+  return
+}

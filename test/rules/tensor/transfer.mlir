@@ -1,0 +1,95 @@
+// RUN: %check-rules %s tensor | FileCheck %s
+
+// FIRES: ReadOfExpand
+// CHECK: #[[MAP:.*]] = affine_map<(d0) -> (d0, 0)>
+// CHECK-LABEL: func @unit_dim(
+// CHECK: %[[R:.*]] = vector.transfer_read %arg0[%arg1], %arg2 {in_bounds = [false, true], permutation_map = #[[MAP]]}
+// CHECK-NEXT: return %[[R]]
+func.func @unit_dim(%t: tensor<?xf32>, %i: index, %p: f32, %n: index) -> vector<16x4xf32> {
+  %c0 = arith.constant 0 : index
+  %0 = tensor.expand_shape %t [[0, 1]] output_shape [%n, 1] : tensor<?xf32> into tensor<?x1xf32>
+  %1 = vector.transfer_read %0[%i, %c0], %p {in_bounds = [false, true], permutation_map = affine_map<(i, j) -> (i, 0)>} : tensor<?x1xf32>, vector<16x4xf32>
+  return %1 : vector<16x4xf32>
+}
+
+// CHECK-LABEL: func @inside_a_mask(
+// CHECK: %[[MASK:.*]] = vector.shape_cast %arg1 : vector<2x4xi1> to vector<8xi1>
+// CHECK: %[[R:.*]] = vector.transfer_read %arg0[%c0], %arg2, %[[MASK]]
+// CHECK-NEXT: vector.shape_cast %[[R]] : vector<8xf32> to vector<2x4xf32>
+// CHECK-NEXT: return
+func.func @inside_a_mask(%t: tensor<12xf32>, %m: vector<2x4xi1>, %p: f32) -> vector<2x4xf32> {
+  %c0 = arith.constant 0 : index
+  %0 = tensor.expand_shape %t [[0, 1]] output_shape [3, 4] : tensor<12xf32> into tensor<3x4xf32>
+  %1 = vector.mask %m { vector.transfer_read %0[%c0, %c0], %p : tensor<3x4xf32>, vector<2x4xf32> } : vector<2x4xi1> -> vector<2x4xf32>
+  return %1 : vector<2x4xf32>
+}
+
+// FIRES: ReadWholeRowsOfExpand
+// CHECK-LABEL: func @half_rows(
+// CHECK: vector.transfer_read %arg0[%c0{{.*}}vector<12xf32>
+// CHECK: vector.extract_strided_slice {{.*}} {offsets = [0, 2], sizes = [3, 2]
+func.func @half_rows(%t: tensor<12xf32>, %p: f32) -> vector<3x2xf32> {
+  %c0 = arith.constant 0 : index
+  %c2 = arith.constant 2 : index
+  %0 = tensor.expand_shape %t [[0, 1]] output_shape [3, 4] : tensor<12xf32> into tensor<3x4xf32>
+  %1 = vector.transfer_read %0[%c0, %c2], %p : tensor<3x4xf32>, vector<3x2xf32>
+  return %1 : vector<3x2xf32>
+}
+
+// FIRES: ReadOfCollapse WriteIntoCollapse
+// CHECK-LABEL: func @aligned_by_the_loop(
+// CHECK: scf.for
+// CHECK: vector.transfer_read %arg0[{{.*}} : tensor<3x8xf32>, vector<4xf32>
+// CHECK: vector.transfer_write {{.*}}, %arg0[{{.*}} : vector<1x4xf32>, tensor<3x8xf32>
+func.func @aligned_by_the_loop(%t: tensor<3x8xf32>, %p: f32, %n: index) {
+  %c0 = arith.constant 0 : index
+  %c4 = arith.constant 4 : index
+  %0 = tensor.collapse_shape %t [[0, 1]] : tensor<3x8xf32> into tensor<24xf32>
+  scf.for %i = %c0 to %n step %c4 iter_args(%last = %0) -> tensor<24xf32> {
+    %1 = vector.transfer_read %0[%i], %p {in_bounds = [true]} : tensor<24xf32>, vector<4xf32>
+    %2 = vector.transfer_write %1, %0[%i] {in_bounds = [true]} : vector<4xf32>, tensor<24xf32>
+    scf.yield %2 : tensor<24xf32>
+  }
+  return
+}
+
+// FIRES: WriteIntoExpand
+// CHECK-LABEL: func @write(
+// CHECK: %[[FLAT:.*]] = vector.shape_cast %arg1 : vector<2x4xf32> to vector<8xf32>
+// CHECK: %[[W:.*]] = vector.transfer_write %[[FLAT]], %arg0[%c4]
+// CHECK-NEXT: tensor.expand_shape %[[W]]
+func.func @write(%t: tensor<12xf32>, %v: vector<2x4xf32>) -> tensor<3x4xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %0 = tensor.expand_shape %t [[0, 1]] output_shape [3, 4] : tensor<12xf32> into tensor<3x4xf32>
+  %1 = vector.transfer_write %v, %0[%c1, %c0] : vector<2x4xf32>, tensor<3x4xf32>
+  return %1 : tensor<3x4xf32>
+}
+
+// FIRES: ReadOfOnlyElement WriteOfOnlyElement
+// CHECK-LABEL: func @rank_zero(
+// CHECK: tensor.extract %arg0[%c0]
+// CHECK: tensor.insert {{.*}} into %arg0[%c0]
+func.func @rank_zero(%t: tensor<1xf32>, %v: vector<f32>, %p: f32) -> (vector<f32>, tensor<f32>) {
+  %0 = tensor.collapse_shape %t [] : tensor<1xf32> into tensor<f32>
+  %1 = vector.transfer_read %0[], %p : tensor<f32>, vector<f32>
+  %2 = vector.transfer_write %v, %0[] : vector<f32>, tensor<f32>
+  return %1, %2 : vector<f32>, tensor<f32>
+}
+
+// Past the end of a row lies padding, not the next row.
+// DECLINES: ReadOfExpand ReadWholeRowsOfExpand WriteIntoExpand ReadOfOnlyElement WriteOfOnlyElement
+func.func @may_leave_the_row(%t: tensor<12xf32>, %i: index, %p: f32) -> tensor<3x4xf32> {
+  %0 = tensor.expand_shape %t [[0, 1]] output_shape [3, 4] : tensor<12xf32> into tensor<3x4xf32>
+  %1 = vector.transfer_read %0[%i, %i], %p : tensor<3x4xf32>, vector<2xf32>
+  %2 = vector.transfer_write %1, %0[%i, %i] : vector<2xf32>, tensor<3x4xf32>
+  return %2 : tensor<3x4xf32>
+}
+
+// DECLINES: ReadOfCollapse WriteIntoCollapse
+func.func @may_cross_a_row(%t: tensor<3x4xf32>, %i: index, %p: f32) -> tensor<12xf32> {
+  %0 = tensor.collapse_shape %t [[0, 1]] : tensor<3x4xf32> into tensor<12xf32>
+  %1 = vector.transfer_read %0[%i], %p {in_bounds = [true]} : tensor<12xf32>, vector<2xf32>
+  %2 = vector.transfer_write %1, %0[%i] {in_bounds = [true]} : vector<2xf32>, tensor<12xf32>
+  return %2 : tensor<12xf32>
+}
