@@ -45,6 +45,9 @@ static StringRef combiningOp(Call &call, CombiningKindAttr kind, Type type) {
 
 static Term combineTwo(Call &call, CombiningKindAttr kind, Term lhs, Term rhs) {
   Type type = call.typeOf(lhs);
+  if (!isa<VectorType>(type) && isa<VectorType>(call.typeOf(rhs)) &&
+      !combiningOp(call, kind, type).empty())
+    return call.op("vector.reduction", type, {rhs, lhs}, NamedAttribute("kind", kind));
   return call.op(combiningOp(call, kind, type), type, {lhs, rhs});
 }
 
@@ -80,6 +83,68 @@ static Terms chain(Call &call, CombiningKindAttr kind, Terms starts,
   });
 }
 
+static Term balancedTree(Call &call, CombiningKindAttr kind, Terms values) {
+  size_t half = values.size() / 2;
+  if (half == 0)
+    return values[0];
+  Term left = balancedTree(call, kind, values.take_front(half));
+  return combineTwo(call, kind, left, balancedTree(call, kind, values.drop_front(half)));
+}
+
+static Terms tree(Call &call, CombiningKindAttr kind, Terms values, int64_t length) {
+  if (!checkRuns(call, values.size(), length))
+    return {};
+  return call.generate(values.size() / length, [&](size_t run) {
+    return balancedTree(call, kind, values.slice(run * length, length));
+  });
+}
+
+static APInt neutralInteger(CombiningKind kind, unsigned width) {
+  switch (kind) {
+  case CombiningKind::MUL:
+    return {width, 1};
+  case CombiningKind::AND:
+  case CombiningKind::MINUI:
+    return APInt::getAllOnes(width);
+  case CombiningKind::MINSI:
+    return APInt::getSignedMaxValue(width);
+  case CombiningKind::MAXSI:
+    return APInt::getSignedMinValue(width);
+  default:
+    return APInt::getZero(width);
+  }
+}
+
+static APFloat neutralFloat(CombiningKind kind, const llvm::fltSemantics &format) {
+  switch (kind) {
+  case CombiningKind::ADD:
+    // Adding +0 would turn a sum of -0 into +0.
+    return APFloat::getZero(format, /*Negative=*/true);
+  case CombiningKind::MUL:
+    return APFloat::getOne(format);
+  case CombiningKind::MINIMUMF:
+  case CombiningKind::MAXIMUMF:
+    return APFloat::getInf(format, kind == CombiningKind::MAXIMUMF);
+  default:
+    return APFloat::getQNaN(format);
+  }
+}
+
+static Term neutral(Call &call, CombiningKindAttr kind, Type type) {
+  if (combiningOp(call, kind, type).empty())
+    return {};
+  if (isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(type))
+    return call.constant(FloatAttr::get(
+        type, neutralFloat(kind.getValue(), cast<FloatType>(type).getFloatSemantics())));
+  // The extremes of `index` depend on the target.
+  bool needsWidth = kind.getValue() == CombiningKind::MINSI ||
+                    kind.getValue() == CombiningKind::MAXSI;
+  if (!type.isIntOrIndex() || (type.isIndex() && needsWidth))
+    return call.decline("the type has no known neutral value");
+  unsigned width = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
+  return call.constant(IntegerAttr::get(type, neutralInteger(kind.getValue(), width)));
+}
+
 NativeGroup refold::combiningNatives() {
   return {
       "Combining",
@@ -89,5 +154,7 @@ NativeGroup refold::combiningNatives() {
        native<chain>("Chain", "kind, starts, values, masks",
                      "Combines each start, in order, with its equal share of "
                      "`values`. Lanes whose mask is off are skipped; `masks` "
-                     "may be empty.")}};
+                     "may be empty. A scalar start takes in each 1-D vector lane by lane."),
+native<tree>("Tree", "kind, values, length", "Combines each run of `length` values in a balanced tree."),
+native<neutral>("Neutral", "kind, scalar", "The value that combining with changes nothing. Declines a type for which it is not known.")}};
 }

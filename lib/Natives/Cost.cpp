@@ -1,6 +1,9 @@
 #include "Natives/Table.h"
 #include "Natives/UseAnalysis.h"
 
+#include "mlir/Dialect/DLTI/DLTI.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
 using namespace mlir;
 using namespace refold;
 
@@ -36,6 +39,56 @@ static Terms copied(Call &call, Terms tensors) {
   return measureEach(call, tensors, copiedElements);
 }
 
+static bool isLanewise(Call &, Operation *op) {
+  return op->hasTrait<OpTrait::Elementwise>() && op->getNumResults() == 1 &&
+         op->getNumRegions() == 0 && isMemoryEffectFree(op) &&
+         llvm::all_of(op->getOperandTypes(), llvm::IsaPred<VectorType>);
+}
+
+static bool feedsOnly(Call &call, Term value, StringAttr name) {
+  SmallVector<Value> pending;
+  if (value.getValue() && !value.getValue().use_empty())
+    pending.push_back(value.getValue());
+  // Bounded, so that each op of a long chain costs a constant.
+  for (int usesLeft = 32; !pending.empty();) {
+    for (OpOperand &use : pending.pop_back_val().getUses()) {
+      Operation *user = use.getOwner();
+      if (--usesLeft < 0)
+        return false;
+      if (isLanewise(call, user) && !user->use_empty())
+        pending.push_back(user->getResult(0));
+      else if (user->getName().getIdentifier() != name || use.getOperandNumber() != 0)
+        return false;
+    }
+    if (pending.empty())
+      return true;
+  }
+  return false;
+}
+
+/// Searches a DLTI attribute, and within it the CPU before other devices.
+static IntegerAttr findEntry(Attribute attribute, StringAttr name) {
+  auto spec = dyn_cast_or_null<DLTIQueryInterface>(attribute);
+  if (!spec)
+    return {};
+  if (auto own = dyn_cast_or_null<IntegerAttr>(spec.query(name).value_or(Attribute())))
+    return own;
+  Attribute cpu = spec.query(StringAttr::get(name.getContext(), "CPU")).value_or(Attribute());
+  IntegerAttr found = findEntry(cpu, name);
+  if (auto system = dyn_cast<TargetSystemSpecAttr>(attribute))
+    for (DataLayoutEntryInterface device : system.getEntries())
+      found = found ? found : findEntry(device.getValue(), name);
+  return found;
+}
+
+static Term targetProperty(Call &, Operation *op, StringAttr name, Term otherwise) {
+  for (; op; op = op->getParentOp())
+    for (NamedAttribute attribute : op->getDiscardableAttrs())
+      if (IntegerAttr found = findEntry(attribute.getValue(), name))
+        return Term::index(static_cast<int64_t>(found.getValue().getLimitedValue(INT32_MAX)));
+  return otherwise;
+}
+
 NativeGroup refold::costNatives() {
   return {
       "Cost",
@@ -49,6 +102,9 @@ NativeGroup refold::costNatives() {
        native<copied>("Copied", "views",
                       "How many elements it takes to materialise each, with 32 "
                       "for a dynamic size."),
+       native<isLanewise>("IsLanewise", "subject", "Whether an op computes one vector, lane by lane, from vectors."),
+       native<feedsOnly>("FeedsOnly", "value, name", "Whether a matched value, through any lanewise ops, only becomes the first operand of ops called `name`."),
+       native<targetProperty>("TargetProperty", "subject, name, otherwise", "An integer from the nearest DLTI description around an op."),
        native<branches>("Branches", "tensors",
                         "How many branches a read of each has once it skips "
                         "every view.")}};

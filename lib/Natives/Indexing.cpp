@@ -77,22 +77,25 @@ static Terms starts(Call &call, Terms lengths) {
   });
 }
 
-static Terms grid(Call &call, Ints sizes, Ints steps) {
-  if (sizes.size() != steps.size())
-    return call.fail("there are " + Twine(sizes.size()) + " sizes but " +
-                     Twine(steps.size()) + " steps");
-  SmallVector<int64_t> points = {0};
-  for (auto [size, step] : llvm::zip_equal(sizes, steps)) {
-    if (!call.allowsLength(size) ||
-        !call.allowsLength(size * llvm::size(points)))
+static Terms paddedGrid(Call &call, Ints sizes, Ints steps, Ints padded) {
+  if (sizes.size() != steps.size() || sizes.size() != padded.size())
+    return call.fail("the sizes and steps differ in number");
+  // A step may be negative, so padding needs a mark of its own.
+  SmallVector<std::optional<uint64_t>> points = {0};
+  for (auto [size, step, extent] : llvm::zip_equal(sizes, steps, padded)) {
+    if (!call.allowsLength(extent) ||
+        !call.allowsLength(extent * llvm::size(points)))
       return {};
-    SmallVector<int64_t> finer;
-    for (uint64_t point : points)
-      for (int64_t i = 0; i < size; ++i, point += step)
-        finer.push_back(static_cast<int64_t>(point));
+    SmallVector<std::optional<uint64_t>> finer;
+    for (std::optional<uint64_t> point : points)
+      for (int64_t i = 0; i < extent; ++i)
+        finer.push_back(point && i < size ? std::optional(*point + uint64_t(i) * step)
+                                          : std::nullopt);
     points = std::move(finer);
   }
-  return call.indices(points);
+  return call.generate(points.size(), [&](size_t i) {
+    return Term::index(static_cast<int64_t>(points[i].value_or(-1)));
+  });
 }
 
 static Terms keptDims(Call &call, Ints full, Ints reduced) {
@@ -149,7 +152,5 @@ NativeGroup refold::indexingNatives() {
        native<regroup>("Regroup", "fine, coarse",
                        "Groups of the sizes `fine` whose products are known to "
                        "be `coarse`. Declines if there are none."),
-       native<grid>("Grid", "sizes, steps",
-                    "The dot product of `steps` with every index of an array "
-                    "of `sizes`, in row-major order.")}};
+       native<paddedGrid>("PaddedGrid", "sizes, steps, padded", "For every index of an array of sizes `padded`, in row-major order: its dot product with `steps` if it lies within `sizes`, else -1.")}};
 }

@@ -72,10 +72,10 @@ static Term build(Call &call, StringAttr name, Terms operands, Type type) {
   return call.op(name, type, operands);
 }
 
-static Term redo(Call &call, Operation *op, Terms operands) {
+static Term redo(Call &call, Operation *op, Terms operands, Type type) {
   if (op->getNumResults() != 1 || op->getNumRegions() != 0)
     return call.decline("the op does not have one result and no region");
-  return call.op(op->getName().getStringRef(), op->getResult(0).getType(),
+  return call.op(op->getName().getStringRef(), type,
                  operands, op->getAttrDictionary().getValue());
 }
 
@@ -89,6 +89,10 @@ static Terms comesFrom(Call &call, Terms values, Attribute names) {
       return cast<StringAttr>(name) == producerName(values[i]);
     }));
   });
+}
+
+static Terms operandsOf(Call &call, Term value) {
+  return call.keep<Term>(producerOperands(value));
 }
 
 static bool isUsed(Call &, Term value) {
@@ -154,11 +158,12 @@ NativeGroup refold::opNatives() {
                        "elements are not yet of type `element`."),
        native<build>("Build", "name, operands, result",
                      "Any op with one result and no attributes or effects."),
-       native<redo>("Redo", "original, operands",
+       native<redo>("Redo", "original, operands, result",
                     "The result of an op like `original` on other operands."),
        native<comesFrom>("ComesFrom", "values, names",
                          "Whether each value is a result of the op with this "
                          "name, or one of these names."),
+       native<operandsOf>("OperandsOf", "value", "The operands of the op that computes a value."),
        native<isUsed>("IsUsed", "value", "Whether a matched value has a user."),
        native<knownDivisor>("KnownDivisor", "indices",
                             "The largest constant known to divide each index, "

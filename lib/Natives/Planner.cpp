@@ -34,12 +34,17 @@ Node *Planner::plan(Opcode opcode, ArrayRef<Type> types, Terms operands) {
   return node;
 }
 
-Term Planner::op(StringRef name, Type type, Terms operands,
-                 ArrayRef<NamedAttribute> attributes) {
-  Node *node = plan(Opcode::Named, type, operands);
+Terms Planner::ops(StringRef name, ArrayRef<Type> types, Terms operands,
+                   ArrayRef<NamedAttribute> attributes) {
+  Node *node = plan(Opcode::Named, types, operands);
   node->name = name;
   node->attributes = keep(attributes);
-  return Term(node);
+  return resultsOf(node);
+}
+
+Term Planner::op(StringRef name, Type type, Terms operands,
+                 ArrayRef<NamedAttribute> attributes) {
+  return ops(name, type, operands, attributes)[0];
 }
 
 static Term withOpcode(Opcode opcode, Term term) {

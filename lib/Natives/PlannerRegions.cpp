@@ -79,7 +79,7 @@ Terms Planner::replan(const Node &node, Terms operands) {
   case Opcode::Element:
     return one(element(operands[0], operands.drop_front()));
   case Opcode::Named:
-    return one(op(node.name, node.types[0], operands, node.attributes));
+    return ops(node.name, node.types, operands, node.attributes);
   case Opcode::Loop:
     return loop(operands[0], operands[1], operands.slice(2, count),
                 operands.slice(2 + count, count), operands.take_back(count));

@@ -80,7 +80,7 @@ class Lanes {
 public:
   Lanes(Call &call, Terms vectors);
   int64_t size() const { return ends.empty() ? 0 : ends.back(); }
-  /// A vector with the lanes at `positions`, and `fill` for a negative one.
+  /// A vector with the lanes at `positions`, and that of `fill` for -1.
   Term gather(Ints positions, Terms fill);
 
 private:
@@ -157,10 +157,10 @@ Term Lanes::gather(Ints positions, Terms fill) {
     if (position >= size())
       return call.fail("position " + Twine(position) + " is out of range for " +
                        Twine(size()) + " lanes");
-    if (position < 0) {
+    if (position == -1)
       filled.moves.push_back({lane, lane});
+    if (position < 0)
       continue;
-    }
     size_t source = llvm::upper_bound(ends, position) - ends.begin();
     int64_t local = position - (source ? ends[source - 1] : 0);
     int64_t width =
@@ -202,7 +202,5 @@ NativeGroup refold::shuffleNatives() {
       "Shuffles",
       {native<gather>(
           "Gather", "vectors, positions, width, fill",
-          "Vectors of `width` lanes, taken from the row-major `positions` "
-          "in `vectors`. A negative position takes its lane from the vector "
-          "`fill`, or is poison if that list is empty.")}};
+          "Vectors of `width` lanes, taken from the row-major `positions` in `vectors`. Position -1 takes its lane from the vector `fill`, if that list is not empty; any other negative one is poison.")}};
 }

@@ -30,7 +30,7 @@ NativeTable::NativeTable()
     : groups{listNatives(),      arithmeticNatives(), indexingNatives(),
              attributeNatives(), typeNatives(),       opNatives(),
              controlNatives(),   shapeNatives(),      vectorNatives(),
-             combiningNatives(), shuffleNatives(),    costNatives()} {
+             combiningNatives(), shuffleNatives(),    memoryNatives(), costNatives()} {
   for (const NativeGroup &group : groups)
     for (const Native &native : group.natives)
       add(native);

@@ -26,6 +26,7 @@ NativeGroup shapeNatives();
 NativeGroup vectorNatives();
 NativeGroup combiningNatives();
 NativeGroup shuffleNatives();
+NativeGroup memoryNatives();
 NativeGroup costNatives();
 
 class NativeTable {

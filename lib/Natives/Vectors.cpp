@@ -46,9 +46,14 @@ static Term shapeCast(Call &call, Term vector, Ints sizes) {
     return call.fail("the sizes do not fit " + show(from));
   if (sizes.empty())
     return extractAt(call, vector, SmallVector<Term>(from.getRank()));
+  auto type = VectorType::get(sizes, from.getElementType());
+  if (auto splat = dyn_cast_or_null<SplatElementsAttr>(constantAttribute(vector)))
+    return call.constant(splat.reshape(type));
+  if (producerName(vector) == "vector.broadcast" &&
+      !isa<VectorType>(call.typeOf(producerOperands(vector)[0])))
+    return call.op("vector.broadcast", type, producerOperands(vector));
   if (producerName(vector) == "vector.shape_cast")
     vector = producerOperands(vector)[0];
-  Type type = VectorType::get(sizes, from.getElementType());
   return type == call.typeOf(vector)
              ? vector
              : call.op("vector.shape_cast", type, vector);
@@ -211,17 +216,28 @@ static Term stack(Call &call, Terms parts, Type type) {
   return result;
 }
 
+static Term constantVector(Call &call, Ints numbers, VectorType type) {
+  if (!type.getElementType().isSignlessInteger() || type.isScalable() ||
+      type.getNumElements() != llvm::size(numbers))
+    return call.fail("the numbers do not make up a " + show(type));
+  return call.constant(DenseElementsAttr::get(
+      type, llvm::map_to_vector(numbers, [&](int64_t number) {
+        return APInt(64, number).sextOrTrunc(type.getElementTypeBitWidth());
+      })));
+}
+
 NativeGroup refold::vectorNatives() {
   return {
       "Vectors",
       {native<shapeCasts>("ShapeCast", "vectors, sizes",
                           "Each vector with new sizes, where no sizes mean a "
-                          "scalar. Two casts become one."),
+                          "scalar. Two casts become one, and a splat needs none."),
        native<transposes>("Transpose", "vectors, permutation",
                           "Each vector with its dims reordered: a shape cast "
                           "if only unit dims move."),
        native<broadcast>("Broadcast", "value, to",
                          "A `vector.broadcast`, if one is needed."),
+       native<constantVector>("ConstantVector", "numbers, of", "A constant of an integer vector type, from its lanes in row-major order."),
        native<extract>("Extract", "vector, positions, depth",
                        "A row or element for every `depth` indices. A dynamic "
                        "index on an outer dim selects among at most 256 rows."),

@@ -78,9 +78,11 @@ def check_whole(p, t):
 
 
 def composed(p):
-    """Pairs of reshapes, with slices and inserts between them."""
-    check_whole(p, chain(p, views.source(p), RESHAPES * 3 + [
-        views.extract_slice, views.extract_slice, views.insert], 4))
+    """Pairs of reshapes, with slices or inserts between them."""
+    between = p.random.choice([views.extract_slice, views.insert])
+    # No rule reads through an insert, so the views before it stay.
+    p.stock_runs_it |= between is views.insert
+    check_whole(p, chain(p, views.source(p), RESHAPES * 2 + [between] * 2, 4))
 
 
 class Transfer:
