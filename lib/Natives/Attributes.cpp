@@ -143,6 +143,14 @@ static Attribute attributeOr(Call &, Operation *op, StringAttr name,
   return property ? property : otherwise;
 }
 
+static Attribute producerAttribute(Call &call, Term value, StringAttr name) {
+  Operation *op = value.getValue() ? value.getValue().getDefiningOp() : nullptr;
+  Attribute attribute = op ? op->getAttr(name) : Attribute();
+  if (!attribute)
+    call.decline("the value comes from no op with that attribute");
+  return attribute;
+}
+
 static Term isAmong(Call &, Attribute attribute, ArrayAttr choices) {
   return Term::boolean(llvm::is_contained(choices, attribute));
 }
@@ -186,7 +194,8 @@ NativeGroup refold::attributeNatives() {
        native<attributeOr>(
            "AttributeOr", "owner, name, otherwise",
            "An optional attribute or native property of an op."),
-       native<isAmong>("IsAmong", "attribute, choices",
+       native<producerAttribute>("ProducerAttribute", "value, name", "An attribute of the op that computes a value. Declines if it has none."),
+native<isAmong>("IsAmong", "attribute, choices",
                        "Whether the array `choices` holds `attribute`."),
        native<setting>("Setting", "name, otherwise",
                        "An integer or truth value from the `settings` of the "

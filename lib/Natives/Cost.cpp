@@ -3,6 +3,7 @@
 
 #include "mlir/Dialect/DLTI/DLTI.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
 using namespace refold;
@@ -45,25 +46,27 @@ static bool isLanewise(Call &, Operation *op) {
          llvm::all_of(op->getOperandTypes(), llvm::IsaPred<VectorType>);
 }
 
-static bool feedsOnly(Call &call, Term value, StringAttr name) {
-  SmallVector<Value> pending;
-  if (value.getValue() && !value.getValue().use_empty())
-    pending.push_back(value.getValue());
+static Term onlyConsumer(Call &call, Term value, StringAttr name) {
   // Bounded, so that each op of a long chain costs a constant.
-  for (int usesLeft = 32; !pending.empty();) {
-    for (OpOperand &use : pending.pop_back_val().getUses()) {
+  constexpr size_t searchLimit = 32;
+  llvm::SmallSetVector<Value, 8> flow;
+  if (value.getValue())
+    flow.insert(value.getValue());
+  Value consumer;
+  for (size_t i = 0; i < flow.size(); ++i) {
+    for (OpOperand &use : flow[i].getUses()) {
       Operation *user = use.getOwner();
-      if (--usesLeft < 0)
-        return false;
-      if (isLanewise(call, user) && !user->use_empty())
-        pending.push_back(user->getResult(0));
-      else if (user->getName().getIdentifier() != name || use.getOperandNumber() != 0)
-        return false;
+      if (user->getName().getIdentifier() == name &&
+          use.getOperandNumber() == 0 && user->getNumResults() == 1)
+        consumer = consumer ? consumer : user->getResult(0);
+      else if (flow.size() < searchLimit &&
+               (isLanewise(call, user) || user->getName().getStringRef() == "vector.shape_cast"))
+        flow.insert(user->getResult(0));
+      else
+        return call.decline("the value has another use");
     }
-    if (pending.empty())
-      return true;
   }
-  return false;
+  return consumer ? Term(consumer) : call.decline("no such op uses the value");
 }
 
 /// Searches a DLTI attribute, and within it the CPU before other devices.
@@ -103,8 +106,8 @@ NativeGroup refold::costNatives() {
                       "How many elements it takes to materialise each, with 32 "
                       "for a dynamic size."),
        native<isLanewise>("IsLanewise", "subject", "Whether an op computes one vector, lane by lane, from vectors."),
-       native<feedsOnly>("FeedsOnly", "value, name", "Whether a matched value, through any lanewise ops, only becomes the first operand of ops called `name`."),
-       native<targetProperty>("TargetProperty", "subject, name, otherwise", "An integer from the nearest DLTI description around an op."),
+       native<onlyConsumer>("Consumer", "value, name", "The result of an op called `name` whose first operand a matched value becomes, through lanewise ops and shape casts. Declines if it has uses of another kind."),
+native<targetProperty>("TargetProperty", "subject, name, otherwise", "An integer from the nearest DLTI description around an op."),
        native<branches>("Branches", "tensors",
                         "How many branches a read of each has once it skips "
                         "every view.")}};

@@ -70,9 +70,14 @@ inline Term itemOf(Terms list, size_t position) {
 /// Whether `op` is one that has no effects but does not declare this.
 bool isPureWithoutSayingSo(mlir::Operation *op);
 
-/// The natives `Cast` and `Extract`, for other natives to build on.
+/// The natives `Cast`, `ShapeCast`, `Stack` and `Extract`, for other natives to build on.
 Term castTensor(Call &call, Term value, mlir::Type type);
+Term shapeCast(Call &call, Term vector, Ints sizes);
+Term stackRows(Call &call, Terms parts, mlir::Type type);
 Term extractAt(Call &call, Term vector, Terms position);
+
+/// A splat with the sizes of `type`, if `vector` is one.
+std::optional<Term> splatAs(Call &call, Term vector, mlir::VectorType type);
 
 } // namespace refold
 

@@ -30,7 +30,16 @@ static bool holdsExactly(Ints sizes, int64_t count) {
   return count == 1;
 }
 
-static Term shapeCast(Call &call, Term vector, Ints sizes) {
+std::optional<Term> refold::splatAs(Call &call, Term vector, VectorType type) {
+  if (auto splat = dyn_cast_or_null<SplatElementsAttr>(constantAttribute(vector)))
+    return call.constant(splat.resizeSplat(type));
+  if (producerName(vector) == "vector.broadcast" &&
+      !isa<VectorType>(call.typeOf(producerOperands(vector)[0])))
+    return call.op("vector.broadcast", type, producerOperands(vector));
+  return std::nullopt;
+}
+
+Term refold::shapeCast(Call &call, Term vector, Ints sizes) {
   auto from = dyn_cast<VectorType>(call.typeOf(vector));
   if (from ? from.getShape() == sizes : sizes.empty())
     return vector;
@@ -47,11 +56,8 @@ static Term shapeCast(Call &call, Term vector, Ints sizes) {
   if (sizes.empty())
     return extractAt(call, vector, SmallVector<Term>(from.getRank()));
   auto type = VectorType::get(sizes, from.getElementType());
-  if (auto splat = dyn_cast_or_null<SplatElementsAttr>(constantAttribute(vector)))
-    return call.constant(splat.reshape(type));
-  if (producerName(vector) == "vector.broadcast" &&
-      !isa<VectorType>(call.typeOf(producerOperands(vector)[0])))
-    return call.op("vector.broadcast", type, producerOperands(vector));
+  if (std::optional<Term> splat = splatAs(call, vector, type))
+    return *splat;
   if (producerName(vector) == "vector.shape_cast")
     vector = producerOperands(vector)[0];
   return type == call.typeOf(vector)
@@ -192,7 +198,7 @@ static Terms rows(Call &call, Terms vectors, int64_t depth) {
   return call.keep<Term>(result);
 }
 
-static Term stack(Call &call, Terms parts, Type type) {
+Term refold::stackRows(Call &call, Terms parts, Type type) {
   auto to = dyn_cast<VectorType>(type);
   if (parts.size() == 1 && call.typeOf(parts[0]) == type)
     return parts[0];
@@ -243,7 +249,7 @@ NativeGroup refold::vectorNatives() {
                        "index on an outer dim selects among at most 256 rows."),
        native<rows>("Rows", "vectors, depth",
                     "Everything at `depth` indices, in row-major order."),
-       native<stack>("Stack", "rows, to",
+       native<stackRows>("Stack", "rows, to",
                      "The inverse of `Rows`. For a scalar type, the first lane "
                      "of one row.")}};
 }

@@ -1,4 +1,4 @@
-// RUN: %check-rules %s vector/outer | FileCheck %s
+// RUN: %check-rules %s vector/outer,vector/scalable | FileCheck %s
 
 // FIRES: ReduceByRows
 // CHECK-LABEL: func @inner_dim(
