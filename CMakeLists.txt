@@ -2,7 +2,12 @@ cmake_minimum_required(VERSION 3.25)
 project(Refold VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "A declarative rewrite-rule pack for MLIR")
 
-find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
+option(REFOLD_PROOFS "Build `refold verify`, which needs Z3" ${PROJECT_IS_TOP_LEVEL})
+
+# Inside another project's build, use the MLIR that it has.
+if(NOT TARGET MLIRIR)
+  find_package(MLIR REQUIRED CONFIG GLOBAL HINTS /usr/lib/llvm-22/lib/cmake/mlir)
+endif()
 if(NOT LLVM_VERSION_MAJOR EQUAL 22)
   message(FATAL_ERROR "refold needs MLIR 22, but ${MLIR_DIR} has "
     "${LLVM_PACKAGE_VERSION}. Set MLIR_DIR.")
@@ -18,8 +23,23 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 
+set(refold_mlir_parts MLIRAffineDialect MLIRAsmParser MLIRBytecodeReader
+  MLIRBytecodeWriter MLIRControlFlowDialect MLIRDLTIDialect MLIRLinalgDialect
+  MLIRParser MLIRPass MLIRPDLDialect MLIRShapeDialect MLIRTransformDialect
+  MLIRUBDialect MLIRVectorDialect)
+if(TARGET MLIR)
+  set(refold_libraries Refold RefoldStatic)
+  set(refold_all_of_mlir MLIR LLVM)
+else()
+  set(refold_libraries RefoldStatic)
+  set(refold_all_of_mlir ${refold_mlir_parts} MLIROptLib MLIRRegisterAllDialects
+    MLIRRegisterAllExtensions MLIRRegisterAllPasses)
+endif()
+
+include(lib/cmake/RefoldRules.cmake)
 add_subdirectory(lib)
 add_subdirectory(tools)
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(test)
+  include(lib/cmake/Install.cmake)
 endif()

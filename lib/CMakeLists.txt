@@ -2,22 +2,25 @@
 add_library(RefoldMLIR INTERFACE)
 target_include_directories(RefoldMLIR SYSTEM INTERFACE
   ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
-target_link_libraries(RefoldMLIR INTERFACE MLIR LLVM)
+target_include_directories(RefoldMLIR INTERFACE
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+target_compile_features(RefoldMLIR INTERFACE cxx_std_17)
+set_target_properties(RefoldMLIR PROPERTIES EXPORT_NAME Headers)
 # Headers must see the assertion setting that the libraries were built with.
 target_compile_options(RefoldMLIR INTERFACE
   $<IF:$<BOOL:${LLVM_ENABLE_ASSERTIONS}>,-UNDEBUG,-DNDEBUG>
-  $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>)
+  $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>>:-fno-rtti>)
 
 # What refold's own code needs beyond that.
 add_library(RefoldInternal INTERFACE)
 target_link_libraries(RefoldInternal INTERFACE RefoldMLIR)
-target_include_directories(RefoldInternal INTERFACE . include)
+target_include_directories(RefoldInternal INTERFACE .)
 target_compile_options(RefoldInternal INTERFACE
   -Wall -Wextra -Wno-deprecated-declarations -fno-exceptions -fno-semantic-interposition)
 list(JOIN MLIR_INCLUDE_DIRS ":" mlir_includes)
 target_compile_definitions(RefoldInternal INTERFACE
   REFOLD_VERSION="${PROJECT_VERSION}"
-  REFOLD_MLIR_PDLL="${LLVM_TOOLS_BINARY_DIR}/mlir-pdll"
+  REFOLD_MLIR_PDLL="$<TARGET_FILE:mlir-pdll>"
   REFOLD_MLIR_INCLUDE_DIRS="${mlir_includes}")
 
 # The part that compiles rules, which the build itself runs.
@@ -41,6 +44,16 @@ add_custom_command(OUTPUT Embedded.cpp "${declarations}"
   COMMENT "Compiling the rules" VERBATIM)
 set_source_files_properties(Embedded.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
+# What mlir-pdll-lsp-server needs to open the rules.
+set(database "")
+foreach(input IN LISTS inputs)
+  if(input MATCHES "\\.pdll$")
+    string(APPEND database "--- !FileInfo:\n  filepath: \"${input}\"\n  includes: "
+      "\"${PROJECT_SOURCE_DIR}/rules;${PROJECT_BINARY_DIR}/include;${MLIR_INCLUDE_DIRS}\"\n")
+  endif()
+endforeach()
+file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/pdll_compile_commands.yml" CONTENT "${database}")
+
 list(TRANSFORM MLIR_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE tablegen_includes)
 set(ops "${CMAKE_CURRENT_SOURCE_DIR}/Integration/TransformOps.td")
 add_custom_command(OUTPUT TransformOps.h.inc TransformOps.cpp.inc
@@ -51,10 +64,28 @@ add_custom_command(OUTPUT TransformOps.h.inc TransformOps.cpp.inc
   DEPENDS "${ops}" VERBATIM)
 
 file(GLOB engine CONFIGURE_DEPENDS Driver/*.cpp Integration/*.cpp)
-add_library(Refold SHARED ${engine}
+add_library(RefoldEngine OBJECT ${engine}
   Loading/Checks.cpp Loading/Library.cpp Loading/RuleSet.cpp
-  Loading/Translate.cpp Embedded.cpp TransformOps.h.inc
-  $<TARGET_OBJECTS:RefoldCompiler>)
-target_link_libraries(Refold PRIVATE RefoldInternal)
-target_include_directories(Refold SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
-target_precompile_headers(Refold PRIVATE ${precompiled})
+  Loading/Translate.cpp Embedded.cpp TransformOps.h.inc)
+target_link_libraries(RefoldEngine PRIVATE RefoldInternal)
+target_include_directories(RefoldEngine SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_precompile_headers(RefoldEngine PRIVATE ${precompiled})
+
+# A program must have one copy of MLIR, so there is a library for each kind.
+set(objects $<TARGET_OBJECTS:RefoldCompiler> $<TARGET_OBJECTS:RefoldEngine>)
+add_library(RefoldStatic STATIC ${objects})
+target_link_libraries(RefoldStatic PUBLIC RefoldMLIR ${refold_mlir_parts} ${CMAKE_DL_LIBS})
+set_target_properties(RefoldStatic PROPERTIES EXPORT_NAME Static LINKER_LANGUAGE CXX)
+add_library(Refold::Static ALIAS RefoldStatic)
+if(TARGET MLIR)
+  add_library(Refold SHARED ${objects})
+  target_link_libraries(Refold PUBLIC RefoldMLIR MLIR LLVM)
+  set_target_properties(Refold PROPERTIES LINKER_LANGUAGE CXX)
+  add_library(Refold::Refold ALIAS Refold)
+else()
+  add_library(Refold::Refold ALIAS RefoldStatic)
+endif()
+
+if(REFOLD_PROOFS)
+  add_subdirectory(Proofs)
+endif()

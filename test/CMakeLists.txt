@@ -1,7 +1,21 @@
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
+add_executable(refold-c-api-test EXCLUDE_FROM_ALL embedding/Inputs/c-api.c)
+target_link_libraries(refold-c-api-test PRIVATE
+  Refold::Static MLIRCAPIIR MLIRCAPIRegisterEverything)
+add_library(OtherLLVM SHARED EXCLUDE_FROM_ALL embedding/Inputs/other-llvm.c)
+
+# A test builds the example against an installed tree. This target only puts it
+# into the compilation database, for the linter.
+set(example "${PROJECT_SOURCE_DIR}/docs/example-compiler")
+add_library(ToyDialect SHARED EXCLUDE_FROM_ALL "${example}/ToyDialect.cpp")
+target_link_libraries(ToyDialect PUBLIC Refold::Refold)
+add_executable(toyc EXCLUDE_FROM_ALL "${example}/toyc.cpp")
+target_link_libraries(toyc PRIVATE ToyDialect)
+refold_add_rules(toyc "${example}/toy.pdll" PLUGINS ToyDialect)
+
 add_custom_target(check-refold
   COMMAND "${LLVM_TOOLS_BINARY_DIR}/lit" -sv "${CMAKE_CURRENT_BINARY_DIR}"
-  DEPENDS Refold refold refold-opt
+  DEPENDS Refold RefoldStatic refold refold-opt refold-c-api-test OtherLLVM
   USES_TERMINAL VERBATIM)

@@ -36,6 +36,9 @@ config.substitutions += [
     ("%every-family", " ".join(
         f"--transform-interpreter=entry-point=refold_{name}" for name in
         ("lower_shapes", "fold_tensors", "fold_vectors", "lower_reductions"))),
+    ("%cmake", shlex.quote(config.cmake)),
+    ("%compiler-flags", shlex.join([f"-DCMAKE_CXX_COMPILER={config.compiler}",
+                                    f"-DCMAKE_CXX_FLAGS={config.flags}"])),
     ("%root", root),
     ("%build", build),
 ]

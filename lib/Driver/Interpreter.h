@@ -28,6 +28,7 @@ public:
   llvm::ArrayRef<mlir::Operation *> getCreated() const {
     return builder.getCreated();
   }
+  mlir::DictionaryAttr getSettings() const { return call.settings; }
   void rollBack() { builder.rollBack(); }
 
   /// Makes `match` and `build` record why they decline.

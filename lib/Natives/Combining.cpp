@@ -48,7 +48,8 @@ static Term combineTwo(Call &call, CombiningKindAttr kind, Term lhs, Term rhs) {
   if (!isa<VectorType>(type) && isa<VectorType>(call.typeOf(rhs)) &&
       !combiningOp(call, kind, type).empty())
     return call.op("vector.reduction", type, {rhs, lhs}, NamedAttribute("kind", kind));
-  return call.op(combiningOp(call, kind, type), type, {lhs, rhs});
+  // With the total second, x86 needs no copy of it for a minimum or maximum.
+  return call.op(combiningOp(call, kind, type), type, {rhs, lhs});
 }
 
 static Terms combine(Call &call, CombiningKindAttr kind, Terms lhs, Terms rhs) {

@@ -99,8 +99,6 @@ static bool isUsed(Call &, Term value) {
   return value.getValue() && !value.getValue().use_empty();
 }
 
-/// Only powers of two survive a product that wraps, but an index that wraps is
-/// out of bounds for every tensor.
 static int64_t largestKnownDivisor(Term term, unsigned depth) {
   constexpr int64_t limit = int64_t(1) << 31;
   if (std::optional<int64_t> constant = term.getConstant())
@@ -112,9 +110,9 @@ static int64_t largestKnownDivisor(Term term, unsigned depth) {
   if (name == "arith.addi" || name == "arith.muli") {
     SmallVector<Term, 4> operands = producerOperands(term);
     int64_t a = of(operands[0]), b = of(operands[1]);
-    if (name == "arith.addi")
-      return std::gcd(a, b);
-    return a * b < limit ? a * b : std::max(a, b);
+    int64_t divisor = name == "arith.addi" ? std::gcd(a, b) : a * b;
+    // Only a power of two still divides a result that has wrapped.
+    return divisor == 0 ? 0 : std::gcd(divisor, limit / 2);
   }
 
   auto counter = dyn_cast_or_null<BlockArgument>(term.getValue());

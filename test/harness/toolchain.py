@@ -33,12 +33,15 @@ def refold(module, *options, then):
     return pipe(["refold-opt", "--refold=" + " ".join(options), then], module)
 
 
-def execute(module):
-    """The lines that @main prints."""
+def run_lowered(module):
+    """The lines that @main of a module of the LLVM dialect prints."""
     libraries = ",".join(
         os.path.join(os.environ["LLVM_LIBRARY_DIR"], f"libmlir_{name}.so")
         for name in ("c_runner_utils", "runner_utils"))
     printed = pipe(["mlir-runner", "-e", "main", "--entry-point-result=void",
-                    f"--shared-libs={libraries}"],
-                   pipe(["mlir-opt", *TO_LLVM], module))
+                    f"--shared-libs={libraries}"], module)
     return [line.strip() for line in printed.splitlines()]
+
+
+def execute(module):
+    return run_lowered(pipe(["mlir-opt", *TO_LLVM], module))

@@ -19,7 +19,16 @@ Family = collections.namedtuple("Family", "generate sequences gone")
 VIEWS = (r"tensor\.(\w+_shape|reshape|cast|\w+_slice|pad|concat|splat|from_el)|"
          r"linalg\.(transpose|broadcast|pack|unpack)")
 REDUCTIONS = r"vector\.(multi_reduction|mask)\b"
+
+
+def anything(p):
+    p.stock_runs_it = True
+    p.random.choice([tensors.reshape_chain, tensors.transfers, shapes.computation,
+                     vectors.extracts, vectors.reduction_of_layouts])(p)
+
+
 FAMILIES = {
+    "optimized": Family(anything, ["optimize", "fold_tensors"], REDUCTIONS),
     "reshapes": Family(tensors.reshape_chain, ["fold_tensors"], VIEWS),
     "views": Family(tensors.view_chain, ["fold_tensors"], VIEWS),
     "composed": Family(tensors.composed, ["fold_tensors"] * 2, None),
@@ -33,6 +42,14 @@ FAMILIES = {
     "reductions": Family(vectors.reduction, ["lower_reductions"], REDUCTIONS),
 }
 BATCH = 25
+
+
+def generate(name, seeds, stock_runs_it=False):
+    programs = [Program(f"{name}{seed}", random.Random(seed), stock_runs_it)
+                for seed in seeds]
+    for program in programs:
+        FAMILIES[name].generate(program)
+    return programs
 
 
 def module_of(programs):
@@ -65,11 +82,7 @@ def run_batch(arguments, name, seeds):
         partial = [options + ["exclude=" + ",".join(off)] for options in steps]
         # Stock cannot run every op that a subset leaves, so finish the job.
         steps, family = partial + steps, family._replace(gone=None)
-    programs = []
-    for seed in seeds:
-        programs.append(Program(f"{name}{seed}", random.Random(seed),
-                                stock_runs_it=arguments.subsets))
-        family.generate(programs[-1])
+    programs = generate(name, seeds, stock_runs_it=arguments.subsets)
     if arguments.print:
         print(module_of(programs))
         return []

@@ -196,6 +196,8 @@ def from_memory(p, element, shape, lanes):
     value = p.op(f"vector.transfer_read {at}, {pad} {flags} : {memory}, "
                  f"{vector(shape, element.name)}")
     write(lanes[::-1])
+    if isinstance(element, Integers) and p.chance():
+        value = p.op(f"arith.ori {value}, {value} : {vector(shape, element.name)}")
     return value
 
 

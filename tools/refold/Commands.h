@@ -24,12 +24,31 @@ struct Request {
   mlir::LogicalResult rewrite(mlir::ModuleOp module, Observer &observer) const;
 };
 
-int compileCommand(const Request &request, llvm::StringRef output,
-                   llvm::ArrayRef<std::string> includeFolders,
-                   llvm::StringRef depfile);
+struct CompileOptions {
+  std::string output;
+  std::vector<std::string> includeFolders;
+  std::string depfile, arrayName;
+};
+int compileCommand(const Request &request, const CompileOptions &options);
 int listCommand(const Request &request, bool asMarkdown);
 int nativesCommand(const Request &request);
 int explainCommand(const Request &request);
+
+struct ProofOptions {
+  unsigned seconds;
+  /// Where to write a program that shows the first counterexample, if anywhere.
+  std::string reproducer;
+  /// Print the generated instances, and prove nothing.
+  bool printsInstances;
+};
+int verifyCommand(const Request &request, const ProofOptions &options);
+int verifyAllCommand(const Request &request, const ProofOptions &options);
+int evaluateCommand(const Request &request);
+
+/// Writes the whole file or none of it.
+mlir::LogicalResult writeFile(llvm::StringRef path, llvm::StringRef bytes, mlir::Location from);
+/// Prints "file:line:column: ".
+llvm::raw_ostream &printPlace(llvm::raw_ostream &os, mlir::Location location);
 
 } // namespace refold
 

@@ -25,13 +25,6 @@ struct Finding {
 };
 } // namespace
 
-static raw_ostream &printPlace(raw_ostream &os, Location location) {
-  if (auto place = location->findInstanceOf<FileLineColLoc>())
-    return os << place.getFilename().getValue() << ':' << place.getLine() << ':'
-              << place.getColumn() << ": ";
-  return os << "<unknown>: ";
-}
-
 static Finding tryRule(const Rule &rule, Operation *op,
                        Interpreter &interpreter) {
   using Outcome = Interpreter::Outcome;

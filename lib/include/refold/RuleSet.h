@@ -38,6 +38,10 @@ public:
   static llvm::FailureOr<RuleSet> load(llvm::MemoryBufferRef compiled,
                                        mlir::MLIRContext *context);
 
+  static llvm::FailureOr<RuleSet> load(const unsigned char *compiled, size_t size, mlir::MLIRContext *context) {
+    return load(llvm::MemoryBufferRef({reinterpret_cast<const char *>(compiled), size}, "embedded rules"), context);
+  }
+
   /// These rules, then those of `other`.
   RuleSet merged(const RuleSet &other) const;
   /// These rules, less those that `names` lists. Fails on a name that is

@@ -59,8 +59,8 @@ func.func @chain(%t: tensor<6xf32>, %a: tensor<6x4xf32>, %b: tensor<4x6xf32>, %s
 // FIRES: ExtractOfSplat
 // CHECK-LABEL: func @splat(
 // CHECK-NEXT: return %arg0
-func.func @splat(%e: f32, %i: index) -> f32 {
-  %v = tensor.splat %e[%i] : tensor<?xf32>
+func.func @splat(%e: f32, %n: index, %i: index) -> f32 {
+  %v = tensor.splat %e[%n] : tensor<?xf32>
   %x = tensor.extract %v[%i] : tensor<?xf32>
   return %x : f32
 }

@@ -1,16 +1,16 @@
-// RUN: %check-rules %s vector/outer,vector/scalable | FileCheck %s
+// RUN: %check-rules %s vector/outer | FileCheck %s
 
 // FIRES: ReduceByRows
 // CHECK-LABEL: func @inner_dim(
 // CHECK-NEXT: %[[T:.*]] = vector.transpose %arg0, [1, 0]
 // CHECK-NEXT: %[[R0:.*]] = vector.extract %[[T]][0] : vector<2xf32>
-// CHECK-NEXT: %[[S0:.*]] = arith.mulf %arg1, %[[R0]]
+// CHECK-NEXT: %[[S0:.*]] = arith.mulf %[[R0]], %arg1
 // CHECK-NEXT: %[[R1:.*]] = vector.extract %[[T]][1]
-// CHECK-NEXT: %[[S1:.*]] = arith.mulf %[[S0]], %[[R1]]
+// CHECK-NEXT: %[[S1:.*]] = arith.mulf %[[R1]], %[[S0]]
 // CHECK-NEXT: %[[R2:.*]] = vector.extract %[[T]][2]
-// CHECK-NEXT: %[[S2:.*]] = arith.mulf %[[S1]], %[[R2]]
+// CHECK-NEXT: %[[S2:.*]] = arith.mulf %[[R2]], %[[S1]]
 // CHECK-NEXT: %[[R3:.*]] = vector.extract %[[T]][3]
-// CHECK-NEXT: %[[S3:.*]] = arith.mulf %[[S2]], %[[R3]]
+// CHECK-NEXT: %[[S3:.*]] = arith.mulf %[[R3]], %[[S2]]
 // CHECK-NEXT: return %[[S3]]
 func.func @inner_dim(%v: vector<2x4xf32>, %acc: vector<2xf32>) -> vector<2xf32> {
   %0 = vector.multi_reduction <mul>, %v, %acc [1] : vector<2x4xf32> to vector<2xf32>
@@ -27,17 +27,7 @@ func.func @flattened(%v: vector<2x3x4x5xi32>, %acc: vector<2x3xi32>) -> vector<2
   return %0 : vector<2x3xi32>
 }
 
-// FIRES: ReduceScalableByRows
 // DECLINES: ReduceByRows
-// CHECK-LABEL: func @scalable_kept_dim(
-// CHECK-COUNT-2: arith.addi {{.*}} : vector<[4]xi32>
-// CHECK-NEXT: return
-func.func @scalable_kept_dim(%v: vector<2x[4]xi32>, %acc: vector<[4]xi32>) -> vector<[4]xi32> {
-  %0 = vector.multi_reduction <add>, %v, %acc [0] : vector<2x[4]xi32> to vector<[4]xi32>
-  return %0 : vector<[4]xi32>
-}
-
-// DECLINES: ReduceByRows ReduceScalableByRows
 // CHECK-LABEL: func @declined(
 // CHECK-COUNT-4: vector.multi_reduction
 func.func @declined(%s: vector<[2]xi32>, %v: vector<2xi32>, %u: vector<2xui32>, %a: i32, %b: ui32) {

@@ -24,7 +24,7 @@ func.func @cast(%v: vector<2x3x4xf32>, %acc: vector<2xf32>) -> vector<2xf32> {
 // CHECK-LABEL: func @unit_dims(
 // CHECK: vector.multi_reduction <add>, {{.*}} [0] : vector<8xf32> to f32
 // CHECK-NOT: vector.multi_reduction
-// CHECK: arith.addf %arg2, %{{.*}} : vector<8xf32>
+// CHECK: arith.addf %{{.*}}, %arg2 : vector<8xf32>
 func.func @unit_dims(%v: vector<1x1x8xf32>, %a: vector<1x1xf32>, %b: vector<8xf32>) -> (vector<1x1xf32>, vector<8xf32>) {
   %0 = vector.multi_reduction <add>, %v, %a [2] : vector<1x1x8xf32> to vector<1x1xf32>
   %1 = vector.multi_reduction <add>, %v, %b [0, 1] : vector<1x1x8xf32> to vector<8xf32>

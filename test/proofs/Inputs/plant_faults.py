@@ -1,0 +1,114 @@
+"""plant_faults.py ROOT: edits one rule file at a time, and expects a refutation."""
+import concurrent.futures
+import os
+import pathlib
+import shutil
+import subprocess
+import sys
+import tempfile
+
+from toolchain import Failed, run_lowered
+
+# The rule, the file to edit, the right text and the wrong text. Faults in natives'
+# results are planted where the result is used.
+FAULTS = [
+    # Swapped strides.
+    ("ExtractOfExpand", "refold", "Mul(indices, Strides(sizes, groups))",
+     "Mul(indices, Pick(Strides(sizes, groups), Order(Sub(Zero(), Positions(sizes)))))"),
+    # Shows only once a size passes a million.
+    ("ExtractOfExpand", "tensor/extract", "Linearize(indices, view.sizes,",
+     'Linearize(indices, Min(view.sizes, Ints(attr<"1000000">)),'),
+    ("ExtractOfExpand", "tensor/extract", "Linearize(indices, view.sizes, view.groups)",
+     "Mul(Linearize(indices, view.sizes, view.groups), Two())"),
+    ("ExtractOfCollapse", "tensor/extract", "Delinearize(indices, Sizes(view.source), view.groups)",
+     "Delinearize(indices, Add(Sizes(view.source), One()), view.groups)"),
+    ("ExtractOfCollapse", "tensor/extract", "Delinearize(indices,",
+     "Delinearize(Add(indices, One()),"),
+    ("ExtractOfReshape", "tensor/extract", "Refined(view.0, extents)",
+     "Add(Refined(view.0, extents), One())"),
+    ("ExtractOfSlice", "tensor/extract", "Mul(steps, view.strides)", "steps"),
+    ("ExtractOfSlice", "tensor/extract", "Add(view.offsets,", "Add(Zero(),"),
+    # An inverted permutation.
+    ("ExtractOfLinalgTranspose", "tensor/extract", "Inverse(Ints(permutation))",
+     "Ints(permutation)"),
+    ("ExtractOfLinalgBroadcast", "tensor/extract", "Among(Ints(added),", "Among(Zero(),"),
+    ("ExtractOfPad", "tensor/branch", "Sub(indices, pad.low)", "Sub(indices, pad.high)"),
+    ("ExtractOfPad", "tensor/branch", "Below(moved, Sizes(pad", "Less(moved, Sizes(pad"),
+    ("ExtractOfPad", "tensor/branch", "If(isInside, Element(pad", "Select(isInside, Element(pad"),
+    ("ExtractOfConcat", "tensor/branch", "IfFirst(Less(", "IfFirst(AtMost("),
+    ("ExtractOfInsertSlice", "tensor/branch", "Equal(Mul(steps, stride), distance)", "True()"),
+    ("ExtractOfPack", "tensor/branch", "Inverse(OuterDims(view, rank))", "Iota(rank)"),
+    ("ExtractOfUnpack", "tensor/branch", "Rem(indices, tile)", "Div(indices, tile)"),
+    ("ExtractOfFromElementsDynamic", "refold", "Equal(position, Positions(list))",
+     "Equal(position, Add(Positions(list), One()))"),
+    ("DimOfCollapse", "tensor/dim", "Products(Sizes", "Sums(Sizes"),
+    ("DimOfPad", "tensor/dim", "Add(pad.low, pad.high)", "pad.low"),
+    ("DimOfConcat", "tensor/dim", "Sum(Dim(parts", "Product(Dim(parts"),
+    ("InsertIntoExpand", "tensor/insert", "Linearize(indices, view.sizes, view.groups)",
+     "Sums(indices, view.groups)"),
+    ("SliceOfExpand", "tensor/slice", "Select(IsUnit(count), strides, One())",
+     "Repeat(One(), Length(count))"),
+    ("SliceOfCollapse", "tensor/slice", "Or(isOutermost, fits)", "True()"),
+    ("ReadOfExpand", "tensor/transfer", "Or(old.isSafe, Equal(SumsBefore(Not(IsUnit(sizes))",
+     "Or(True(), Equal(SumsBefore(Not(IsUnit(sizes))"),
+    # A maximum in place of a broadcast.
+    ("BroadcastTwo", "shape/broadcast", "Select(Equal(x, One()), y, x)", "Max(x, y)"),
+    ("BroadcastTwo", "shape/broadcast", "If(Less(i, padding), One()", "If(Less(i, padding), Zero()"),
+    ("IsBroadcastableTwo", "shape/broadcast", "Or(Equal(x, One()), Equal(y, One()))",
+     "Equal(x, One())"),
+    ("ShapeEqMany", "shape/values", "And(Equal(Count(a), Count(b)),", "And(True(),"),
+    ("DivSizes", "shape/sizes", "FloorDiv(", "Div("),
+    ("MinSizes", "shape/sizes", "Min(Payload(a)", "Max(Payload(a)"),
+    ("NumElements", "shape/sizes", "i, soFar, One(), Mul", "i, soFar, Two(), Mul"),
+    ("SplitAt", "shape/shapes", "Add(asked, count)", "Sub(Zero(), asked)"),
+    ("ConcatShapes", "shape/shapes", "Element(Payload(b), Sub(i, split))",
+     "Element(Payload(b), Zero())"),
+    ("IndexCastRoundTrip", "shape/casts", "AtMost(BitWidth(ElementType(value)), room)",
+     "AtMost(Zero(), room)"),
+    ("VectorExtractOfTranspose", "vector/fold/extract", "Inverse(leading)", "leading"),
+    ("VectorExtractOfShapeCastInRow", "vector/fold/extract", "Add(start, Iota(length))",
+     "Iota(length)"),
+    # Reordered float adds, twice.
+    ("ReductionOfTranspose", "vector/fold/reduction", "IsSorted(steps)", "True()"),
+    ("ReduceByButterfly", "vector/lower/reordered", "Not(KeepsOrder(old.kind, old.source))",
+     "True()"),
+    # A wrong neutral value.
+    ("MaskToNeutral", "vector/prepare/masks", "Neutral(kind, Element",
+     'Neutral(attr<"#vector.kind<add>">, Element'),
+    ("SplitCreateMask", "vector/prepare/masks", "Min(Max(PickOr(ends, dim, One()), Zero()), size)",
+     "Min(PickOr(ends, dim, One()), size)"),
+    ("MaximumOnKeys", "vector/prepare/elements", "Sub(Zero(), count), count", "count, count"),
+    ("ReduceByButterfly", "vector/lower/reordered", "Xor(low, stride)", "low"),
+    ("ReduceByRows", "vector/outer", "Rows(ShapeCast(Transpose(old.mask, order)",
+     "Rows(ShapeCast(old.mask"),
+]
+root = pathlib.Path(sys.argv[1])
+TARGETS = pathlib.Path(__file__).with_name("targets.mlir").read_text().split("\n\n")
+
+
+def plant(fault):
+    rule, name, right, wrong = fault
+    with tempfile.TemporaryDirectory() as folder:
+        rules = shutil.copytree(root / "rules", pathlib.Path(folder, "rules"))
+        edited, program = rules / f"{name}.pdll", pathlib.Path(folder, "shows-it.mlir")
+        assert right in edited.read_text(), fault
+        edited.write_text(edited.read_text().replace(right, wrong))
+        home = next(path for path in rules.rglob("*.pdll")
+                    if f"Pattern {rule} " in path.read_text())
+        targets = pathlib.Path(folder, "targets.mlir")
+        targets.write_text(next(part for part in TARGETS if rule in part.split("\n")[0].split()))
+        done = subprocess.run(
+            ["refold", "verify", f"--rules={home}", f"--reproducer={program}", "--timeout=60",
+             targets], text=True, capture_output=True,
+            env={**os.environ, "REFOLD_RULE_PATH": str(rules)})
+        if done.returncode != 1 or f"'{rule}' is refuted" not in done.stdout or not program.exists():
+            return f"{fault} is not refuted:\n{done.stdout[-700:]}{done.stderr[:700]}"
+        try:
+            expected, actual = run_lowered(program.read_text())
+        except Failed as failure:
+            return None if "exited with -" in str(failure) else f"{fault}: {failure}"
+        return None if expected != actual else f"{fault} does not show when run"
+
+
+with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
+    sys.exit("\n".join(filter(None, pool.map(plant, FAULTS))) or None)

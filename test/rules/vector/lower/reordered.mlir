@@ -1,0 +1,26 @@
+// RUN: %check-rules %s vector/lower register_bits=128 | FileCheck %s
+
+// FIRES: ReduceByButterfly
+// CHECK-LABEL: func @butterfly(
+// CHECK-COUNT-3: arith.addi {{.*}} : vector<4xi32>
+// CHECK-NEXT: arith.addi %{{.*}}, %arg1
+// CHECK-NEXT: return
+func.func @butterfly(%v: vector<4x4xi32>, %acc: vector<4xi32>) -> vector<4xi32> {
+  %0 = vector.multi_reduction <add>, %v, %acc [1] : vector<4x4xi32> to vector<4xi32>
+  return %0 : vector<4xi32>
+}
+
+// FIRES: ReduceTreeToScalar
+// CHECK-LABEL: func @to_scalar(
+// CHECK-COUNT-3: arith.xori {{.*}} : vector<4xi32>
+// CHECK-NEXT: vector.reduction <xor>
+func.func @to_scalar(%v: vector<4x4xi32>, %acc: i32) -> i32 {
+  %0 = vector.multi_reduction <xor>, %v, %acc [0, 1] : vector<4x4xi32> to i32
+  return %0 : i32
+}
+
+// DECLINES: ReduceByButterfly ReduceTreeToScalar
+func.func @float_add(%v: vector<4x4xf32>, %acc: f32, %m: vector<4x4xi1>) -> f32 {
+  %0 = vector.mask %m { vector.multi_reduction <add>, %v, %acc [0, 1] : vector<4x4xf32> to f32 } : vector<4x4xi1> -> f32
+  return %0 : f32
+}

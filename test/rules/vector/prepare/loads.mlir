@@ -1,0 +1,27 @@
+// RUN: %check-rules %s vector/prepare register_bits=256 | FileCheck %s
+
+// FIRES: LoadWholeRegisters ComputeOnWholeRegisters
+// CHECK-LABEL: func @short_rows(
+// CHECK: %[[FLAT:.*]] = memref.reinterpret_cast
+// CHECK: vector.load %[[FLAT]][%c0] : {{.*}}, vector<8xi32>
+// CHECK: vector.load %[[FLAT]][%c7] : {{.*}}, vector<8xi32>
+// CHECK: memref.store
+// CHECK: arith.muli {{.*}} : vector<2x8xi32>
+func.func @short_rows(%m: memref<5x3xi32>, %acc: vector<5xi32>, %p: i32) -> vector<5xi32> {
+  %c0 = arith.constant 0 : index
+  %v = vector.transfer_read %m[%c0, %c0], %p {in_bounds = [true, true]} : memref<5x3xi32>, vector<5x3xi32>
+  memref.store %p, %m[%c0, %c0] : memref<5x3xi32>
+  %squares = arith.muli %v, %v : vector<5x3xi32>
+  %0 = vector.multi_reduction <add>, %squares, %acc [1] : vector<5x3xi32> to vector<5xi32>
+  return %0 : vector<5xi32>
+}
+
+// DECLINES: LoadWholeRegisters ComputeOnWholeRegisters
+func.func @gaps_and_divisions(%m: memref<5x4xi32>, %flat: vector<15xi32>, %acc: vector<5xi32>, %p: i32) -> vector<5xi32> {
+  %c0 = arith.constant 0 : index
+  %v = vector.transfer_read %m[%c0, %c0], %p {in_bounds = [true, true]} : memref<5x4xi32>, vector<5x3xi32>
+  %w = vector.shape_cast %flat : vector<15xi32> to vector<5x3xi32>
+  %q = arith.divui %v, %w : vector<5x3xi32>
+  %0 = vector.multi_reduction <add>, %q, %acc [1] : vector<5x3xi32> to vector<5xi32>
+  return %0 : vector<5xi32>
+}

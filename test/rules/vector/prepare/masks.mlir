@@ -1,0 +1,31 @@
+// RUN: %check-rules %s vector/prepare register_bits=256 | FileCheck %s
+
+// FIRES: SplitCreateMask
+// CHECK-LABEL: func @created(
+// CHECK-NOT: vector.{{mask|create_mask}}
+// CHECK-DAG: dense<-0.0{{.*}}> : vector<2x8xf32>
+// CHECK: %[[SUM:.*]] = vector.multi_reduction
+// CHECK: arith.select %{{.*}}, %[[SUM]], %arg1
+func.func @created(%v: vector<4x4xf32>, %acc: vector<4xf32>, %a: index, %b: index) -> vector<4xf32> {
+  %m = vector.create_mask %a, %b : vector<4x4xi1>
+  %0 = vector.mask %m { vector.multi_reduction <add>, %v, %acc [1] : vector<4x4xf32> to vector<4xf32> } : vector<4x4xi1> -> vector<4xf32>
+  return %0 : vector<4xf32>
+}
+
+// FIRES: MaskToNeutral
+// DECLINES: SplitCreateMask
+// CHECK-LABEL: func @arbitrary(
+// CHECK: dense<-2147483648>
+// CHECK-NOT: vector.mask
+// CHECK: return
+func.func @arbitrary(%v: vector<4x4xi32>, %acc: vector<4xi32>, %m: vector<4x4xi1>) -> vector<4xi32> {
+  %0 = vector.mask %m { vector.multi_reduction <maxsi>, %v, %acc [1] : vector<4x4xi32> to vector<4xi32> } : vector<4x4xi1> -> vector<4xi32>
+  return %0 : vector<4xi32>
+}
+
+// The least `index` depends on the target.
+// DECLINES: MaskToNeutral
+func.func @no_neutral_value(%v: vector<4x4xindex>, %acc: vector<4xindex>, %m: vector<4x4xi1>) -> vector<4xindex> {
+  %0 = vector.mask %m { vector.multi_reduction <maxsi>, %v, %acc [1] : vector<4x4xindex> to vector<4xindex> } : vector<4x4xi1> -> vector<4xindex>
+  return %0 : vector<4xindex>
+}

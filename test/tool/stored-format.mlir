@@ -1,0 +1,14 @@
+// Inputs/format-1.mlirbc was compiled once from Inputs/format-1.pdll. It must load
+// in every later release, so it is never compiled again.
+// RUN: env REFOLD_PDLL=/nonexistent refold-opt %s --refold=rules=%S/Inputs/format-1.mlirbc | FileCheck %s
+
+// CHECK: %[[ROW:.*]] = arith.muli %arg1, %c4
+// CHECK: %[[FLAT:.*]] = arith.addi %arg2, %[[ROW]]
+// CHECK: %[[X:.*]] = tensor.extract %arg0[%[[FLAT]]]
+// CHECK-NEXT: return %[[X]]
+func.func @f(%t: tensor<12xf32>, %i: index, %j: index) -> f32 {
+  %v = tensor.expand_shape %t [[0, 1]] output_shape [3, 4] : tensor<12xf32> into tensor<3x4xf32>
+  %x = tensor.extract %v[%i, %j] : tensor<3x4xf32>
+  %y = arith.negf %x fastmath<nnan> : f32
+  return %y : f32
+}
