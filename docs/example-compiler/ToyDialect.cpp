@@ -35,9 +35,11 @@ static int64_t exactLog2(refold::Call &call, int64_t number) {
 void registerToy(DialectRegistry &registry) {
   registry.insert<ToyDialect>();
   refold::registerNatives(
-      registry, refold::native<exactLog2>("Log2", "number", "The exponent of a power of two."));
+      registry, refold::native<exactLog2>("Log2", "number",
+                                          "The exponent of a power of two."));
 }
 
 extern "C" DialectPluginLibraryInfo mlirGetDialectPluginInfo() {
-  return {MLIR_PLUGIN_API_VERSION, "Toy", "1", [](DialectRegistry *registry) { registerToy(*registry); }};
+  return {MLIR_PLUGIN_API_VERSION, "Toy", "1",
+          [](DialectRegistry *registry) { registerToy(*registry); }};
 }

@@ -18,7 +18,8 @@ int main(int argc, char **argv) {
   MLIRContext context(registry);
 
   auto module = parseSourceFile<ModuleOp>(argc > 1 ? argv[1] : "-", &context);
-  FailureOr<refold::RuleSet> rules = refold::RuleSet::load(toy_rules, sizeof(toy_rules), &context);
+  FailureOr<refold::RuleSet> rules =
+      refold::RuleSet::load(toy_rules, sizeof(toy_rules), &context);
   if (!module || failed(rules) || failed(rules->apply(*module)) ||
       failed(refold::applySequence("refold_optimize", *module)))
     return 1;

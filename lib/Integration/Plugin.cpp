@@ -17,7 +17,9 @@ static uint32_t apiVersionForHost() {
   if (void *symbol = dlsym(RTLD_DEFAULT, "LLVMGetVersion"))
     reinterpret_cast<GetVersion>(symbol)(&major, &minor, &patch);
   if (major != LLVM_VERSION_MAJOR)
-    llvm::reportFatalUsageError("refold was built for MLIR " + Twine(LLVM_VERSION_MAJOR) + ", but this program uses MLIR " + Twine(major));
+    llvm::reportFatalUsageError("refold was built for MLIR " +
+                                Twine(LLVM_VERSION_MAJOR) +
+                                ", but this program uses MLIR " + Twine(major));
   return MLIR_PLUGIN_API_VERSION;
 }
 

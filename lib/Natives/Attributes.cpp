@@ -183,7 +183,8 @@ NativeGroup refold::attributeNatives() {
                            "The operands that go with `StaticPart`."),
        native<denseArray>("DenseArray", "numbers",
                           "Constants as an `array<i64>`."),
-       native<intArray>("IntArray", "numbers", "Constants as an array of `i64` attributes."),
+       native<intArray>("IntArray", "numbers",
+                        "Constants as an array of `i64` attributes."),
        native<boolArray>("BoolArray", "truths",
                          "Constants as an array of `true` and `false`."),
        native<reassociation>("Reassociation", "groups",
@@ -194,8 +195,10 @@ NativeGroup refold::attributeNatives() {
        native<attributeOr>(
            "AttributeOr", "owner, name, otherwise",
            "An optional attribute or native property of an op."),
-       native<producerAttribute>("ProducerAttribute", "value, name", "An attribute of the op that computes a value. Declines if it has none."),
-native<isAmong>("IsAmong", "attribute, choices",
+       native<producerAttribute>("ProducerAttribute", "value, name",
+                                 "An attribute of the op that computes a "
+                                 "value. Declines if it has none."),
+       native<isAmong>("IsAmong", "attribute, choices",
                        "Whether the array `choices` holds `attribute`."),
        native<setting>("Setting", "name, otherwise",
                        "An integer or truth value from the `settings` of the "

@@ -47,7 +47,8 @@ static Term combineTwo(Call &call, CombiningKindAttr kind, Term lhs, Term rhs) {
   Type type = call.typeOf(lhs);
   if (!isa<VectorType>(type) && isa<VectorType>(call.typeOf(rhs)) &&
       !combiningOp(call, kind, type).empty())
-    return call.op("vector.reduction", type, {rhs, lhs}, NamedAttribute("kind", kind));
+    return call.op("vector.reduction", type, {rhs, lhs},
+                   NamedAttribute("kind", kind));
   // With the total second, x86 needs no copy of it for a minimum or maximum.
   return call.op(combiningOp(call, kind, type), type, {rhs, lhs});
 }
@@ -89,10 +90,12 @@ static Term balancedTree(Call &call, CombiningKindAttr kind, Terms values) {
   if (half == 0)
     return values[0];
   Term left = balancedTree(call, kind, values.take_front(half));
-  return combineTwo(call, kind, left, balancedTree(call, kind, values.drop_front(half)));
+  return combineTwo(call, kind, left,
+                    balancedTree(call, kind, values.drop_front(half)));
 }
 
-static Terms tree(Call &call, CombiningKindAttr kind, Terms values, int64_t length) {
+static Terms tree(Call &call, CombiningKindAttr kind, Terms values,
+                  int64_t length) {
   if (!checkRuns(call, values.size(), length))
     return {};
   return call.generate(values.size() / length, [&](size_t run) {
@@ -116,7 +119,8 @@ static APInt neutralInteger(CombiningKind kind, unsigned width) {
   }
 }
 
-static APFloat neutralFloat(CombiningKind kind, const llvm::fltSemantics &format) {
+static APFloat neutralFloat(CombiningKind kind,
+                            const llvm::fltSemantics &format) {
   switch (kind) {
   case CombiningKind::ADD:
     // Adding +0 would turn a sum of -0 into +0.
@@ -136,14 +140,16 @@ static Term neutral(Call &call, CombiningKindAttr kind, Type type) {
     return {};
   if (isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(type))
     return call.constant(FloatAttr::get(
-        type, neutralFloat(kind.getValue(), cast<FloatType>(type).getFloatSemantics())));
+        type, neutralFloat(kind.getValue(),
+                           cast<FloatType>(type).getFloatSemantics())));
   // The extremes of `index` depend on the target.
   bool needsWidth = kind.getValue() == CombiningKind::MINSI ||
                     kind.getValue() == CombiningKind::MAXSI;
   if (!type.isIntOrIndex() || (type.isIndex() && needsWidth))
     return call.decline("the type has no known neutral value");
   unsigned width = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
-  return call.constant(IntegerAttr::get(type, neutralInteger(kind.getValue(), width)));
+  return call.constant(
+      IntegerAttr::get(type, neutralInteger(kind.getValue(), width)));
 }
 
 NativeGroup refold::combiningNatives() {
@@ -155,7 +161,11 @@ NativeGroup refold::combiningNatives() {
        native<chain>("Chain", "kind, starts, values, masks",
                      "Combines each start, in order, with its equal share of "
                      "`values`. Lanes whose mask is off are skipped; `masks` "
-                     "may be empty. A scalar start takes in each 1-D vector lane by lane."),
-native<tree>("Tree", "kind, values, length", "Combines each run of `length` values in a balanced tree."),
-native<neutral>("Neutral", "kind, scalar", "The value that combining with changes nothing. Declines a type for which it is not known.")}};
+                     "may be empty. A scalar start takes in each 1-D vector "
+                     "lane by lane."),
+       native<tree>("Tree", "kind, values, length",
+                    "Combines each run of `length` values in a balanced tree."),
+       native<neutral>("Neutral", "kind, scalar",
+                       "The value that combining with changes nothing. "
+                       "Declines a type for which it is not known.")}};
 }

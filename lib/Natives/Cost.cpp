@@ -60,7 +60,8 @@ static Term onlyConsumer(Call &call, Term value, StringAttr name) {
           use.getOperandNumber() == 0 && user->getNumResults() == 1)
         consumer = consumer ? consumer : user->getResult(0);
       else if (flow.size() < searchLimit &&
-               (isLanewise(call, user) || user->getName().getStringRef() == "vector.shape_cast"))
+               (isLanewise(call, user) ||
+                user->getName().getStringRef() == "vector.shape_cast"))
         flow.insert(user->getResult(0));
       else
         return call.decline("the value has another use");
@@ -74,9 +75,11 @@ static IntegerAttr findEntry(Attribute attribute, StringAttr name) {
   auto spec = dyn_cast_or_null<DLTIQueryInterface>(attribute);
   if (!spec)
     return {};
-  if (auto own = dyn_cast_or_null<IntegerAttr>(spec.query(name).value_or(Attribute())))
+  if (auto own =
+          dyn_cast_or_null<IntegerAttr>(spec.query(name).value_or(Attribute())))
     return own;
-  Attribute cpu = spec.query(StringAttr::get(name.getContext(), "CPU")).value_or(Attribute());
+  Attribute cpu = spec.query(StringAttr::get(name.getContext(), "CPU"))
+                      .value_or(Attribute());
   IntegerAttr found = findEntry(cpu, name);
   if (auto system = dyn_cast<TargetSystemSpecAttr>(attribute))
     for (DataLayoutEntryInterface device : system.getEntries())
@@ -84,11 +87,13 @@ static IntegerAttr findEntry(Attribute attribute, StringAttr name) {
   return found;
 }
 
-static Term targetProperty(Call &, Operation *op, StringAttr name, Term otherwise) {
+static Term targetProperty(Call &, Operation *op, StringAttr name,
+                           Term otherwise) {
   for (; op; op = op->getParentOp())
     for (NamedAttribute attribute : op->getDiscardableAttrs())
       if (IntegerAttr found = findEntry(attribute.getValue(), name))
-        return Term::index(static_cast<int64_t>(found.getValue().getLimitedValue(INT32_MAX)));
+        return Term::index(
+            static_cast<int64_t>(found.getValue().getLimitedValue(INT32_MAX)));
   return otherwise;
 }
 
@@ -105,9 +110,17 @@ NativeGroup refold::costNatives() {
        native<copied>("Copied", "views",
                       "How many elements it takes to materialise each, with 32 "
                       "for a dynamic size."),
-       native<isLanewise>("IsLanewise", "subject", "Whether an op computes one vector, lane by lane, from vectors."),
-       native<onlyConsumer>("Consumer", "value, name", "The result of an op called `name` whose first operand a matched value becomes, through lanewise ops and shape casts. Declines if it has uses of another kind."),
-native<targetProperty>("TargetProperty", "subject, name, otherwise", "An integer from the nearest DLTI description around an op."),
+       native<isLanewise>(
+           "IsLanewise", "subject",
+           "Whether an op computes one vector, lane by lane, from vectors."),
+       native<onlyConsumer>(
+           "Consumer", "value, name",
+           "The result of an op called `name` whose first operand a matched "
+           "value becomes, through lanewise ops and shape casts. Declines if "
+           "it has uses of another kind."),
+       native<targetProperty>(
+           "TargetProperty", "subject, name, otherwise",
+           "An integer from the nearest DLTI description around an op."),
        native<branches>("Branches", "tensors",
                         "How many branches a read of each has once it skips "
                         "every view.")}};

@@ -89,8 +89,9 @@ static Terms paddedGrid(Call &call, Ints sizes, Ints steps, Ints padded) {
     SmallVector<std::optional<uint64_t>> finer;
     for (std::optional<uint64_t> point : points)
       for (int64_t i = 0; i < extent; ++i)
-        finer.push_back(point && i < size ? std::optional(*point + uint64_t(i) * step)
-                                          : std::nullopt);
+        finer.push_back(point && i < size
+                            ? std::optional(*point + uint64_t(i) * step)
+                            : std::nullopt);
     points = std::move(finer);
   }
   return call.generate(points.size(), [&](size_t i) {
@@ -152,5 +153,8 @@ NativeGroup refold::indexingNatives() {
        native<regroup>("Regroup", "fine, coarse",
                        "Groups of the sizes `fine` whose products are known to "
                        "be `coarse`. Declines if there are none."),
-       native<paddedGrid>("PaddedGrid", "sizes, steps, padded", "For every index of an array of sizes `padded`, in row-major order: its dot product with `steps` if it lies within `sizes`, else -1.")}};
+       native<paddedGrid>("PaddedGrid", "sizes, steps, padded",
+                          "For every index of an array of sizes `padded`, in "
+                          "row-major order: its dot product with `steps` if it "
+                          "lies within `sizes`, else -1.")}};
 }

@@ -20,13 +20,16 @@ static Terms loadRuns(Call &call, Term memory, Terms start, Ints sizes,
   int64_t offset = 0, length = 1;
   if (failed(type.getStridesAndOffset(strides, offset)))
     return call.decline("the memref has no strides");
-  for (auto [size, stride] : llvm::zip(llvm::reverse(sizes), llvm::reverse(strides))) {
-    if ((size != 1 && stride != length) || llvm::MulOverflow(length, size, length))
+  for (auto [size, stride] :
+       llvm::zip(llvm::reverse(sizes), llvm::reverse(strides))) {
+    if ((size != 1 && stride != length) ||
+        llvm::MulOverflow(length, size, length))
       return call.decline("the elements are not contiguous in memory");
   }
 
   Type index = IndexType::get(call.getContext());
-  auto base = MemRefType::get({}, type.getElementType(), AffineMap(), type.getMemorySpace());
+  auto base = MemRefType::get({}, type.getElementType(), AffineMap(),
+                              type.getMemorySpace());
   SmallVector<Type> types(2 * type.getRank() + 2, index);
   types[0] = base;
   Terms metadata = call.ops("memref.extract_strided_metadata", types, memory);
@@ -39,7 +42,9 @@ static Terms loadRuns(Call &call, Term memory, Terms start, Ints sizes,
     first = call.add(first, call.mul(position, orDynamic(stride, dynamic)));
 
   MLIRContext *context = call.getContext();
-  auto array = [&](int64_t number) { return DenseI64ArrayAttr::get(context, number); };
+  auto array = [&](int64_t number) {
+    return DenseI64ArrayAttr::get(context, number);
+  };
   Term flat = call.op(
       "memref.reinterpret_cast",
       MemRefType::get(length, type.getElementType(),

@@ -75,8 +75,8 @@ static Term build(Call &call, StringAttr name, Terms operands, Type type) {
 static Term redo(Call &call, Operation *op, Terms operands, Type type) {
   if (op->getNumResults() != 1 || op->getNumRegions() != 0)
     return call.decline("the op does not have one result and no region");
-  return call.op(op->getName().getStringRef(), type,
-                 operands, op->getAttrDictionary().getValue());
+  return call.op(op->getName().getStringRef(), type, operands,
+                 op->getAttrDictionary().getValue());
 }
 
 static Terms comesFrom(Call &call, Terms values, Attribute names) {
@@ -161,7 +161,8 @@ NativeGroup refold::opNatives() {
        native<comesFrom>("ComesFrom", "values, names",
                          "Whether each value is a result of the op with this "
                          "name, or one of these names."),
-       native<operandsOf>("OperandsOf", "value", "The operands of the op that computes a value."),
+       native<operandsOf>("OperandsOf", "value",
+                          "The operands of the op that computes a value."),
        native<isUsed>("IsUsed", "value", "Whether a matched value has a user."),
        native<knownDivisor>("KnownDivisor", "indices",
                             "The largest constant known to divide each index, "

@@ -97,30 +97,38 @@ private:
 /// The length of the last dim of a fixed-size vector, or 0.
 static int64_t rowWidth(Call &call, Term vector) {
   auto type = dyn_cast<VectorType>(call.typeOf(vector));
-  return type && type.getRank() && !type.isScalable() ? type.getShape().back() : 0;
+  return type && type.getRank() && !type.isScalable() ? type.getShape().back()
+                                                      : 0;
 }
 
 /// A vector that starts with the lanes of `vector` and takes fewer shuffles to
 /// read: what `Unpack` or a shape cast was given, or else `vector` itself.
 static Term underlying(Call &call, Term vector) {
   auto skipCast = [](Term term) {
-    return producerName(term) == "vector.shape_cast" ? producerOperands(term)[0] : term;
+    return producerName(term) == "vector.shape_cast" ? producerOperands(term)[0]
+                                                     : term;
   };
   Term source = skipCast(vector);
-  auto slice = source.getValue() ? source.getValue().getDefiningOp<vector::ExtractStridedSliceOp>() : nullptr;
+  auto slice =
+      source.getValue()
+          ? source.getValue().getDefiningOp<vector::ExtractStridedSliceOp>()
+          : nullptr;
   if (slice && slice.getSourceVectorType().getRank() == 1 &&
-      llvm::all_of(slice.getOffsets().getAsValueRange<IntegerAttr>(), [](const APInt &offset) { return offset.isZero(); }))
+      llvm::all_of(slice.getOffsets().getAsValueRange<IntegerAttr>(),
+                   [](const APInt &offset) { return offset.isZero(); }))
     return skipCast(slice.getSource());
   return rowWidth(call, source) > rowWidth(call, vector) ? source : vector;
 }
 
 Lanes::Lanes(Call &call, Terms vectors) : call(call) {
   for (Term vector : vectors) {
-    if (!rowWidth(call, vector) || !rowWidth(call, sources.emplace_back(underlying(call, vector)))) {
+    if (!rowWidth(call, vector) ||
+        !rowWidth(call, sources.emplace_back(underlying(call, vector)))) {
       call.decline("the value is no fixed-size vector");
       return;
     }
-    ends.push_back(size() + cast<VectorType>(call.typeOf(vector)).getNumElements());
+    ends.push_back(size() +
+                   cast<VectorType>(call.typeOf(vector)).getNumElements());
   }
 }
 
@@ -214,7 +222,8 @@ static Term packOne(Call &call, Term vector, int64_t width) {
   int64_t count = from.getNumElements();
   if (!call.allowsLength(count) || !call.allowsLength(width))
     return {};
-  auto type = VectorType::get({llvm::divideCeilSigned(count, width), width}, from.getElementType());
+  auto type = VectorType::get({llvm::divideCeilSigned(count, width), width},
+                              from.getElementType());
   if (std::optional<Term> splat = splatAs(call, vector, type))
     return *splat;
   if (Term source = underlying(call, vector); call.typeOf(source) == type)
@@ -225,7 +234,9 @@ static Term packOne(Call &call, Term vector, int64_t width) {
 }
 
 static Terms pack(Call &call, Terms vectors, int64_t width) {
-  return call.generate(vectors.size(), [&](size_t i) { return packOne(call, vectors[i], width); });
+  return call.generate(vectors.size(), [&](size_t i) {
+    return packOne(call, vectors[i], width);
+  });
 }
 
 static Term unpack(Call &call, Term packed, Term like) {
@@ -235,12 +246,13 @@ static Term unpack(Call &call, Term packed, Term like) {
   auto to = cast<VectorType>(call.typeOf(like));
   if (from.getNumElements() > to.getNumElements()) {
     Builder builder(call.getContext());
-    packed = call.op("vector.extract_strided_slice",
-                     VectorType::get(to.getNumElements(), from.getElementType()),
-                     shapeCast(call, packed, from.getNumElements()),
-                     {{"offsets", builder.getI64ArrayAttr(0)},
-                      {"sizes", builder.getI64ArrayAttr(to.getNumElements())},
-                      {"strides", builder.getI64ArrayAttr(1)}});
+    packed =
+        call.op("vector.extract_strided_slice",
+                VectorType::get(to.getNumElements(), from.getElementType()),
+                shapeCast(call, packed, from.getNumElements()),
+                {{"offsets", builder.getI64ArrayAttr(0)},
+                 {"sizes", builder.getI64ArrayAttr(to.getNumElements())},
+                 {"strides", builder.getI64ArrayAttr(1)}});
   }
   return shapeCast(call, packed, to.getShape());
 }
@@ -249,8 +261,14 @@ NativeGroup refold::shuffleNatives() {
   return {
       "Shuffles",
       {native<gather>(
-          "Gather", "vectors, positions, width, fill",
-          "Vectors of `width` lanes, taken from the row-major `positions` in `vectors`. Position -1 takes its lane from the vector `fill`, if that list is not empty; any other negative one is poison."),
-native<pack>("Pack", "vectors, width", "Each vector with its lanes in rows of `width`, the last row filled up with poison."),
-native<unpack>("Unpack", "packed, like", "The first lanes of `packed`, with the sizes of `like`. `Gather` and `Pack` see through it.")}};
+           "Gather", "vectors, positions, width, fill",
+           "Vectors of `width` lanes, taken from the row-major `positions` in "
+           "`vectors`. Position -1 takes its lane from the vector `fill`, if "
+           "that list is not empty; any other negative one is poison."),
+       native<pack>("Pack", "vectors, width",
+                    "Each vector with its lanes in rows of `width`, the last "
+                    "row filled up with poison."),
+       native<unpack>("Unpack", "packed, like",
+                      "The first lanes of `packed`, with the sizes of `like`. "
+                      "`Gather` and `Pack` see through it.")}};
 }

@@ -30,7 +30,8 @@ NativeTable::NativeTable()
     : groups{listNatives(),      arithmeticNatives(), indexingNatives(),
              attributeNatives(), typeNatives(),       opNatives(),
              controlNatives(),   shapeNatives(),      vectorNatives(),
-             combiningNatives(), shuffleNatives(),    memoryNatives(), costNatives()} {
+             combiningNatives(), shuffleNatives(),    memoryNatives(),
+             costNatives()} {
   for (const NativeGroup &group : groups)
     for (const Native &native : group.natives)
       add(native);

@@ -70,7 +70,8 @@ inline Term itemOf(Terms list, size_t position) {
 /// Whether `op` is one that has no effects but does not declare this.
 bool isPureWithoutSayingSo(mlir::Operation *op);
 
-/// The natives `Cast`, `ShapeCast`, `Stack` and `Extract`, for other natives to build on.
+/// The natives `Cast`, `ShapeCast`, `Stack` and `Extract`, for other natives to
+/// build on.
 Term castTensor(Call &call, Term value, mlir::Type type);
 Term shapeCast(Call &call, Term vector, Ints sizes);
 Term stackRows(Call &call, Terms parts, mlir::Type type);

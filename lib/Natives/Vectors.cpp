@@ -31,7 +31,8 @@ static bool holdsExactly(Ints sizes, int64_t count) {
 }
 
 std::optional<Term> refold::splatAs(Call &call, Term vector, VectorType type) {
-  if (auto splat = dyn_cast_or_null<SplatElementsAttr>(constantAttribute(vector)))
+  if (auto splat =
+          dyn_cast_or_null<SplatElementsAttr>(constantAttribute(vector)))
     return call.constant(splat.resizeSplat(type));
   if (producerName(vector) == "vector.broadcast" &&
       !isa<VectorType>(call.typeOf(producerOperands(vector)[0])))
@@ -235,21 +236,25 @@ static Term constantVector(Call &call, Ints numbers, VectorType type) {
 NativeGroup refold::vectorNatives() {
   return {
       "Vectors",
-      {native<shapeCasts>("ShapeCast", "vectors, sizes",
-                          "Each vector with new sizes, where no sizes mean a "
-                          "scalar. Two casts become one, and a splat needs none."),
+      {native<shapeCasts>(
+           "ShapeCast", "vectors, sizes",
+           "Each vector with new sizes, where no sizes mean a "
+           "scalar. Two casts become one, and a splat needs none."),
        native<transposes>("Transpose", "vectors, permutation",
                           "Each vector with its dims reordered: a shape cast "
                           "if only unit dims move."),
        native<broadcast>("Broadcast", "value, to",
                          "A `vector.broadcast`, if one is needed."),
-       native<constantVector>("ConstantVector", "numbers, of", "A constant of an integer vector type, from its lanes in row-major order."),
+       native<constantVector>("ConstantVector", "numbers, of",
+                              "A constant of an integer vector type, from its "
+                              "lanes in row-major order."),
        native<extract>("Extract", "vector, positions, depth",
                        "A row or element for every `depth` indices. A dynamic "
                        "index on an outer dim selects among at most 256 rows."),
        native<rows>("Rows", "vectors, depth",
                     "Everything at `depth` indices, in row-major order."),
-       native<stackRows>("Stack", "rows, to",
-                     "The inverse of `Rows`. For a scalar type, the first lane "
-                     "of one row.")}};
+       native<stackRows>(
+           "Stack", "rows, to",
+           "The inverse of `Rows`. For a scalar type, the first lane "
+           "of one row.")}};
 }

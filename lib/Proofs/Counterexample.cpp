@@ -11,31 +11,37 @@ using namespace refold::proofs;
 
 TypedAttr proofs::valueIn(const z3::model &model, const Expr &term, Type type) {
   std::string digits;
-  if (!type.isIntOrIndexOrFloat() || !model.eval(asBits(term), true).is_numeral(digits))
+  if (!type.isIntOrIndexOrFloat() ||
+      !model.eval(asBits(term), true).is_numeral(digits))
     return {};
   unsigned width = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
-  APInt bits = APInt(APInt::getBitsNeeded(digits, 10) + 1, digits, 10).sextOrTrunc(width);
+  APInt bits = APInt(APInt::getBitsNeeded(digits, 10) + 1, digits, 10)
+                   .sextOrTrunc(width);
   if (auto real = dyn_cast<FloatType>(type))
     return FloatAttr::get(type, APFloat(real.getFloatSemantics(), bits));
   return IntegerAttr::get(type, bits);
 }
 
-static void printValue(raw_ostream &os, const z3::model &model, const Expr &term, Type type) {
+static void printValue(raw_ostream &os, const z3::model &model,
+                       const Expr &term, Type type) {
   if (TypedAttr value = valueIn(model, term, type))
     value.print(os, /*elideType=*/true);
   else
     os << model.eval(term, true).to_string();
 }
 
-static void printList(raw_ostream &os, const z3::model &model, const Exprs &terms, Type type) {
+static void printList(raw_ostream &os, const z3::model &model,
+                      const Exprs &terms, Type type) {
   constexpr size_t shown = 32;
   os << '[';
-  llvm::interleaveComma(ArrayRef(terms).take_front(shown), os,
-                        [&](const Expr &term) { printValue(os, model, term, type); });
+  llvm::interleaveComma(
+      ArrayRef(terms).take_front(shown), os,
+      [&](const Expr &term) { printValue(os, model, term, type); });
   os << (terms.size() > shown ? ", ...]" : "]");
 }
 
-std::string proofs::describe(Evaluator &e, const z3::model &model, const Goal &goal) {
+std::string proofs::describe(Evaluator &e, const z3::model &model,
+                             const Goal &goal) {
   std::string text = goal.fault;
   llvm::raw_string_ostream os(text);
   for (const auto &[value, symbol] : std::vector(e.inputs)) {
@@ -52,7 +58,8 @@ std::string proofs::describe(Evaluator &e, const z3::model &model, const Goal &g
       if (model.eval(e.product(symbol.sizes), true).is_numeral_i64(count))
         for (int64_t i : llvm::seq(std::min<int64_t>(count, 33)))
           elements.push_back(symbol.atFlat(e.integer(i)));
-      printList(os << " and elements ", model, elements, isa<ShapedType>(type) ? getElementTypeOrSelf(type) : index);
+      printList(os << " and elements ", model, elements,
+                isa<ShapedType>(type) ? getElementTypeOrSelf(type) : index);
     } else if (isa<VectorType>(type)) {
       printList(os << " = ", model, symbol.lanes, getElementTypeOrSelf(type));
     } else {
@@ -63,7 +70,8 @@ std::string proofs::describe(Evaluator &e, const z3::model &model, const Goal &g
     return text;
   os << "\n  ";
   if (!goal.index.empty()) {
-    printList(os << "at ", model, goal.index, IndexType::get(goal.type.getContext()));
+    printList(os << "at ", model, goal.index,
+              IndexType::get(goal.type.getContext()));
     os << ' ';
   }
   printValue(os << "the original gives ", model, goal.values[0], goal.type);
@@ -78,7 +86,8 @@ LogicalResult proofs::printByMeaning(Block &function, raw_ostream &os) {
   std::vector<std::pair<Exprs, Type>> printed;
   for (Operation &op : function.without_terminator()) {
     if (auto print = dyn_cast<vector::PrintOp>(op))
-      printed.emplace_back(e.get(print.getSource()).lanes, getElementTypeOrSelf(print.getSource()));
+      printed.emplace_back(e.get(print.getSource()).lanes,
+                           getElementTypeOrSelf(print.getSource()));
     else if (!e.run(&op) || !e.approximated.empty())
       return op.emitOpError("has no known meaning");
   }

@@ -24,15 +24,20 @@ struct Goal {
   Aspect aspect = Aspect::Value;
 };
 
-/// The value of `term`, as a constant of `type`; null if that is no number type.
-mlir::TypedAttr valueIn(const z3::model &model, const Expr &term, mlir::Type type);
+/// The value of `term`, as a constant of `type`; null if that is no number
+/// type.
+mlir::TypedAttr valueIn(const z3::model &model, const Expr &term,
+                        mlir::Type type);
 
 std::string describe(Evaluator &e, const z3::model &model, const Goal &goal);
 
-/// A module whose @main gives the new ops their operands from `model`, then prints
-/// the old and the new value of `goal`. Null if an operand cannot be written down.
-mlir::OwningOpRef<mlir::ModuleOp> buildReproducer(Evaluator &e, const z3::model &model,
-                                                  const Goal &goal, const Firing &firing);
+/// A module whose @main gives the new ops their operands from `model`, then
+/// prints the old and the new value of `goal`. Null if an operand cannot be
+/// written down.
+mlir::OwningOpRef<mlir::ModuleOp> buildReproducer(Evaluator &e,
+                                                  const z3::model &model,
+                                                  const Goal &goal,
+                                                  const Firing &firing);
 
 } // namespace refold::proofs
 

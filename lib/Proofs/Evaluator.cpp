@@ -20,7 +20,8 @@ Evaluator::Evaluator(z3::context &z3, Options options)
 SmallVector<int64_t> refold::proofs::laneSizes(Type type) {
   SmallVector<int64_t> sizes;
   if (auto vector = dyn_cast<VectorType>(type))
-    for (auto [size, isScalable] : llvm::zip(vector.getShape(), vector.getScalableDims()))
+    for (auto [size, isScalable] :
+         llvm::zip(vector.getShape(), vector.getScalableDims()))
       sizes.push_back(isScalable ? size * Evaluator::vscale : size);
   return sizes;
 }
@@ -39,8 +40,9 @@ z3::solver refold::proofs::linearSolver(z3::context &z3) {
   linear.set("arith.solver", 2U);
   linear.set("arith.nl", false);
   auto tactic = [&](const char *name) { return z3::tactic(z3, name); };
-  return (tactic("propagate-values") & tactic("solve-eqs") & with(tactic("simplify"), sums) &
-          with(tactic("smt"), linear)).mk_solver();
+  return (tactic("propagate-values") & tactic("solve-eqs") &
+          with(tactic("simplify"), sums) & with(tactic("smt"), linear))
+      .mk_solver();
 }
 
 void Evaluator::assume(const Expr &fact) {
@@ -54,7 +56,9 @@ void Evaluator::require(Operation *op, const Expr &condition, StringRef fault) {
   if (guarded.is_true())
     return;
   if (options.created.contains(op))
-    obligations.push_back({implies(passes, guarded), "the new `" + show(op->getName()) + "` " + fault.str()});
+    obligations.push_back(
+        {implies(passes, guarded),
+         "the new `" + show(op->getName()) + "` " + fault.str()});
   else
     assume(guarded);
 }
@@ -79,9 +83,11 @@ bool Evaluator::isImplied(const Expr &condition) {
   return solver.check() == z3::unsat;
 }
 
-Expr Evaluator::choose(const Expr &condition, const Expr &ifTrue, const Expr &ifFalse) {
+Expr Evaluator::choose(const Expr &condition, const Expr &ifTrue,
+                       const Expr &ifFalse) {
   Expr simple = condition.simplify();
-  if (simple.is_true() || (!simple.is_false() && isImplied(implies(path, simple))))
+  if (simple.is_true() ||
+      (!simple.is_false() && isImplied(implies(path, simple))))
     return ifTrue;
   if (simple.is_false() || isImplied(implies(path, !simple)))
     return ifFalse;
@@ -97,12 +103,18 @@ Expr Evaluator::inIndexRange(Operation *op, const Expr &exact) {
   if (fits.is_true())
     return exact.simplify();
   if (options.created.contains(op) && !options.wraps) {
-    obligations.push_back({implies(path, fits), "the new `" + show(op->getName()) + "` overflows",
+    obligations.push_back({implies(path, fits),
+                           "the new `" + show(op->getName()) + "` overflows",
                            /*isOverflow=*/true});
     return exact;
   }
   Expr half = -integer(INT64_MIN);
-  return choose(fits, exact, mod(exact + half, (half * 2).simplify()) - half);
+  Expr wrapped = mod(exact + half, (half * 2).simplify()) - half;
+  if (options.hidesBits) {
+    wrapped = z3::function("wrap", z3.int_sort(), z3.int_sort())(exact);
+    assume(fitsIndex(wrapped));
+  }
+  return choose(fits, exact, wrapped);
 }
 
 int64_t Evaluator::stepsFor(const Expr &count) {
@@ -110,7 +122,8 @@ int64_t Evaluator::stepsFor(const Expr &count) {
   if (count.simplify().is_numeral_i64(known) && known <= 1024)
     return known;
   assume(count <= integer(rankLimit));
-  limits.insert("unknown ranks and trip counts up to " + std::to_string(rankLimit));
+  limits.insert("unknown ranks and trip counts up to " +
+                std::to_string(rankLimit));
   return rankLimit;
 }
 
@@ -130,7 +143,8 @@ Expr Evaluator::fresh(const z3::sort &sort) {
 
 Symbol Evaluator::unknownShaped(ShapedType type) {
   auto function = [&](const z3::sort &range) {
-    z3::func_decl decl = z3::function(("f" + std::to_string(nextName++)).c_str(), z3.int_sort(), range);
+    z3::func_decl decl = z3::function(
+        ("f" + std::to_string(nextName++)).c_str(), z3.int_sort(), range);
     return [this, decl](const Expr &argument) {
       Expr result = decl(argument);
       if (result.is_int())
@@ -152,8 +166,9 @@ Symbol Evaluator::unknownShaped(ShapedType type) {
   Symbol result = flatTensor(sizes, function(sortOf(type.getElementType())));
   if (!type.hasRank()) {
     result.rank = orFresh(ShapedType::kDynamic);
-    assume(*result.rank >= 0);
-    result.sizeAt = [this, size = function(z3.int_sort())](const Expr &position) {
+    assume(0 <= *result.rank && *result.rank <= integer(INT32_MAX));
+    result.sizeAt = [this,
+                     size = function(z3.int_sort())](const Expr &position) {
       Expr value = size(position);
       assume(value >= 0);
       return value;
@@ -192,7 +207,8 @@ Symbol Evaluator::unknown(Type type) {
   if (vector && vector.isScalable())
     limits.insert("a vscale of " + std::to_string(vscale));
   for (int64_t lane = computeProduct(laneSizes(type)); lane > 0; --lane) {
-    result.lanes.push_back(fresh(sortOf(vector ? vector.getElementType() : type)));
+    result.lanes.push_back(
+        fresh(sortOf(vector ? vector.getElementType() : type)));
     if (result.lanes.back().is_int())
       assume(fitsIndex(result.lanes.back()));
   }
@@ -225,7 +241,8 @@ const Symbol &Evaluator::get(Value value) {
     return found->second;
 
   // A value from outside does not depend on the branch that asks for it.
-  llvm::SaveAndRestore always(path, &scope == &scopes.front() ? truth(true) : path);
+  llvm::SaveAndRestore always(path,
+                              &scope == &scopes.front() ? truth(true) : path);
   llvm::SaveAndRestore unmasked(mask, std::optional<Exprs>());
   Operation *op = value.getDefiningOp();
   if (op && (scope.ops.count(op) || options.looksInto(op))) {
@@ -239,7 +256,8 @@ const Symbol &Evaluator::get(Value value) {
   }
   Symbol &input = scope.values[key] = unknown(value.getType());
   inputs.emplace_back(value, input);
-  if (auto counter = dyn_cast<BlockArgument>(value); counter && value.getType().isIndex())
+  if (auto counter = dyn_cast<BlockArgument>(value);
+      counter && value.getType().isIndex())
     assumeLoopBounds(counter, input.scalar());
   return input;
 }
@@ -254,8 +272,10 @@ Exprs Evaluator::scalars(ValueRange values) {
 Exprs Evaluator::scalars(ArrayRef<OpFoldResult> values) {
   Exprs result;
   for (OpFoldResult value : values)
-    result.push_back(isa<Value>(value) ? scalar(cast<Value>(value))
-                                       : integer(cast<IntegerAttr>(cast<Attribute>(value)).getInt()));
+    result.push_back(
+        isa<Value>(value)
+            ? scalar(cast<Value>(value))
+            : integer(cast<IntegerAttr>(cast<Attribute>(value)).getInt()));
   return result;
 }
 
@@ -269,7 +289,8 @@ const Symbols *Evaluator::run(Operation *op) {
   return entry->second ? &*entry->second : nullptr;
 }
 
-Symbols Evaluator::call(Block &block, const Symbols &arguments, const Expr &condition) {
+Symbols Evaluator::call(Block &block, const Symbols &arguments,
+                        const Expr &condition) {
   llvm::SaveAndRestore narrower(path, path && condition);
   scopes.push_back({&block, {}, {}});
   for (auto [parameter, argument] : llvm::zip(block.getArguments(), arguments))
@@ -291,19 +312,22 @@ std::optional<Symbols> Evaluator::interpretControl(Operation *op) {
   if (auto branch = dyn_cast<scf::IfOp>(op); branch && branch.elseBlock()) {
     Expr condition = scalar(branch.getCondition());
     Symbols taken = call(*branch.thenBlock(), {}, condition);
-    return merge(*this, condition, taken, call(*branch.elseBlock(), {}, !condition));
+    return merge(*this, condition, taken,
+                 call(*branch.elseBlock(), {}, !condition));
   }
   auto loop = dyn_cast<scf::ForOp>(op);
   if (!loop || getConstantIntValue(loop.getLowerBound()) != 0 ||
-      getConstantIntValue(loop.getStep()) != 1 || !loop.getStep().getType().isIndex())
+      getConstantIntValue(loop.getStep()) != 1 ||
+      !loop.getStep().getType().isIndex())
     return std::nullopt;
   Symbols state;
   for (Value initial : loop.getInitArgs())
     state.push_back(get(initial));
-  return repeat(scalar(loop.getUpperBound()), state, [&](const Expr &step, Symbols carried, const Expr &runs) {
-    carried.insert(carried.begin(), step);
-    return call(*loop.getBody(), carried, runs);
-  });
+  return repeat(scalar(loop.getUpperBound()), state,
+                [&](const Expr &step, Symbols carried, const Expr &runs) {
+                  carried.insert(carried.begin(), step);
+                  return call(*loop.getBody(), carried, runs);
+                });
 }
 
 Symbols Evaluator::repeat(const Expr &count, Symbols state, Step step) {
@@ -315,10 +339,14 @@ Symbols Evaluator::repeat(const Expr &count, Symbols state, Step step) {
 }
 
 std::optional<Symbols> Evaluator::interpret(Operation *op) {
-  auto isTooLarge = [](Type type) { return computeProduct(laneSizes(type)) > (1 << 17); };
-  if (llvm::any_of(op->getOperandTypes(), isTooLarge) || llvm::any_of(op->getResultTypes(), isTooLarge))
+  auto isTooLarge = [](Type type) {
+    return computeProduct(laneSizes(type)) > (1 << 17);
+  };
+  if (llvm::any_of(op->getOperandTypes(), isTooLarge) ||
+      llvm::any_of(op->getResultTypes(), isTooLarge))
     return std::nullopt;
-  for (auto *meaning : {interpretScalar, interpretTensor, interpretShape, interpretVector, interpretTransfer})
+  for (auto *meaning : {interpretScalar, interpretTensor, interpretShape,
+                        interpretVector, interpretTransfer})
     if (std::optional<Symbols> results = meaning(*this, op))
       return results;
   return interpretControl(op);

@@ -1,8 +1,8 @@
 // Gives IR its meaning as Z3 terms.
 //
 // An `index` is an unbounded integer that is kept within 64 bits, an `i1` is a
-// truth value, and every other number is a bit vector. A tensor is its sizes and a
-// function to its elements.
+// truth value, and every other number is a bit vector. A tensor is its sizes
+// and a function to its elements.
 
 #ifndef REFOLD_PROOFS_EVALUATOR_H
 #define REFOLD_PROOFS_EVALUATOR_H
@@ -27,7 +27,8 @@ struct Symbol {
   Symbol(const Expr &scalar) : lanes{scalar} {}
   const Expr &scalar() const { return lanes.front(); }
 
-  /// A scalar, a size or a witness, or the lanes of a vector in row-major order.
+  /// A scalar, a size or a witness, or the lanes of a vector in row-major
+  /// order.
   Exprs lanes;
   /// For a ranked tensor, a memref or a shape, which is a 1-D tensor.
   Exprs sizes;
@@ -58,6 +59,9 @@ public:
   /// How far loops over an unknown rank are unrolled, and the `vscale`.
   static constexpr int64_t rankLimit = 6, vscale = 2;
 
+  /// The most elements in a tensor, and the longest stride.
+  static constexpr int64_t sizeLimit = int64_t(1) << 60;
+
   struct Options {
     /// The ops that the rewrite built, which must be shown to be defined. Any
     /// other op is assumed to be.
@@ -68,7 +72,8 @@ public:
     std::optional<std::pair<CombiningKind, mlir::Type>> abstracted;
     /// Lets new index arithmetic wrap, where otherwise it must not overflow.
     bool wraps = false;
-    /// Leaves the value of a bit vector uninterpreted, which Z3 is faster at.
+    /// Leaves wrapping, and the value of a bit vector, uninterpreted. That is
+    /// faster, but a counterexample may then be false.
     bool hidesBits = false;
   };
 
@@ -81,11 +86,13 @@ public:
   Exprs scalars(mlir::ValueRange values);
   Exprs scalars(llvm::ArrayRef<mlir::OpFoldResult> values);
   /// What `block` yields for `arguments`, where `condition` holds.
-  Symbols call(mlir::Block &block, const Symbols &arguments, const Expr &condition);
+  Symbols call(mlir::Block &block, const Symbols &arguments,
+               const Expr &condition);
 
   void assume(const Expr &fact);
   /// States what `op` needs in order to be defined.
-  void require(mlir::Operation *op, const Expr &condition, llvm::StringRef fault);
+  void require(mlir::Operation *op, const Expr &condition,
+               llvm::StringRef fault);
   /// States that the program aborts at this point unless `condition` holds.
   void check(const Expr &condition);
   /// Evaluates `body` where `condition` holds.
@@ -99,7 +106,8 @@ public:
   /// The number of steps to unroll for `count`.
   int64_t stepsFor(const Expr &count);
   /// Gives the next state from a counter, the state, and that the step runs.
-  using Step = llvm::function_ref<Symbols(const Expr &, const Symbols &, const Expr &)>;
+  using Step =
+      llvm::function_ref<Symbols(const Expr &, const Symbols &, const Expr &)>;
   Symbols repeat(const Expr &count, Symbols state, Step step);
 
   Expr integer(int64_t number) { return z3.int_val(number); }
@@ -111,6 +119,7 @@ public:
   /// Any value at all, so that no result may depend on it.
   Symbol poison(mlir::Type type) { return unknown(type); }
   Expr floorDiv(const Expr &a, const Expr &b);
+  Expr times(const Expr &a, const Expr &b);
   Expr product(const Exprs &factors);
   Expr linearize(const Exprs &index, const Exprs &sizes);
   void stateIndexLaws(const Exprs &index, const Exprs &sizes);
@@ -118,7 +127,8 @@ public:
   /// That `sizes` can be those of a tensor.
   Expr areSizes(const Exprs &sizes);
   Symbol tensor(const Exprs &sizes, std::function<Expr(const Exprs &)> at);
-  Symbol flatTensor(const Exprs &sizes, std::function<Expr(const Expr &)> atFlat);
+  Symbol flatTensor(const Exprs &sizes,
+                    std::function<Expr(const Expr &)> atFlat);
   /// The item at `position`, or the last one.
   Expr pick(const Exprs &items, const Expr &position);
 
@@ -136,6 +146,8 @@ public:
   std::string approximated;
   /// The ways in which the statement is narrower than "for every input".
   std::set<std::string> limits;
+  /// By the ID of an index: it, and the bit vector that it was cast from.
+  std::map<unsigned, std::pair<Expr, Expr>> castFrom;
   /// The `vector.mask` value for the op being run.
   std::optional<Exprs> mask;
 
@@ -168,10 +180,12 @@ Expr expanded(const Expr &term);
 /// A solver that takes each product of unknowns as one more unknown.
 z3::solver linearSolver(z3::context &z3);
 
-Symbols merge(Evaluator &e, const Expr &condition, const Symbols &ifTrue, const Symbols &ifFalse);
+Symbols merge(Evaluator &e, const Expr &condition, const Symbols &ifTrue,
+              const Symbols &ifFalse);
 Symbol listedTensor(Evaluator &e, mlir::ShapedType type, const Exprs &elements);
 /// `from` with the rank and sizes that `to` states, as `op` needs it to have.
-Symbol castTo(Evaluator &e, mlir::Operation *op, const Symbol &from, mlir::Type to);
+Symbol castTo(Evaluator &e, mlir::Operation *op, const Symbol &from,
+              mlir::Type to);
 
 // The meanings of ops, each from MLIR's documentation. Empty for another op.
 std::optional<Symbols> interpretScalar(Evaluator &e, mlir::Operation *op);
@@ -190,10 +204,12 @@ Expr castInteger(Evaluator &e, const Expr &value, mlir::Type to);
 Expr asUnsigned(Evaluator &e, const Expr &value);
 std::optional<Expr> asFloat(const Expr &bits, mlir::Type type);
 /// Equal, where one NaN is as good as another.
-Expr areAlike(const Expr &a, const Expr &b, mlir::Type type, bool ignoresZeroSign);
+Expr areAlike(const Expr &a, const Expr &b, mlir::Type type,
+              bool ignoresZeroSign);
 /// Exactly how a reduction of `kind` combines two numbers, if that is known.
-std::optional<Expr> combineExactly(Evaluator &e, CombiningKind kind, mlir::Type type,
-                                   const Expr &a, const Expr &b);
+std::optional<Expr> combineExactly(Evaluator &e, CombiningKind kind,
+                                   mlir::Type type, const Expr &a,
+                                   const Expr &b);
 /// The uninterpreted function that stands for this.
 z3::func_decl combiner(Evaluator &e, CombiningKind kind, mlir::Type type);
 

@@ -13,7 +13,9 @@ StringRef Instances::functionAt(Location place) const {
   auto start = place->findInstanceOf<FileLineColLoc>();
   SmallVector<StringRef> lines;
   StringRef(text).split(lines, '\n');
-  return start && start.getLine() - 1 < lines.size() ? lines[start.getLine() - 1] : "";
+  return start && start.getLine() - 1 < lines.size()
+             ? lines[start.getLine() - 1]
+             : "";
 }
 
 std::vector<Instances> proofs::generateInstances() {
@@ -26,15 +28,20 @@ std::vector<Instances> proofs::generateInstances() {
 
 Function::~Function() {
   auto each = [](const std::vector<Text> &values, const char *format) {
-    return listed(llvm::map_to_vector(values, [&](const Text &value) { return llvm::formatv(format, value).str(); }));
+    return listed(llvm::map_to_vector(values, [&](const Text &value) {
+      return llvm::formatv(format, value).str();
+    }));
   };
-  instances.text += llvm::formatv("func.func @f{0}({1}) -> ({2}) {{ {3}return {4} {5} {2} }\n",
-                                  instances.text.size(), each(arguments, "{0}: {0:t}"), each(results, "{0:t}"),
-                                  body, each(results, "{0}"), results.empty() ? "" : ":");
+  instances.text += llvm::formatv(
+      "func.func @f{0}({1}) -> ({2}) {{ {3}return {4} {5} {2} }\n",
+      instances.text.size(), each(arguments, "{0}: {0:t}"),
+      each(results, "{0:t}"), body, each(results, "{0}"),
+      results.empty() ? "" : ":");
 }
 
 Text Function::argument(const std::string &type) {
-  return arguments.emplace_back(Text{"%arg" + std::to_string(arguments.size()), type});
+  return arguments.emplace_back(
+      Text{"%arg" + std::to_string(arguments.size()), type});
 }
 
 Text Function::add(const std::string &type, const std::string &text) {
@@ -49,11 +56,16 @@ std::string Function::mixed(const Sizes &sizes) {
   }));
 }
 
-std::string Function::indices(size_t length) { return mixed(Sizes(length, dynamic)); }
+std::string Function::indices(size_t length) {
+  return mixed(Sizes(length, dynamic));
+}
 
-std::string Function::dynamicOnly(const Sizes &sizes) { return indices(llvm::count(sizes, dynamic)); }
+std::string Function::dynamicOnly(const Sizes &sizes) {
+  return indices(llvm::count(sizes, dynamic));
+}
 
-std::string proofs::shaped(StringRef kind, const Sizes &sizes, StringRef element) {
+std::string proofs::shaped(StringRef kind, const Sizes &sizes,
+                           StringRef element) {
   if (kind == "vector" && sizes.empty())
     return element.str();
   std::string text = kind.str() + '<';

@@ -1,5 +1,6 @@
 // The programs on which `refold verify --all` proves the rules. Whatever a rule
-// could depend on only at run time is an argument, and so is proved for all values.
+// could depend on only at run time is an argument, and so is proved for all
+// values.
 
 #ifndef REFOLD_PROOFS_INSTANCES_H
 #define REFOLD_PROOFS_INSTANCES_H
@@ -68,9 +69,11 @@ private:
 
 template <typename Range>
 std::string listed(const Range &items) {
-  return llvm::formatv("{0:$[, ]}", llvm::make_range(items.begin(), items.end()));
+  return llvm::formatv("{0:$[, ]}",
+                       llvm::make_range(items.begin(), items.end()));
 }
-std::string shaped(llvm::StringRef kind, const Sizes &sizes, llvm::StringRef element = "i32");
+std::string shaped(llvm::StringRef kind, const Sizes &sizes,
+                   llvm::StringRef element = "i32");
 /// Every list of `length` items from `choices`.
 std::vector<Sizes> everyList(size_t length, const Sizes &choices);
 std::vector<Sizes> permutations(size_t length);
@@ -81,7 +84,8 @@ Sizes permuted(const Sizes &items, const Sizes &order);
 /// Prints the type with the style `t`, and else the name.
 template <>
 struct llvm::format_provider<refold::proofs::Text> {
-  static void format(const refold::proofs::Text &value, raw_ostream &os, StringRef style) {
+  static void format(const refold::proofs::Text &value, raw_ostream &os,
+                     StringRef style) {
     os << (style == "t" ? value.type : value.name);
   }
 };

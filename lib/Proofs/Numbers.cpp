@@ -20,11 +20,14 @@ Expr proofs::fromBits(const Expr &bits) {
 }
 
 Expr proofs::constantOf(Evaluator &e, Attribute number, Type type) {
-  APInt bits = isa<FloatAttr>(number) ? cast<FloatAttr>(number).getValue().bitcastToAPInt()
-                                      : cast<IntegerAttr>(number).getValue();
+  APInt bits = isa<FloatAttr>(number)
+                   ? cast<FloatAttr>(number).getValue().bitcastToAPInt()
+                   : cast<IntegerAttr>(number).getValue();
   if (type.isIndex())
     return e.integer(bits.getSExtValue());
-  return fromBits(e.z3.bv_val(llvm::toString(bits, 10, false).c_str(), bits.getBitWidth())).simplify();
+  return fromBits(e.z3.bv_val(llvm::toString(bits, 10, false).c_str(),
+                              bits.getBitWidth()))
+      .simplify();
 }
 
 Expr proofs::asUnsigned(Evaluator &e, const Expr &value) {
@@ -32,19 +35,29 @@ Expr proofs::asUnsigned(Evaluator &e, const Expr &value) {
     return e.choose(value >= 0, value, value - e.integer(INT64_MIN) * 2);
   // Z3 is slow to see through a round trip between its theories.
   if (value.decl().decl_kind() == Z3_OP_INT2BV) {
-    Expr range = z3::pw(e.integer(2), e.integer(value.get_sort().bv_size())).simplify();
+    Expr range =
+        z3::pw(e.integer(2), e.integer(value.get_sort().bv_size())).simplify();
     return mod(value.arg(0), e.z3.int_val(range.get_decimal_string(0).c_str()));
   }
   Expr bits = asBits(value).simplify();
   if (!e.options.hidesBits || bits.is_numeral())
     return z3::bv2int(bits, false);
-  Expr number = z3::function("unsigned", bits.get_sort(), e.z3.int_sort())(bits);
-  e.assume(0 <= number && number <= z3::bv2int(e.z3.bv_val(-1, bits.get_sort().bv_size()), false));
+  Expr number =
+      z3::function("unsigned", bits.get_sort(), e.z3.int_sort())(bits);
+  e.assume(0 <= number &&
+           number <=
+               z3::bv2int(e.z3.bv_val(-1, bits.get_sort().bv_size()), false));
   return number;
 }
 
 Expr proofs::castInteger(Evaluator &e, const Expr &value, Type to) {
   unsigned width = to.isIndex() ? 64 : to.getIntOrFloatBitWidth();
+  if (value.is_ite() && to.isIndex() && value.is_bv())
+    return ite(value.arg(0), castInteger(e, value.arg(1), to),
+               castInteger(e, value.arg(2), to));
+  if (auto origin = e.castFrom.find(value.id());
+      origin != e.castFrom.end() && !to.isIndex())
+    return castInteger(e, origin->second.second, to);
   if (value.is_int())
     return to.isIndex() ? value : fromBits(z3::int2bv(width, value));
   Expr bits = asBits(value);
@@ -55,7 +68,9 @@ Expr proofs::castInteger(Evaluator &e, const Expr &value, Type to) {
     return fromBits(from == width ? bits : z3::sext(bits, width - from));
   Expr half = e.z3.int_val(uint64_t(1) << (from - 1));
   Expr number = asUnsigned(e, bits);
-  return ite(number < half, number, number - half * 2).simplify();
+  Expr result = ite(number < half, number, number - half * 2).simplify();
+  e.castFrom.try_emplace(result.id(), result, bits);
+  return result;
 }
 
 static bool isIEEE(Type type) {
@@ -67,11 +82,14 @@ std::optional<Expr> proofs::asFloat(const Expr &bits, Type type) {
     return std::nullopt;
   unsigned precision = cast<FloatType>(type).getFPMantissaWidth();
   z3::context &z3 = bits.ctx();
-  z3::sort sort = z3.fpa_sort(type.getIntOrFloatBitWidth() - precision, precision);
+  z3::sort sort =
+      z3.fpa_sort(type.getIntOrFloatBitWidth() - precision, precision);
   return Expr(z3, Z3_mk_fpa_to_fp_bv(z3, bits, sort));
 }
 
-static std::optional<Expr> combineFloats(Evaluator &e, CombiningKind kind, Type type, const Expr &a, const Expr &b) {
+static std::optional<Expr> combineFloats(Evaluator &e, CombiningKind kind,
+                                         Type type, const Expr &a,
+                                         const Expr &b) {
   if (!isIEEE(type))
     return std::nullopt;
   Expr x = *asFloat(a, type), y = *asFloat(b, type);
@@ -81,10 +99,13 @@ static std::optional<Expr> combineFloats(Evaluator &e, CombiningKind kind, Type 
   auto rounded = [&](Z3_ast (*operation)(Z3_context, Z3_ast, Z3_ast, Z3_ast)) {
     Expr nearest(e.z3, Z3_mk_fpa_rne(e.z3));
     Expr result(e.z3, operation(e.z3, nearest, x, y));
-    return ite(result.mk_is_nan(), e.z3.bv_val(-1, top + 1), result.mk_to_ieee_bv());
+    return ite(result.mk_is_nan(), e.z3.bv_val(-1, top + 1),
+               result.mk_to_ieee_bv());
   };
-  auto extreme = [&](const Expr &takesFirst, const Expr &ifFirstIsNaN, const Expr &ifSecondIsNaN) {
-    return ite(x.mk_is_nan(), ifFirstIsNaN, ite(y.mk_is_nan(), ifSecondIsNaN, ite(takesFirst, a, b)));
+  auto extreme = [&](const Expr &takesFirst, const Expr &ifFirstIsNaN,
+                     const Expr &ifSecondIsNaN) {
+    return ite(x.mk_is_nan(), ifFirstIsNaN,
+               ite(y.mk_is_nan(), ifSecondIsNaN, ite(takesFirst, a, b)));
   };
   switch (kind) {
   case CombiningKind::ADD:
@@ -104,12 +125,15 @@ static std::optional<Expr> combineFloats(Evaluator &e, CombiningKind kind, Type 
   }
 }
 
-std::optional<Expr> proofs::combineExactly(Evaluator &e, CombiningKind kind, Type type, const Expr &a, const Expr &b) {
+std::optional<Expr> proofs::combineExactly(Evaluator &e, CombiningKind kind,
+                                           Type type, const Expr &a,
+                                           const Expr &b) {
   if (isa<FloatType>(type))
     return combineFloats(e, kind, type, a, b);
   if (type.isIndex()) {
     Type word = IntegerType::get(type.getContext(), 64);
-    std::optional<Expr> bits = combineExactly(e, kind, word, castInteger(e, a, word), castInteger(e, b, word));
+    std::optional<Expr> bits = combineExactly(
+        e, kind, word, castInteger(e, a, word), castInteger(e, b, word));
     return bits ? std::optional(castInteger(e, *bits, type)) : std::nullopt;
   }
   if (a.is_bool() && (kind == CombiningKind::AND || kind == CombiningKind::OR))
@@ -141,11 +165,13 @@ std::optional<Expr> proofs::combineExactly(Evaluator &e, CombiningKind kind, Typ
 
 z3::func_decl proofs::combiner(Evaluator &e, CombiningKind kind, Type type) {
   z3::sort sort = e.sortOf(type);
-  std::string name = (vector::stringifyCombiningKind(kind) + "." + show(type)).str();
+  std::string name =
+      (vector::stringifyCombiningKind(kind) + "." + show(type)).str();
   return z3::function(name.c_str(), sort, sort, sort);
 }
 
-Expr proofs::areAlike(const Expr &a, const Expr &b, Type type, bool ignoresZeroSign) {
+Expr proofs::areAlike(const Expr &a, const Expr &b, Type type,
+                      bool ignoresZeroSign) {
   if (z3::eq(a, b) || !isIEEE(type))
     return a == b;
   Expr x = *asFloat(a, type), y = *asFloat(b, type);

@@ -12,33 +12,41 @@ using namespace refold;
 using namespace refold::proofs;
 
 StringRef proofs::spell(Outcome outcome) {
-  static constexpr StringLiteral names[] = {"proved", "vacuous", "unsupported", "unknown", "refuted"};
+  static constexpr StringLiteral names[] = {"proved", "vacuous", "unsupported",
+                                            "unknown", "refuted"};
   return names[llvm::to_underlying(outcome)];
 }
 
 struct Prover::State {
-  explicit State(unsigned seconds) : seconds(seconds) { z3.set_enable_exceptions(false); }
+  State(unsigned seconds, bool buildsReproducers)
+      : seconds(seconds), buildsReproducers(buildsReproducers) {
+    z3.set_enable_exceptions(false);
+  }
   unsigned seconds;
+  bool buildsReproducers;
   z3::context z3;
   /// Facts about one element type, which many firings share.
   std::map<std::string, bool> lemmas = {};
 };
 
-Prover::Prover(unsigned secondsForEachGoal) : state(std::make_unique<State>(secondsForEachGoal)) {}
+Prover::Prover(unsigned secondsForEachGoal, bool buildsReproducers)
+    : state(std::make_unique<State>(secondsForEachGoal, buildsReproducers)) {}
 Prover::~Prover() = default;
 
 /// One try at a proof, with one choice of what to look into.
 class Prover::Attempt {
 public:
   Attempt(State &state, const Firing &firing, Evaluator::Options options)
-      : state(state), firing(firing), z3(state.z3), e(z3, std::move(options)), solver(e, state.seconds) {}
+      : state(state), firing(firing), z3(state.z3), e(z3, std::move(options)),
+        solver(e, state.seconds) {}
 
   Verdict run(Solver::Effort effort);
   bool mayOverflow = false;
 
 private:
   void compare(const Symbol &before, Value result);
-  void compareLane(const Expr &when, const Expr &before, const Expr &after, Type type, const Exprs &index, Value result);
+  void compareLane(const Expr &when, const Expr &before, const Expr &after,
+                   Type type, const Exprs &index, Value result);
   bool proveLemma(const Expr &lemma);
 
   State &state;
@@ -51,7 +59,8 @@ private:
 
 static vector::MultiDimReductionOp reductionOf(Operation *op) {
   auto masking = dyn_cast<vector::MaskOp>(op);
-  return dyn_cast_or_null<vector::MultiDimReductionOp>(masking ? masking.getMaskableOp() : op);
+  return dyn_cast_or_null<vector::MultiDimReductionOp>(
+      masking ? masking.getMaskableOp() : op);
 }
 
 bool Prover::Attempt::proveLemma(const Expr &lemma) {
@@ -61,15 +70,28 @@ bool Prover::Attempt::proveLemma(const Expr &lemma) {
   return entry->second;
 }
 
-void Prover::Attempt::compareLane(const Expr &when, const Expr &before, const Expr &after, Type type, const Exprs &index, Value result) {
+void Prover::Attempt::compareLane(const Expr &when, const Expr &before,
+                                  const Expr &after, Type type,
+                                  const Exprs &index, Value result) {
   vector::MultiDimReductionOp reduction = reductionOf(firing.replaced);
-  Expr same = areAlike(before, after, type, reduction && ignoresZeroSign(reduction.getKind()));
+  Expr same = areAlike(before, after, type,
+                       reduction && ignoresZeroSign(reduction.getKind()));
   if (e.options.abstracted) {
-    bool isOrdered = isa<FloatType>(type) && (reduction.getKind() == CombiningKind::ADD || reduction.getKind() == CombiningKind::MUL);
-    same = ReductionComparer(e, !isOrdered || firing.reassociates, [&](const Expr &lemma) { return proveLemma(lemma); })
-               .sufficientCondition(before, after);
+    bool isOrdered =
+        isa<FloatType>(type) && (reduction.getKind() == CombiningKind::ADD ||
+                                 reduction.getKind() == CombiningKind::MUL);
+    same =
+        ReductionComparer(e, !isOrdered || firing.reassociates,
+                          [&](const Expr &lemma) { return proveLemma(lemma); })
+            .sufficientCondition(before, after);
   }
-  goals.push_back({implies(when, same), "the results differ", {before, after}, type, index, false, result});
+  goals.push_back({implies(when, same),
+                   "the results differ",
+                   {before, after},
+                   type,
+                   index,
+                   false,
+                   result});
 }
 
 void Prover::Attempt::compare(const Symbol &before, Value result) {
@@ -77,17 +99,30 @@ void Prover::Attempt::compare(const Symbol &before, Value result) {
   Type type = result.getType(), index = IndexType::get(type.getContext());
   auto sameSize = [&](const Expr &when, const Expr &dim) {
     Exprs sizes = {before.sizeAt(dim), after.sizeAt(dim)};
-    goals.push_back({implies(when, sizes[0] == sizes[1]), "the sizes differ", sizes, index, {dim},
-                     false, result, Goal::Aspect::Size});
+    goals.push_back({implies(when, sizes[0] == sizes[1]),
+                     "the sizes differ",
+                     sizes,
+                     index,
+                     {dim},
+                     false,
+                     result,
+                     Goal::Aspect::Size});
   };
   Expr when = e.passes;
   if (before.valid) {
-    goals.push_back({implies(when, *before.valid == *after.valid), "only one result is valid",
-                     {*before.valid, *after.valid}, IntegerType::get(type.getContext(), 1), {}, false,
-                     result, Goal::Aspect::Validity});
+    goals.push_back({implies(when, *before.valid == *after.valid),
+                     "only one result is valid",
+                     {*before.valid, *after.valid},
+                     IntegerType::get(type.getContext(), 1),
+                     {},
+                     false,
+                     result,
+                     Goal::Aspect::Validity});
     when = when && *before.valid;
   }
-  Type element = isa<ShapedType>(type) ? getElementTypeOrSelf(type) : before.valid ? index : type;
+  Type element = isa<ShapedType>(type) ? getElementTypeOrSelf(type)
+                 : before.valid        ? index
+                                       : type;
   std::vector<SmallVector<int64_t>> indices = laneIndices(type);
   for (auto [lane, a, b] : llvm::zip(indices, before.lanes, after.lanes)) {
     Exprs position;
@@ -98,12 +133,15 @@ void Prover::Attempt::compare(const Symbol &before, Value result) {
   if (!before.atFlat)
     return;
 
-  goals.push_back({implies(when, *before.rank == *after.rank), "the ranks differ"});
-  if (before.sizes.size() != after.sizes.size() || !before.rank->simplify().is_numeral()) {
+  goals.push_back(
+      {implies(when, *before.rank == *after.rank), "the ranks differ"});
+  if (before.sizes.size() != after.sizes.size() ||
+      !before.rank->simplify().is_numeral()) {
     Expr dim = e.fresh(z3.int_sort());
     sameSize(when && e.inBounds({dim}, {*before.rank}), dim);
     Expr flat = e.fresh(z3.int_sort());
-    compareLane(when, before.atFlat(flat), after.atFlat(flat), element, {flat}, result);
+    compareLane(when, before.atFlat(flat), after.atFlat(flat), element, {flat},
+                result);
     return;
   }
   Exprs position;
@@ -113,7 +151,8 @@ void Prover::Attempt::compare(const Symbol &before, Value result) {
   }
   when = when && e.inBounds(position, before.sizes);
   compareLane(when, e.where(when, [&] { return before.at(position); }),
-              e.where(when, [&] { return after.at(position); }), element, position, result);
+              e.where(when, [&] { return after.at(position); }), element,
+              position, result);
 }
 
 Verdict Prover::Attempt::run(Solver::Effort effort) {
@@ -124,15 +163,23 @@ Verdict Prover::Attempt::run(Solver::Effort effort) {
       e.run(op);
   if (!e.unsupported.empty())
     return {Outcome::Unsupported, e.unsupported};
-  goals.push_back({passedBefore == e.passes, "the two differ in whether their checks pass",
-                   {passedBefore, e.passes}, IntegerType::get(firing.replaced->getContext(), 1)});
+  goals.push_back({passedBefore == e.passes,
+                   "the two differ in whether their checks pass",
+                   {passedBefore, e.passes},
+                   IntegerType::get(firing.replaced->getContext(), 1)});
   for (auto [old, value] : llvm::zip(*before, firing.replacement))
     compare(old, value);
   // A wrong value says more than the faults that may come with it.
   for (const Obligation &obligation : e.obligations)
-    goals.push_back({obligation.condition, obligation.fault, {}, {}, {}, obligation.isOverflow});
+    goals.push_back({obligation.condition,
+                     obligation.fault,
+                     {},
+                     {},
+                     {},
+                     obligation.isOverflow});
   // The terms of the new code are right only if it does not overflow.
-  std::stable_partition(goals.begin(), goals.end(), [](const Goal &goal) { return goal.isOverflow; });
+  std::stable_partition(goals.begin(), goals.end(),
+                        [](const Goal &goal) { return goal.isOverflow; });
 
   if (e.isImplied(e.truth(false)))
     return {Outcome::Vacuous, "the original is never defined"};
@@ -143,16 +190,22 @@ Verdict Prover::Attempt::run(Solver::Effort effort) {
   if (solver.prove(mk_and(conditions), Solver::Effort::Linear).holds)
     return verdict;
   for (const Goal &goal : goals) {
-    Solver::Answer answer = solver.prove(goal.condition, goal.isOverflow ? Solver::Effort::Linear : effort);
+    Solver::Answer answer = solver.prove(
+        goal.condition, goal.isOverflow ? Solver::Effort::Linear : effort);
     if (answer.holds)
       continue;
     mayOverflow = goal.isOverflow;
     if (answer.model && !e.approximated.empty())
       return {Outcome::Unsupported, e.approximated};
     if (answer.model)
-      return {Outcome::Refuted, describe(e, *answer.model, goal), {},
-              buildReproducer(e, *answer.model, goal, firing)};
-    verdict = {Outcome::Unknown, "could not rule out in time that " + goal.fault};
+      return {Outcome::Refuted,
+              describe(e, *answer.model, goal),
+              {},
+              state.buildsReproducers
+                  ? buildReproducer(e, *answer.model, goal, firing)
+                  : nullptr};
+    verdict = {Outcome::Unknown,
+               "could not rule out in time that " + goal.fault};
     if (effort != Solver::Effort::Refuting || goal.isOverflow)
       break;
   }
@@ -169,7 +222,8 @@ static DenseMap<Operation *, unsigned> distancesFrom(const Firing &firing) {
   for (Value value : firing.replacement)
     if (value.getDefiningOp())
       pending.emplace_back(value.getDefiningOp(), 0);
-  while (!pending.empty() && distances.size() < opLimit + firing.created.size()) {
+  while (!pending.empty() &&
+         distances.size() < opLimit + firing.created.size()) {
     auto [op, distance] = pending.front();
     pending.pop_front();
     if (!distances.try_emplace(op, distance).second)
@@ -183,7 +237,8 @@ static DenseMap<Operation *, unsigned> distancesFrom(const Firing &firing) {
       for (Value operand : operands) {
         Operation *producer = operand.getDefiningOp();
         // Memory may have changed since an earlier op read it.
-        if (!producer || (isa<MemoryEffectOpInterface>(producer) && !isMemoryEffectFree(producer)))
+        if (!producer || (isa<MemoryEffectOpInterface>(producer) &&
+                          !isMemoryEffectFree(producer)))
           continue;
         if (producer->hasTrait<OpTrait::ConstantLike>())
           pending.emplace_front(producer, 0);
@@ -205,10 +260,13 @@ Verdict Prover::prove(const Firing &firing) {
   auto attempt = [&](unsigned depth, bool isAbstract, Solver::Effort effort) {
     Evaluator::Options options;
     options.created.insert_range(firing.created);
-    options.looksInto = [&, depth](Operation *op) { return distances.lookup_or(op, UINT_MAX) <= depth; };
+    options.looksInto = [&, depth](Operation *op) {
+      return distances.lookup_or(op, UINT_MAX) <= depth;
+    };
     options.hidesBits = effort == Solver::Effort::Linear;
     if (isAbstract)
-      options.abstracted = {reduction.getKind(), getElementTypeOrSelf(reduction.getType())};
+      options.abstracted = {reduction.getKind(),
+                            getElementTypeOrSelf(reduction.getType())};
     Attempt strict(*state, firing, options);
     Verdict verdict = strict.run(effort);
     if (!strict.mayOverflow)

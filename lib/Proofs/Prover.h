@@ -34,7 +34,7 @@ struct Verdict {
 
 class Prover {
 public:
-  explicit Prover(unsigned secondsForEachGoal);
+  Prover(unsigned secondsForEachGoal, bool buildsReproducers);
   ~Prover();
   Verdict prove(const Firing &firing);
 
@@ -44,12 +44,14 @@ private:
   std::unique_ptr<State> state;
 };
 
-/// A reproducer as text that `mlir-runner` runs. It aborts on a read out of bounds.
+/// A reproducer as text that `mlir-runner` runs. It aborts on a read out of
+/// bounds.
 llvm::FailureOr<std::string> lowerForRunner(mlir::ModuleOp reproducer);
 
 /// Prints what each `vector.print` of `function` prints by the meanings that
 /// proofs use, so that these can be tested against running it.
-mlir::LogicalResult printByMeaning(mlir::Block &function, llvm::raw_ostream &os);
+mlir::LogicalResult printByMeaning(mlir::Block &function,
+                                   llvm::raw_ostream &os);
 
 } // namespace refold::proofs
 

@@ -1,5 +1,5 @@
-// Shows that two reductions agree by comparing which lanes reach the result, and
-// in what order, instead of by reasoning about the bits of each step.
+// Shows that two reductions agree by comparing which lanes reach the result,
+// and in what order, instead of by reasoning about the bits of each step.
 
 #ifndef REFOLD_PROOFS_REDUCTIONS_H
 #define REFOLD_PROOFS_REDUCTIONS_H

@@ -35,7 +35,9 @@ public:
   ImplicitLocOpBuilder builder;
 
 private:
-  int64_t integer(const Expr &term) { return model.eval(term, true).get_numeral_int64(); }
+  int64_t integer(const Expr &term) {
+    return model.eval(term, true).get_numeral_int64();
+  }
   Value tensorFor(const Symbol &symbol, Type element);
 };
 } // namespace
@@ -46,16 +48,20 @@ Value Writer::number(const Expr &term, Type type) {
 }
 
 Value Writer::tensorFor(const Symbol &symbol, Type element) {
+  constexpr int64_t rankLimit = 64, elementLimit = 1 << 23;
+  if (integer(*symbol.rank) > rankLimit)
+    return {};
   SmallVector<int64_t> sizes;
   for (int64_t dim : llvm::seq(integer(*symbol.rank)))
     sizes.push_back(integer(symbol.sizeAt(e.integer(dim))));
   auto type = RankedTensorType::get(sizes, element);
-  if (!element.isIntOrIndexOrFloat() || type.getNumElements() > (1 << 24))
+  if (!element.isIntOrIndexOrFloat() || type.getNumElements() > elementLimit)
     return {};
   SmallVector<Attribute> elements;
   for (int64_t i : llvm::seq(type.getNumElements()))
     elements.push_back(valueIn(model, symbol.atFlat(e.integer(i)), element));
-  return arith::ConstantOp::create(builder, DenseElementsAttr::get(type, elements));
+  return arith::ConstantOp::create(builder,
+                                   DenseElementsAttr::get(type, elements));
 }
 
 Value Writer::constantFor(const Symbol &symbol, Type type) {
@@ -63,10 +69,12 @@ Value Writer::constantFor(const Symbol &symbol, Type type) {
   if (symbol.valid && !model.eval(*symbol.valid, true).is_true())
     return {};
   if (isa<shape::SizeType>(type))
-    return shape::IndexToSizeOp::create(builder, number(symbol.scalar(), index));
+    return shape::IndexToSizeOp::create(builder,
+                                        number(symbol.scalar(), index));
   if (isa<shape::ShapeType>(type)) {
     Value extents = tensorFor(symbol, index);
-    return extents ? shape::FromExtentTensorOp::create(builder, extents) : Value();
+    return extents ? shape::FromExtentTensorOp::create(builder, extents)
+                   : Value();
   }
   if (isa<TensorType>(type)) {
     Value exact = tensorFor(symbol, getElementTypeOrSelf(type));
@@ -78,7 +86,8 @@ Value Writer::constantFor(const Symbol &symbol, Type type) {
   SmallVector<Attribute> lanes;
   for (const Expr &lane : symbol.lanes)
     lanes.push_back(valueIn(model, lane, vector.getElementType()));
-  return arith::ConstantOp::create(builder, DenseElementsAttr::get(vector, lanes));
+  return arith::ConstantOp::create(builder,
+                                   DenseElementsAttr::get(vector, lanes));
 }
 
 Value Writer::observe(Value result, const Goal &goal) {
@@ -91,7 +100,8 @@ Value Writer::observe(Value result, const Goal &goal) {
   if (isa<shape::SizeType>(result.getType()))
     return shape::SizeToIndexOp::create(builder, index, result);
   if (isa<shape::ShapeType>(result.getType()))
-    result = shape::ToExtentTensorOp::create(builder, shape::getExtentTensorType(builder.getContext()), result);
+    result = shape::ToExtentTensorOp::create(
+        builder, shape::getExtentTensorType(builder.getContext()), result);
   SmallVector<Value> position;
   SmallVector<int64_t> numbers;
   for (const Expr &term : goal.index) {
@@ -110,23 +120,30 @@ Value Writer::observe(Value result, const Goal &goal) {
 /// Floats are printed as their bits, so that every difference shows.
 void Writer::print(Value number) {
   if (auto real = dyn_cast<FloatType>(number.getType()))
-    number = arith::BitcastOp::create(builder, builder.getIntegerType(real.getWidth()), number);
+    number = arith::BitcastOp::create(
+        builder, builder.getIntegerType(real.getWidth()), number);
   vector::PrintOp::create(builder, number);
 }
 
-OwningOpRef<ModuleOp> proofs::buildReproducer(Evaluator &e, const z3::model &model,
-                                              const Goal &goal, const Firing &firing) {
+OwningOpRef<ModuleOp> proofs::buildReproducer(Evaluator &e,
+                                              const z3::model &model,
+                                              const Goal &goal,
+                                              const Firing &firing) {
   Writer writer(e, model, firing.replaced->getLoc());
   ImplicitLocOpBuilder &builder = writer.builder;
   builder.getContext()->loadDialect<func::FuncDialect>();
   OwningOpRef<ModuleOp> module = ModuleOp::create(builder.getLoc());
   builder.setInsertionPointToEnd(module->getBody());
-  builder.setInsertionPointToEnd(func::FuncOp::create(builder, "main", builder.getFunctionType({}, {})).addEntryBlock());
+  builder.setInsertionPointToEnd(
+      func::FuncOp::create(builder, "main", builder.getFunctionType({}, {}))
+          .addEntryBlock());
 
   IRMapping copies;
   bool isComplete = true;
   auto provide = [&](Value value) {
-    Operation *owner = value.getDefiningOp() ? value.getDefiningOp() : value.getParentBlock()->getParentOp();
+    Operation *owner = value.getDefiningOp()
+                           ? value.getDefiningOp()
+                           : value.getParentBlock()->getParentOp();
     if (copies.contains(value) || e.options.created.contains(owner))
       return;
     copies.map(value, writer.constantFor(e.get(value), value.getType()));
@@ -162,11 +179,15 @@ FailureOr<std::string> proofs::lowerForRunner(ModuleOp reproducer) {
   if (failed(applySequence("refold_lower_shapes", reproducer)) ||
       failed(parsePassPipeline(
           "func.func(lower-vector-multi-reduction,lower-vector-mask),"
-          "convert-elementwise-to-linalg,one-shot-bufferize,convert-linalg-to-loops,"
-          "generate-runtime-verification,convert-vector-to-scf,expand-strided-metadata,"
-          "affine-expand-index-ops,lower-affine,convert-scf-to-cf,convert-vector-to-llvm,"
+          "convert-elementwise-to-linalg,one-shot-bufferize,convert-linalg-to-"
+          "loops,"
+          "generate-runtime-verification,convert-vector-to-scf,expand-strided-"
+          "metadata,"
+          "affine-expand-index-ops,lower-affine,convert-scf-to-cf,convert-"
+          "vector-to-llvm,"
           "convert-arith-to-llvm,finalize-memref-to-llvm,convert-to-llvm,"
-          "reconcile-unrealized-casts", passes)) ||
+          "reconcile-unrealized-casts",
+          passes)) ||
       failed(passes.run(reproducer)))
     return failure();
   std::string text;

@@ -12,10 +12,12 @@ using namespace refold::proofs;
 namespace {
 class ShapeMeaning {
 public:
-  ShapeMeaning(Evaluator &e, Operation *op) : e(e), op(op), valid(e.truth(true)) {
+  ShapeMeaning(Evaluator &e, Operation *op)
+      : e(e), op(op), valid(e.truth(true)) {
     for (Value operand : op->getOperands()) {
       in.push_back(e.get(operand));
-      if (shape::isExtentTensorType(operand.getType()) || isa<shape::ShapeType>(operand.getType()))
+      if (shape::isExtentTensorType(operand.getType()) ||
+          isa<shape::ShapeType>(operand.getType()))
         e.assume(count(in.back()) <= e.integer(INT32_MAX));
       if (in.back().valid)
         valid = valid && *in.back().valid;
@@ -26,8 +28,12 @@ public:
 private:
   using Extent = std::function<Expr(const Expr &)>;
   static Expr count(const Symbol &shape) { return shape.sizes[0]; }
-  Symbol extents(const Expr &length, Extent extent) { return e.flatTensor({length.simplify()}, std::move(extent)); }
-  Symbol shapeOf(const Symbol &shaped) { return extents(*shaped.rank, shaped.sizeAt); }
+  Symbol extents(const Expr &length, Extent extent) {
+    return e.flatTensor({length.simplify()}, std::move(extent));
+  }
+  Symbol shapeOf(const Symbol &shaped) {
+    return extents(*shaped.rank, shaped.sizeAt);
+  }
   Expr forAll(const Expr &length, const Extent &holds);
   Expr areEqual(const Symbols &shapes);
   /// Also narrows `valid`.
@@ -61,7 +67,8 @@ Expr ShapeMeaning::forAll(const Expr &length, const Extent &holds) {
 Expr ShapeMeaning::areEqual(const Symbols &shapes) {
   Expr result = e.truth(true);
   for (const Symbol &other : shapes)
-    result = result && count(other) == count(shapes[0]) && forAll(count(other), [&](const Expr &i) {
+    result = result && count(other) == count(shapes[0]) &&
+             forAll(count(other), [&](const Expr &i) {
                return other.atFlat(i) == shapes[0].atFlat(i);
              });
   return result;
@@ -99,43 +106,53 @@ Symbols ShapeMeaning::splitAt() {
   valid = valid && -length <= asked && asked <= length;
   Expr split = ite(asked < 0, asked + length, asked).simplify();
   return {extents(split, in[0].atFlat),
-          extents(length - split, [shape = in[0], split](const Expr &i) { return shape.atFlat(i + split); })};
+          extents(length - split, [shape = in[0], split](const Expr &i) {
+            return shape.atFlat(i + split);
+          })};
 }
 
 Symbols ShapeMeaning::reduce() {
   valid = in[0].valid.value_or(e.truth(true));
-  return e.repeat(count(in[0]), Symbols(in.begin() + 1, in.end()),
-                  [&](const Expr &step, const Symbols &carried, const Expr &runs) {
-                    Symbols arguments = {step, in[0].atFlat(step)};
-                    if (in[0].valid)
-                      arguments[1].valid = e.truth(true);
-                    llvm::append_range(arguments, carried);
-                    return e.call(op->getRegion(0).front(), arguments, runs);
-                  });
+  return e.repeat(
+      count(in[0]), Symbols(in.begin() + 1, in.end()),
+      [&](const Expr &step, const Symbols &carried, const Expr &runs) {
+        Symbols arguments = {step, in[0].atFlat(step)};
+        if (in[0].valid)
+          arguments[1].valid = e.truth(true);
+        llvm::append_range(arguments, carried);
+        return e.call(op->getRegion(0).front(), arguments, runs);
+      });
 }
 
 /// `min`, `max` and `meet`.
 Symbol ShapeMeaning::pairwise() {
-  auto apply = [isMin = isa<shape::MinOp>(op)](const Expr &a, const Expr &b) { return isMin ? min(a, b) : max(a, b); };
+  auto apply = [isMin = isa<shape::MinOp>(op)](const Expr &a, const Expr &b) {
+    return isMin ? min(a, b) : max(a, b);
+  };
   if (bool(in[0].atFlat) != bool(in[1].atFlat)) {
     valid = e.truth(false);
     return e.unknown(op->getResultTypes()[0]);
   }
   if (isa<shape::MeetOp>(op)) {
-    valid = valid && (in[0].atFlat ? areEqual(in) : in[0].scalar() == in[1].scalar());
+    valid = valid &&
+            (in[0].atFlat ? areEqual(in) : in[0].scalar() == in[1].scalar());
     return in[0];
   }
   if (!in[0].atFlat)
     return apply(in[0].scalar(), in[1].scalar());
   valid = valid && count(in[0]) == count(in[1]);
-  return extents(count(in[0]), [apply, a = in[0], b = in[1]](const Expr &i) { return apply(a.atFlat(i), b.atFlat(i)); });
+  return extents(count(in[0]), [apply, a = in[0], b = in[1]](const Expr &i) {
+    return apply(a.atFlat(i), b.atFlat(i));
+  });
 }
 
 Symbol ShapeMeaning::arithmetic() {
   Expr a = in[0].scalar(), b = in[1].scalar();
   if (isa<shape::DivOp>(op))
     e.require(op, implies(valid, b != 0), "divides by zero");
-  Expr result = isa<shape::AddOp>(op) ? a + b : isa<shape::MulOp>(op) ? a * b : e.floorDiv(a, b);
+  Expr result = isa<shape::AddOp>(op)   ? a + b
+                : isa<shape::MulOp>(op) ? e.times(a, b)
+                                        : e.floorDiv(a, b);
   if (e.options.created.contains(op))
     return e.inIndexRange(op, result);
   e.require(op, implies(valid, e.fitsIndex(result)), "overflows");
@@ -157,10 +174,14 @@ std::optional<Symbols> ShapeMeaning::payloads() {
     return one(symbol);
   };
   return llvm::TypeSwitch<Operation *, std::optional<Symbols>>(op)
-      .Case<FromExtentTensorOp, ToExtentTensorOp, IndexToSizeOp, SizeToIndexOp, ValueOfOp>([&](auto) { return one(in[0]); })
+      .Case<FromExtentTensorOp, ToExtentTensorOp, IndexToSizeOp, SizeToIndexOp,
+            ValueOfOp>([&](auto) { return one(in[0]); })
       .Case([&](AnyOp) {
         for (const Symbol &other : in)
-          e.require(op, areEqual({in[0], other}) && other.valid.value_or(e.truth(true)) == valid, "has shapes that differ");
+          e.require(op,
+                    areEqual({in[0], other}) &&
+                        other.valid.value_or(e.truth(true)) == valid,
+                    "has shapes that differ");
         return one(in[0]);
       })
       .Case([&](ConstShapeOp constant) {
@@ -169,17 +190,26 @@ std::optional<Symbols> ShapeMeaning::payloads() {
           numbers.push_back(e.integer(number));
         return one(listedTensor(e, constant.getShape().getType(), numbers));
       })
-      .Case([&](ConstSizeOp constant) { return one(constantOf(e, constant.getValueAttr(), index)); })
-      .Case([&](ConstWitnessOp constant) { return one(e.truth(constant.getPassing())); })
+      .Case([&](ConstSizeOp constant) {
+        return one(constantOf(e, constant.getValueAttr(), index));
+      })
+      .Case([&](ConstWitnessOp constant) {
+        return one(e.truth(constant.getPassing()));
+      })
       .Case([&](FromExtentsOp) {
-        return one(listedTensor(e, RankedTensorType::get(op->getNumOperands(), index), e.scalars(op->getOperands())));
+        return one(
+            listedTensor(e, RankedTensorType::get(op->getNumOperands(), index),
+                         e.scalars(op->getOperands())));
       })
       .Case([&](ShapeOfOp) { return one(shapeOf(in[0])); })
       .Case([&](ValueAsShapeOp) {
-        Symbol shape = extents(in[0].sizeAt(e.integer(0)), [&e = e, list = in[0], index](const Expr &i) {
-          return castInteger(e, list.atFlat(i), index);
-        });
-        valid = valid && *in[0].rank == 1 && forAll(count(shape), [&](const Expr &i) { return shape.atFlat(i) >= 0; });
+        Symbol shape = extents(in[0].sizeAt(e.integer(0)),
+                               [&e = e, list = in[0], index](const Expr &i) {
+                                 return castInteger(e, list.atFlat(i), index);
+                               });
+        valid = valid && *in[0].rank == 1 &&
+                forAll(count(shape),
+                       [&](const Expr &i) { return shape.atFlat(i) >= 0; });
         return one(shape);
       })
       .Case([&](WithOp) {
@@ -187,9 +217,10 @@ std::optional<Symbols> ShapeMeaning::payloads() {
         return one(in[0]);
       })
       .Case([&](ConcatOp) {
-        return one(extents(count(in[0]) + count(in[1]), [a = in[0], b = in[1]](const Expr &i) {
-          return ite(i < count(a), a.atFlat(i), b.atFlat(i - count(a)));
-        }));
+        return one(extents(
+            count(in[0]) + count(in[1]), [a = in[0], b = in[1]](const Expr &i) {
+              return ite(i < count(a), a.atFlat(i), b.atFlat(i - count(a)));
+            }));
       })
       .Case([&](BroadcastOp) { return one(broadcast()); })
       .Case([&](SplitAtOp) { return splitAt(); })
@@ -200,19 +231,25 @@ std::optional<Symbols> ShapeMeaning::payloads() {
       .Case([&](GetExtentOp) { return one(itemAt(in[0])); })
       .Case([&](DimOp) { return one(itemAt(shapeOf(in[0]))); })
       .Case([&](NumElementsOp) {
-        return e.repeat(count(in[0]), {e.integer(1)}, [&](const Expr &step, const Symbols &soFar, const Expr &runs) {
-          Expr next = soFar[0].scalar() * in[0].atFlat(step);
-          e.require(op, implies(valid && runs, e.fitsIndex(next)), "overflows");
-          return one(next);
-        });
+        return e.repeat(
+            count(in[0]), {e.integer(1)},
+            [&](const Expr &step, const Symbols &soFar, const Expr &runs) {
+              Expr next = e.times(soFar[0].scalar(), in[0].atFlat(step));
+              e.require(op, implies(valid && runs, e.fitsIndex(next)),
+                        "overflows");
+              return one(next);
+            });
       })
-      .Case<ShapeEqOp, CstrEqOp, IsBroadcastableOp, CstrBroadcastableOp>([&](auto) {
-        if (isa<ShapeEqOp, CstrEqOp>(op))
-          valid = valid && areEqual(in);
-        else
-          broadcast();
-        return total(isa<CstrEqOp, CstrBroadcastableOp>(op) ? witness(valid) : Symbol(valid));
-      })
+      .Case<ShapeEqOp, CstrEqOp, IsBroadcastableOp, CstrBroadcastableOp>(
+          [&](auto) {
+            if (isa<ShapeEqOp, CstrEqOp>(op))
+              valid = valid && areEqual(in);
+            else
+              broadcast();
+            return total(isa<CstrEqOp, CstrBroadcastableOp>(op)
+                             ? witness(valid)
+                             : Symbol(valid));
+          })
       .Case([&](CstrRequireOp) { return one(witness(in[0].scalar())); })
       .Case([&](AssumingAllOp) {
         for (const Symbol &part : in)

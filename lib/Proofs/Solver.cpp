@@ -8,28 +8,32 @@ using namespace refold::proofs;
 
 static constexpr unsigned strategyCount = 4;
 
-/// Z3's methods for products of unknowns each stall on goals that another settles
-/// at once.
+/// Z3's methods for products of unknowns each stall on goals that another
+/// settles at once.
 static z3::solver solverFor(z3::context &z3, unsigned strategy) {
   auto tactic = [&](const char *name) { return z3::tactic(z3, name); };
   z3::params expand(z3), smt(z3);
   expand.set("som", true);
   smt.set("arith.solver", strategy % 2 ? 2U : 6U);
   smt.set("random_seed", strategy);
-  z3::tactic prepare = tactic("simplify") & tactic("propagate-values") & tactic("solve-eqs") & with(tactic("simplify"), expand);
+  z3::tactic prepare = tactic("simplify") & tactic("propagate-values") &
+                       tactic("solve-eqs") & with(tactic("simplify"), expand);
   if (strategy % strategyCount >= 2)
     prepare = tactic("simplify");
   return (prepare & with(tactic("smt"), smt)).mk_solver();
 }
 
-z3::check_result Solver::check(const Exprs &facts, z3::solver solver, unsigned timeLimit,
+z3::check_result Solver::check(const Exprs &facts, z3::solver solver,
+                               unsigned timeLimit,
                                std::optional<z3::model> *model) {
   for (const Expr &fact : facts)
     solver.add(fact);
   // Z3's own timers can deadlock when several threads use them.
   std::promise<void> finished;
   std::thread watchdog([&, done = finished.get_future()] {
-    for (std::chrono::milliseconds wait(timeLimit); done.wait_for(wait) == std::future_status::timeout; wait = std::chrono::milliseconds(10))
+    for (std::chrono::milliseconds wait(timeLimit);
+         done.wait_for(wait) == std::future_status::timeout;
+         wait = std::chrono::milliseconds(10))
       Z3_solver_interrupt(e.z3, solver);
   });
   z3::check_result result = solver.check();
@@ -47,18 +51,23 @@ std::optional<z3::model> Solver::findSmallModel(const Exprs &facts) {
     for (const Expr &lane : symbol.lanes)
       (lane.is_int() ? numbers : lanes).push_back(lane);
   }
-  llvm::erase_if(numbers, [](const Expr &number) { return number.is_numeral(); });
-  llvm::erase_if(lanes, [](const Expr &lane) { return !lane.is_bv() || lane.get_sort().bv_size() > 64; });
+  llvm::erase_if(numbers,
+                 [](const Expr &number) { return number.is_numeral(); });
+  llvm::erase_if(lanes, [](const Expr &lane) {
+    return !lane.is_bv() || lane.get_sort().bv_size() > 64;
+  });
 
   std::optional<z3::model> model;
   constexpr unsigned quick = 1000;
-  // Guessing beats solving for the bits of floats. These are near 2 in each format.
+  // Guessing beats solving for the bits of floats. These are near 2 in each
+  // format.
   std::mt19937_64 random(1);
   for (int guess = 0; guess < 4 && !lanes.empty(); ++guess) {
     Exprs guessed = facts;
     for (const Expr &lane : lanes) {
       unsigned width = lane.get_sort().bv_size();
-      uint64_t bits = ((random() & 0x81FFFFFFFFFFFFFF) | 0x4000000000000000) >> (64 - width);
+      uint64_t bits = ((random() & 0x81FFFFFFFFFFFFFF) | 0x4000000000000000) >>
+                      (64 - width);
       guessed.push_back(lane == e.z3.bv_val(bits, width));
     }
     for (const Expr &number : numbers)
@@ -70,7 +79,8 @@ std::optional<z3::model> Solver::findSmallModel(const Exprs &facts) {
     Exprs bounded = facts;
     for (const Expr &number : numbers)
       bounded.push_back(-limit <= number && number <= limit);
-    if (numbers.empty() || check(bounded, solverFor(e.z3, 0), quick, &model) == z3::sat)
+    if (numbers.empty() ||
+        check(bounded, solverFor(e.z3, 0), quick, &model) == z3::sat)
       break;
   }
   return model;
@@ -83,7 +93,8 @@ Solver::Answer Solver::prove(const Expr &goal, Effort effort) {
     return {true};
   Exprs facts = e.assumptions;
   facts.push_back(!goal);
-  if (milliseconds != 0 && check(facts, linearSolver(e.z3), milliseconds / 2) == z3::unsat)
+  if (milliseconds != 0 &&
+      check(facts, linearSolver(e.z3), milliseconds / 2) == z3::unsat)
     return {true};
   if (effort == Effort::Linear)
     return {false};
@@ -91,7 +102,8 @@ Solver::Answer Solver::prove(const Expr &goal, Effort effort) {
   // Rounds of doubling length, which together take the time that is allowed.
   unsigned spent = 0;
   for (unsigned round = 0; spent < milliseconds && !model; ++round) {
-    unsigned slice = std::min(50U << std::min(round / strategyCount, 16U), milliseconds - spent);
+    unsigned slice = std::min(50U << std::min(round / strategyCount, 16U),
+                              milliseconds - spent);
     spent += slice;
     if (check(facts, solverFor(e.z3, round), slice, &model) == z3::unsat)
       return {true};
@@ -110,4 +122,3 @@ bool Solver::holdsAlways(const Expr &lemma) {
     toBits = toBits & z3::tactic(e.z3, name);
   return check({!lemma}, toBits.mk_solver(), milliseconds) == z3::unsat;
 }
-

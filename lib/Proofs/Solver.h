@@ -23,7 +23,8 @@ public:
   bool holdsAlways(const Expr &lemma);
 
 private:
-  z3::check_result check(const Exprs &facts, z3::solver solver, unsigned timeLimit,
+  z3::check_result check(const Exprs &facts, z3::solver solver,
+                         unsigned timeLimit,
                          std::optional<z3::model> *model = nullptr);
   std::optional<z3::model> findSmallModel(const Exprs &facts);
 

@@ -14,15 +14,20 @@ using namespace refold::proofs;
 static constexpr StringLiteral outOfBounds = "is out of bounds";
 static constexpr StringLiteral badSizes = "has sizes that do not fit";
 
-Symbol proofs::listedTensor(Evaluator &e, ShapedType type, const Exprs &elements) {
+Symbol proofs::listedTensor(Evaluator &e, ShapedType type,
+                            const Exprs &elements) {
   Exprs sizes;
   for (int64_t size : type.getShape())
     sizes.push_back(e.integer(size));
-  Exprs items = elements.empty() ? Exprs{e.fresh(e.sortOf(type.getElementType()))} : elements;
-  return e.flatTensor(sizes, [&e, items](const Expr &flat) { return e.pick(items, flat); });
+  Exprs items = elements.empty()
+                    ? Exprs{e.fresh(e.sortOf(type.getElementType()))}
+                    : elements;
+  return e.flatTensor(
+      sizes, [&e, items](const Expr &flat) { return e.pick(items, flat); });
 }
 
-Symbol proofs::castTo(Evaluator &e, Operation *op, const Symbol &from, Type to) {
+Symbol proofs::castTo(Evaluator &e, Operation *op, const Symbol &from,
+                      Type to) {
   auto type = dyn_cast<ShapedType>(to);
   Symbol result = from;
   result.valid.reset();
@@ -47,7 +52,9 @@ Symbol proofs::castTo(Evaluator &e, Operation *op, const Symbol &from, Type to) 
 
 /// The sizes of the result of `op`, with `dynamic` for each `?`.
 static Exprs sizesFrom(Evaluator &e, Operation *op, ValueRange dynamic) {
-  Exprs sizes = e.scalars(getMixedValues(cast<ShapedType>(op->getResultTypes()[0]).getShape(), dynamic, op->getContext()));
+  Exprs sizes = e.scalars(
+      getMixedValues(cast<ShapedType>(op->getResultTypes()[0]).getShape(),
+                     dynamic, op->getContext()));
   e.require(op, e.areSizes(sizes), badSizes);
   return sizes;
 }
@@ -56,8 +63,12 @@ static Symbol expand(Evaluator &e, tensor::ExpandShapeOp op) {
   const Symbol &source = e.get(op.getSrc());
   Exprs sizes = e.scalars(op.getMixedOutputShape());
   e.require(op, e.areSizes(sizes), badSizes);
-  for (auto [group, whole] : llvm::zip(op.getReassociationIndices(), source.sizes))
-    e.require(op, whole == e.product({&sizes[group.front()], &sizes[group.back()] + 1}), badSizes);
+  for (auto [group, whole] :
+       llvm::zip(op.getReassociationIndices(), source.sizes))
+    e.require(op,
+              whole ==
+                  e.product({&sizes[group.front()], &sizes[group.back()] + 1}),
+              badSizes);
   return e.flatTensor(sizes, source.atFlat);
 }
 
@@ -65,13 +76,15 @@ static Symbol collapse(Evaluator &e, tensor::CollapseShapeOp op) {
   const Symbol &source = e.get(op.getSrc());
   Exprs sizes;
   for (const ReassociationIndices &group : op.getReassociationIndices())
-    sizes.push_back(e.product({&source.sizes[group.front()], &source.sizes[group.back()] + 1}));
+    sizes.push_back(e.product(
+        {&source.sizes[group.front()], &source.sizes[group.back()] + 1}));
   return e.flatTensor(sizes, source.atFlat);
 }
 
 static Symbol reshape(Evaluator &e, tensor::ReshapeOp op) {
   const Symbol &source = e.get(op.getSource()), &shape = e.get(op.getShape());
-  auto sizeAt = [&e, shape, index = IndexType::get(op.getContext())](const Expr &dim) {
+  auto sizeAt = [&e, shape,
+                 index = IndexType::get(op.getContext())](const Expr &dim) {
     return castInteger(e, shape.at({dim}), index);
   };
   auto type = dyn_cast<RankedTensorType>(op.getType());
@@ -83,7 +96,9 @@ static Symbol reshape(Evaluator &e, tensor::ReshapeOp op) {
     result.rank = shape.sizes[0];
     result.sizeAt = sizeAt;
   } else if (isa<RankedTensorType>(op.getSource().getType())) {
-    e.require(op, e.areSizes(sizes) && e.product(sizes) == e.product(source.sizes), badSizes);
+    e.require(op,
+              e.areSizes(sizes) && e.product(sizes) == e.product(source.sizes),
+              badSizes);
   }
   return result;
 }
@@ -91,24 +106,37 @@ static Symbol reshape(Evaluator &e, tensor::ReshapeOp op) {
 namespace {
 /// The part of a tensor that a slice op names.
 struct Window {
-  Window(Evaluator &e, OffsetSizeAndStrideOpInterface op, const Exprs &limits, ShapedType part)
-      : offsets(e.scalars(op.getMixedOffsets())), sizes(e.scalars(op.getMixedSizes())),
+  Window(Evaluator &e, OffsetSizeAndStrideOpInterface op, const Exprs &limits,
+         ShapedType part)
+      : offsets(e.scalars(op.getMixedOffsets())),
+        sizes(e.scalars(op.getMixedSizes())),
         strides(e.scalars(op.getMixedStrides())),
-        dropped(*computeRankReductionMask(op.getStaticSizes(), part.getShape())) {
+        dropped(
+            *computeRankReductionMask(op.getStaticSizes(), part.getShape())) {
     Expr isEmpty = e.truth(false);
     Exprs last;
-    for (auto [offset, size, stride] : llvm::zip_equal(offsets, sizes, strides)) {
+    for (auto [offset, size, stride] :
+         llvm::zip_equal(offsets, sizes, strides)) {
       isEmpty = isEmpty || size == 0;
       last.push_back(offset + (size - 1) * stride);
       e.assume(implies(size == 1, (size - 1) * stride == 0) &&
-               implies(size > 1, ite(stride >= 0, (size - 1) * stride >= stride, (size - 1) * stride <= stride)));
+               implies(size > 1, ite(stride >= 0, (size - 1) * stride >= stride,
+                                     (size - 1) * stride <= stride)));
     }
-    // Nothing is read at the offsets of an empty slice, so new ones may lie anywhere.
+    // Nothing is read at the offsets of an empty slice, so new ones may lie
+    // anywhere.
     if (!e.options.created.contains(op))
-      for (auto [offset, limit] : llvm::zip_equal(offsets, limits))
-        e.require(op, 0 <= offset && offset <= limit, outOfBounds);
+      for (auto [offset, stride, limit] :
+           llvm::zip_equal(offsets, strides, limits))
+        e.require(op,
+                  0 <= offset && offset <= limit &&
+                      max(stride, -stride) <= e.integer(Evaluator::sizeLimit),
+                  outOfBounds);
     e.require(op, e.areSizes(sizes), badSizes);
-    e.require(op, isEmpty || (e.inBounds(offsets, limits) && e.inBounds(last, limits)), outOfBounds);
+    e.require(op,
+              isEmpty ||
+                  (e.inBounds(offsets, limits) && e.inBounds(last, limits)),
+              outOfBounds);
   }
 
   Exprs withoutDropped(const Exprs &items) const {
@@ -127,29 +155,38 @@ struct Window {
 static Symbol extractSlice(Evaluator &e, tensor::ExtractSliceOp op) {
   const Symbol &source = e.get(op.getSource());
   Window window(e, op, source.sizes, op.getType());
-  // Only a slice of one element can have a longer stride. Multiplied out it could
-  // wrap, which does no harm but is beyond Z3.
-  if (op.getSource().getDefiningOp<tensor::ExpandShapeOp>() && !e.options.created.contains(op)) {
+  // Only a slice of one element can have a longer stride. Multiplied out it
+  // could wrap, which does no harm but is beyond Z3.
+  if (op.getSource().getDefiningOp<tensor::ExpandShapeOp>() &&
+      !e.options.created.contains(op)) {
     for (auto [dim, stride] : llvm::enumerate(window.strides)) {
-      if (stride.is_numeral())
-        continue;
-      e.limits.insert("dynamic strides no longer than their dim");
+      if (!stride.is_numeral())
+        e.limits.insert("dynamic strides no longer than their dim");
       for (size_t end = dim + 1; end <= source.sizes.size(); ++end) {
-        Expr tail = e.product({source.sizes.data() + dim + 1, source.sizes.data() + end});
-        e.assume(-source.sizes[dim] * tail <= stride * tail && stride * tail <= source.sizes[dim] * tail);
+        Expr tail = e.product(
+            {source.sizes.data() + dim + 1, source.sizes.data() + end});
+        Expr whole = source.sizes[dim] * tail,
+             skipped = window.offsets[dim] * tail;
+        e.assume(0 <= skipped && skipped <= whole);
+        if (!stride.is_numeral())
+          e.assume(-whole <= stride * tail && stride * tail <= whole);
       }
     }
   }
-  return e.tensor(window.withoutDropped(window.sizes), [&e, source, window](const Exprs &index) {
+  return e.tensor(window.withoutDropped(window.sizes), [&e, source, window](
+                                                           const Exprs &index) {
     Exprs place = window.offsets;
     auto step = index.begin();
     for (size_t dim = 0; dim < place.size(); ++dim) {
       if (window.dropped.contains(dim))
         continue;
-      // A law that Z3 does not find: a step lies between the first and the last.
-      Expr moved = *step * window.strides[dim], span = (window.sizes[dim] - 1) * window.strides[dim];
+      // A law that Z3 does not find: a step lies between the first and the
+      // last.
+      Expr moved = *step * window.strides[dim],
+           span = (window.sizes[dim] - 1) * window.strides[dim];
       e.assume(implies(e.inBounds({*step++}, {window.sizes[dim]}),
-                       (0 <= moved && moved <= span) || (span <= moved && moved <= 0)));
+                       (0 <= moved && moved <= span) ||
+                           (span <= moved && moved <= 0)));
       place[dim] = place[dim] + moved;
     }
     return source.at(place);
@@ -159,29 +196,38 @@ static Symbol extractSlice(Evaluator &e, tensor::ExtractSliceOp op) {
 static Symbol insertSlice(Evaluator &e, tensor::InsertSliceOp op) {
   const Symbol &part = e.get(op.getSource()), &rest = e.get(op.getDest());
   Window window(e, op, rest.sizes, op.getSourceType());
-  for (auto [actual, stated] : llvm::zip(part.sizes, window.withoutDropped(window.sizes)))
+  for (auto [actual, stated] :
+       llvm::zip(part.sizes, window.withoutDropped(window.sizes)))
     e.require(op, actual == stated, badSizes);
   for (auto [size, stride] : llvm::zip(window.sizes, window.strides))
     e.require(op, size <= 1 || stride != 0, "writes an element twice");
   return e.tensor(rest.sizes, [&e, part, rest, window](const Exprs &index) {
     Exprs steps;
     Expr isOnGrid = e.truth(true);
-    for (auto [position, offset, stride] : llvm::zip_equal(index, window.offsets, window.strides)) {
-      steps.push_back(e.floorDiv(position - offset, ite(stride == 0, e.integer(1), stride)));
-      isOnGrid = isOnGrid && offset + steps.back() * stride == position;
+    for (auto [position, offset, stride] :
+         llvm::zip_equal(index, window.offsets, window.strides)) {
+      steps.push_back(e.floorDiv(position - offset,
+                                 ite(stride == 0, e.integer(1), stride)));
+      isOnGrid = isOnGrid && offset + e.times(steps.back(), stride) == position;
     }
-    return ite(isOnGrid && e.inBounds(steps, window.sizes), part.at(window.withoutDropped(steps)), rest.at(index));
+    return ite(isOnGrid && e.inBounds(steps, window.sizes),
+               part.at(window.withoutDropped(steps)), rest.at(index));
   });
 }
 
-static Expr yieldAt(Evaluator &e, Operation *op, const Exprs &index, const Expr &condition) {
-  return e.call(op->getRegion(0).front(), Symbols(index.begin(), index.end()), condition)[0].scalar();
+static Expr yieldAt(Evaluator &e, Operation *op, const Exprs &index,
+                    const Expr &condition) {
+  return e
+      .call(op->getRegion(0).front(), Symbols(index.begin(), index.end()),
+            condition)[0]
+      .scalar();
 }
 
 static Symbol pad(Evaluator &e, tensor::PadOp op) {
   const Symbol &source = e.get(op.getSource());
   Exprs low = e.scalars(op.getMixedLowPad()), sizes;
-  for (auto [before, size, after] : llvm::zip_equal(low, source.sizes, e.scalars(op.getMixedHighPad()))) {
+  for (auto [before, size, after] :
+       llvm::zip_equal(low, source.sizes, e.scalars(op.getMixedHighPad()))) {
     e.require(op, before >= 0 && after >= 0, badSizes);
     sizes.push_back(before + size + after);
   }
@@ -191,15 +237,19 @@ static Symbol pad(Evaluator &e, tensor::PadOp op) {
     for (auto [position, before] : llvm::zip_equal(index, low))
       inner.push_back(position - before);
     Expr isInside = e.inBounds(inner, source.sizes);
-    return ite(isInside, source.at(inner), yieldAt(e, op, index, !isInside && e.inBounds(index, sizes)));
+    return ite(isInside, source.at(inner),
+               yieldAt(e, op, index, !isInside && e.inBounds(index, sizes)));
   });
 }
 
 static Symbol generate(Evaluator &e, tensor::GenerateOp op) {
   Exprs sizes = sizesFrom(e, op, op.getDynamicExtents()), anywhere;
-  auto at = [&e, op, sizes](const Exprs &index) { return yieldAt(e, op, index, e.inBounds(index, sizes)); };
+  auto at = [&e, op, sizes](const Exprs &index) {
+    return yieldAt(e, op, index, e.inBounds(index, sizes));
+  };
   // The body runs for every element, whether or not that is read.
-  std::generate_n(std::back_inserter(anywhere), sizes.size(), [&] { return e.fresh(e.z3.int_sort()); });
+  std::generate_n(std::back_inserter(anywhere), sizes.size(),
+                  [&] { return e.fresh(e.z3.int_sort()); });
   at(anywhere);
   return e.tensor(sizes, at);
 }
@@ -229,7 +279,8 @@ static Symbol concat(Evaluator &e, tensor::ConcatOp op) {
 
 /// A transpose or a broadcast.
 static Symbol rearranged(Evaluator &e, linalg::LinalgOp op) {
-  const Symbol &source = e.get(op.getDpsInputs()[0]), &init = e.get(op.getDpsInits()[0]);
+  const Symbol &source = e.get(op.getDpsInputs()[0]),
+               &init = e.get(op.getDpsInits()[0]);
   AffineMap map = op.getIndexingMapsArray()[0];
   auto project = [map](const Exprs &items) {
     Exprs result;
@@ -239,24 +290,31 @@ static Symbol rearranged(Evaluator &e, linalg::LinalgOp op) {
   };
   for (auto [actual, stated] : llvm::zip(source.sizes, project(init.sizes)))
     e.require(op, actual == stated, badSizes);
-  return e.tensor(init.sizes, [source, project](const Exprs &index) { return source.at(project(index)); });
+  return e.tensor(init.sizes, [source, project](const Exprs &index) {
+    return source.at(project(index));
+  });
 }
 
 namespace {
 /// How `linalg.pack` and `unpack` relate a plain tensor to a packed one.
 struct Tiling {
   template <typename OpTy>
-  Tiling(Evaluator &e, OpTy op, const Exprs &plain, const Exprs &packed, bool mayOverhang)
-      : outer(op.getOuterDimsPerm()), inner(op.getInnerDimsPos()), tiles(plain.size(), e.integer(1)), sizes(packed) {
+  Tiling(Evaluator &e, OpTy op, const Exprs &plain, const Exprs &packed,
+         bool mayOverhang)
+      : outer(op.getOuterDimsPerm()), inner(op.getInnerDimsPos()),
+        tiles(plain.size(), e.integer(1)), sizes(packed) {
     if (outer.empty())
       outer = llvm::to_vector(llvm::seq<int64_t>(llvm::size(plain)));
-    for (auto [dim, tile, size] : llvm::zip(inner, e.scalars(op.getMixedTiles()), llvm::drop_begin(packed, plain.size()))) {
+    for (auto [dim, tile, size] :
+         llvm::zip(inner, e.scalars(op.getMixedTiles()),
+                   llvm::drop_begin(packed, plain.size()))) {
       e.require(op, tile > 0 && tile == size, badSizes);
       tiles[dim] = size;
     }
     for (auto [dim, count] : llvm::zip(outer, packed)) {
       Expr spare = count * tiles[dim] - plain[dim];
-      e.require(op, mayOverhang ? 0 <= spare && spare < tiles[dim] : spare == 0, badSizes);
+      e.require(op, mayOverhang ? 0 <= spare && spare < tiles[dim] : spare == 0,
+                badSizes);
     }
   }
 
@@ -264,7 +322,9 @@ struct Tiling {
   void stateLaws(Evaluator &e, const Exprs &packedIndex) const {
     for (auto [position, dim] : llvm::enumerate(inner)) {
       size_t tile = llvm::find(outer, dim) - outer.begin();
-      e.stateIndexLaws({packedIndex[tile], packedIndex[outer.size() + position]}, {sizes[tile], tiles[dim]});
+      e.stateIndexLaws(
+          {packedIndex[tile], packedIndex[outer.size() + position]},
+          {sizes[tile], tiles[dim]});
     }
   }
 
@@ -276,16 +336,21 @@ struct Tiling {
 static Symbol pack(Evaluator &e, linalg::PackOp op) {
   const Symbol &source = e.get(op.getSource()), &init = e.get(op.getDest());
   Tiling tiling(e, op, source.sizes, init.sizes, bool(op.getPaddingValue()));
-  Exprs padding = op.getPaddingValue() ? e.scalars(op.getPaddingValue()) : Exprs();
-  return e.tensor(init.sizes, [&e, source, tiling, padding](const Exprs &index) {
-    Exprs place = tiling.tiles;
-    for (auto [dim, position] : llvm::zip(tiling.outer, index))
-      place[dim] = position * tiling.tiles[dim];
-    for (auto [dim, position] : llvm::zip(tiling.inner, llvm::drop_begin(index, place.size())))
-      place[dim] = place[dim] + position;
-    tiling.stateLaws(e, index);
-    return padding.empty() ? source.at(place) : ite(e.inBounds(place, source.sizes), source.at(place), padding[0]);
-  });
+  Exprs padding =
+      op.getPaddingValue() ? e.scalars(op.getPaddingValue()) : Exprs();
+  return e.tensor(
+      init.sizes, [&e, source, tiling, padding](const Exprs &index) {
+        Exprs place = tiling.tiles;
+        for (auto [dim, position] : llvm::zip(tiling.outer, index))
+          place[dim] = position * tiling.tiles[dim];
+        for (auto [dim, position] :
+             llvm::zip(tiling.inner, llvm::drop_begin(index, place.size())))
+          place[dim] = place[dim] + position;
+        tiling.stateLaws(e, index);
+        return padding.empty() ? source.at(place)
+                               : ite(e.inBounds(place, source.sizes),
+                                     source.at(place), padding[0]);
+      });
 }
 
 static Symbol unpack(Evaluator &e, linalg::UnPackOp op) {
@@ -296,7 +361,8 @@ static Symbol unpack(Evaluator &e, linalg::UnPackOp op) {
     for (int64_t dim : tiling.outer)
       place.push_back(e.floorDiv(index[dim], tiling.tiles[dim]));
     for (int64_t dim : tiling.inner)
-      place.push_back(index[dim] - e.floorDiv(index[dim], tiling.tiles[dim]) * tiling.tiles[dim]);
+      place.push_back(index[dim] - e.floorDiv(index[dim], tiling.tiles[dim]) *
+                                       tiling.tiles[dim]);
     tiling.stateLaws(e, place);
     return source.at(place);
   });
@@ -304,7 +370,9 @@ static Symbol unpack(Evaluator &e, linalg::UnPackOp op) {
 
 static std::optional<Symbol> interpretOne(Evaluator &e, Operation *op) {
   using Result = std::optional<Symbol>;
-  auto with = [&e](auto *meaning) { return [&e, meaning](auto typed) { return meaning(e, typed); }; };
+  auto with = [&e](auto *meaning) {
+    return [&e, meaning](auto typed) { return meaning(e, typed); };
+  };
   auto checked = [&](Value tensor, ValueRange indices) {
     Exprs index = e.scalars(indices);
     e.require(op, e.inBounds(index, e.get(tensor).sizes), outOfBounds);
@@ -312,31 +380,43 @@ static std::optional<Symbol> interpretOne(Evaluator &e, Operation *op) {
   };
   return llvm::TypeSwitch<Operation *, Result>(op)
       .Case([&](tensor::ExtractOp read) -> Symbol {
-        return e.get(read.getTensor()).at(checked(read.getTensor(), read.getIndices()));
+        return e.get(read.getTensor())
+            .at(checked(read.getTensor(), read.getIndices()));
       })
       .Case([&](tensor::InsertOp write) {
         const Symbol &rest = e.get(write.getDest());
-        Expr place = e.linearize(checked(write.getDest(), write.getIndices()), rest.sizes);
-        return e.flatTensor(rest.sizes, [rest, place, value = e.scalar(write.getScalar())](const Expr &flat) {
-          return ite(flat == place, value, rest.atFlat(flat));
-        });
+        Expr place = e.linearize(checked(write.getDest(), write.getIndices()),
+                                 rest.sizes);
+        return e.flatTensor(
+            rest.sizes, [rest, place, value = e.scalar(write.getScalar())](
+                            const Expr &flat) {
+              return ite(flat == place, value, rest.atFlat(flat));
+            });
       })
       .Case<tensor::DimOp, memref::DimOp>([&](auto dim) -> Symbol {
         const Symbol &source = e.get(dim.getSource());
-        e.require(op, e.inBounds(e.scalars(dim.getIndex()), {*source.rank}), outOfBounds);
+        e.require(op, e.inBounds(e.scalars(dim.getIndex()), {*source.rank}),
+                  outOfBounds);
         return source.sizeAt(e.scalar(dim.getIndex()));
       })
-      .Case<tensor::RankOp, memref::RankOp>([&](auto) -> Symbol { return *e.get(op->getOperand(0)).rank; })
+      .Case<tensor::RankOp, memref::RankOp>(
+          [&](auto) -> Symbol { return *e.get(op->getOperand(0)).rank; })
       .Case([&](tensor::CastOp cast) { return e.get(cast.getSource()); })
       .Case([&](tensor::EmptyOp empty) {
-        Symbol content = e.unknown(UnrankedTensorType::get(empty.getType().getElementType()));
-        return e.flatTensor(sizesFrom(e, op, empty.getDynamicSizes()), content.atFlat);
+        Symbol content = e.unknown(
+            UnrankedTensorType::get(empty.getType().getElementType()));
+        return e.flatTensor(sizesFrom(e, op, empty.getDynamicSizes()),
+                            content.atFlat);
       })
       .Case([&](tensor::SplatOp splat) {
         return e.flatTensor(sizesFrom(e, op, splat.getDynamicSizes()),
-                            [value = e.scalar(splat.getInput())](const Expr &) { return value; });
+                            [value = e.scalar(splat.getInput())](const Expr &) {
+                              return value;
+                            });
       })
-      .Case([&](tensor::FromElementsOp list) { return listedTensor(e, list.getType(), e.scalars(list.getElements())); })
+      .Case([&](tensor::FromElementsOp list) {
+        return listedTensor(e, list.getType(), e.scalars(list.getElements()));
+      })
       .Case<tensor::ExpandShapeOp>(with(expand))
       .Case<tensor::CollapseShapeOp>(with(collapse))
       .Case<tensor::ReshapeOp>(with(reshape))
@@ -355,14 +435,19 @@ std::optional<Symbols> proofs::interpretTensor(Evaluator &e, Operation *op) {
   // An encoding may mean anything, and elements must be scalars.
   auto isForeign = [](Type type) {
     auto tensor = dyn_cast<RankedTensorType>(type);
-    return tensor && (tensor.getEncoding() || isa<ShapedType>(tensor.getElementType()));
+    return tensor &&
+           (tensor.getEncoding() || isa<ShapedType>(tensor.getElementType()));
   };
   if (op->getNumResults() != 1 ||
-      (!isa<tensor::DimOp>(op) && (llvm::any_of(op->getOperandTypes(), isForeign) || isForeign(op->getResultTypes()[0]))))
+      (!isa<tensor::DimOp>(op) &&
+       (llvm::any_of(op->getOperandTypes(), isForeign) ||
+        isForeign(op->getResultTypes()[0]))))
     return std::nullopt;
   std::optional<Symbol> result = interpretOne(e, op);
   if (!result)
     return std::nullopt;
   // Every size that the result type states must be the true one.
-  return Symbols{result->atFlat ? castTo(e, op, *result, op->getResultTypes()[0]) : *result};
+  return Symbols{result->atFlat
+                     ? castTo(e, op, *result, op->getResultTypes()[0])
+                     : *result};
 }

@@ -25,7 +25,8 @@ static int64_t laneAt(ArrayRef<int64_t> index, Type type) {
 
 /// The result of `op`, whose lane at an index is that of its first operand at
 /// `sourceOf(index)`.
-static Exprs moved(Evaluator &e, Operation *op, function_ref<Index(const Index &)> sourceOf) {
+static Exprs moved(Evaluator &e, Operation *op,
+                   function_ref<Index(const Index &)> sourceOf) {
   const Exprs &source = e.get(op->getOperand(0)).lanes;
   Exprs result;
   for (const Index &index : laneIndices(op->getResultTypes()[0]))
@@ -34,9 +35,11 @@ static Exprs moved(Evaluator &e, Operation *op, function_ref<Index(const Index &
 }
 
 /// Which of the parts of a vector `position` names.
-static Expr partAt(Evaluator &e, Operation *op, ArrayRef<OpFoldResult> position, Type type) {
+static Expr partAt(Evaluator &e, Operation *op, ArrayRef<OpFoldResult> position,
+                   Type type) {
   Exprs index = e.scalars(position), sizes;
-  for (int64_t size : ArrayRef<int64_t>(laneSizes(type)).take_front(index.size()).vec())
+  for (int64_t size :
+       ArrayRef<int64_t>(laneSizes(type)).take_front(index.size()).vec())
     sizes.push_back(e.integer(size));
   e.require(op, e.inBounds(index, sizes), "is out of bounds");
   return e.linearize(index, sizes);
@@ -46,7 +49,8 @@ static Exprs extract(Evaluator &e, vector::ExtractOp op) {
   const Exprs &source = e.get(op.getSource()).lanes;
   Expr part = partAt(e, op, op.getMixedPosition(), op.getSourceVectorType());
   size_t length = computeProduct(laneSizes(op.getType()));
-  if (uint64_t known = 0; part.is_numeral_u64(known) && known < source.size() / length)
+  if (uint64_t known = 0;
+      part.is_numeral_u64(known) && known < source.size() / length)
     return {&source[known * length], &source[known * length] + length};
   Exprs result;
   for (size_t lane = 0; lane < length; ++lane) {
@@ -68,7 +72,9 @@ static Exprs insert(Evaluator &e, vector::InsertOp op) {
     uint64_t owner = lane / value.size();
     const Expr &written = value[lane % value.size()];
     if (!isKnown || owner == known)
-      result[lane] = isKnown ? written : ite(part == e.z3.int_val(owner), written, result[lane]);
+      result[lane] =
+          isKnown ? written
+                  : ite(part == e.z3.int_val(owner), written, result[lane]);
   }
   return result;
 }
@@ -79,13 +85,16 @@ static Exprs shuffle(Evaluator &e, vector::ShuffleOp op) {
   size_t length = op.getType().getNumElements() / op.getMask().size();
   for (int64_t row : op.getMask())
     for (size_t lane = 0; lane < length; ++lane)
-      result.push_back(row < 0 ? e.poison(op.getType().getElementType()).scalar() : both[row * length + lane]);
+      result.push_back(row < 0
+                           ? e.poison(op.getType().getElementType()).scalar()
+                           : both[row * length + lane]);
   return result;
 }
 
 /// On a little-endian machine.
 static std::optional<Exprs> bitcast(Evaluator &e, vector::BitCastOp op) {
-  Type from = op.getSourceVectorType().getElementType(), to = op.getType().getElementType();
+  Type from = op.getSourceVectorType().getElementType(),
+       to = op.getType().getElementType();
   if (!from.isIntOrFloat() || !to.isIntOrFloat())
     return std::nullopt;
   unsigned width = to.getIntOrFloatBitWidth();
@@ -96,14 +105,16 @@ static std::optional<Exprs> bitcast(Evaluator &e, vector::BitCastOp op) {
     while (pending && pending->get_sort().bv_size() >= width) {
       unsigned size = pending->get_sort().bv_size();
       result.push_back(fromBits(pending->extract(width - 1, 0)));
-      pending = size > width ? std::optional(pending->extract(size - 1, width)) : std::nullopt;
+      pending = size > width ? std::optional(pending->extract(size - 1, width))
+                             : std::nullopt;
     }
   }
   return result;
 }
 
 /// Each result takes in its lanes in row-major order, after the accumulator.
-static std::optional<Exprs> reduce(Evaluator &e, CombiningKind kind, Value source, Value acc,
+static std::optional<Exprs> reduce(Evaluator &e, CombiningKind kind,
+                                   Value source, Value acc,
                                    function_ref<bool(size_t)> isReduced) {
   Type type = getElementTypeOrSelf(source);
   const Exprs &lanes = e.get(source).lanes;
@@ -114,8 +125,10 @@ static std::optional<Exprs> reduce(Evaluator &e, CombiningKind kind, Value sourc
       if (!isReduced(dim))
         kept.push_back(position);
     Expr &total = totals[laneAt(kept, acc.getType())];
-    std::optional<Expr> next = e.options.abstracted ? combiner(e, kind, type)(total, lanes[lane])
-                                                    : combineExactly(e, kind, type, total, lanes[lane]);
+    std::optional<Expr> next =
+        e.options.abstracted
+            ? combiner(e, kind, type)(total, lanes[lane])
+            : combineExactly(e, kind, type, total, lanes[lane]);
     if (!next)
       return std::nullopt;
     total = e.mask ? ite((*e.mask)[lane], *next, total) : *next;
@@ -130,11 +143,17 @@ static std::optional<Exprs> interpretOne(Evaluator &e, Operation *op) {
       .Case([&](vector::InsertOp typed) { return insert(e, typed); })
       .Case([&](vector::ShuffleOp typed) { return shuffle(e, typed); })
       .Case([&](vector::BitCastOp typed) { return bitcast(e, typed); })
-      .Case([&](vector::ShapeCastOp cast) { return e.get(cast.getSource()).lanes; })
-      .Case([&](vector::FromElementsOp list) { return e.scalars(list.getElements()); })
+      .Case([&](vector::ShapeCastOp cast) {
+        return e.get(cast.getSource()).lanes;
+      })
+      .Case([&](vector::FromElementsOp list) {
+        return e.scalars(list.getElements());
+      })
       .Case([&](vector::TransposeOp transpose) {
         Index inverse = invertPermutationVector(transpose.getPermutation());
-        return moved(e, op, [&](const Index &index) { return applyPermutation(index, inverse); });
+        return moved(e, op, [&](const Index &index) {
+          return applyPermutation(index, inverse);
+        });
       })
       .Case([&](vector::BroadcastOp broadcast) {
         Index sizes = laneSizes(broadcast.getSourceType());
@@ -165,13 +184,17 @@ static std::optional<Exprs> interpretOne(Evaluator &e, Operation *op) {
       .Case([&](vector::MultiDimReductionOp reduction) -> Result {
         if (reduction.getReductionDims().empty())
           return std::nullopt;
-        return reduce(e, reduction.getKind(), reduction.getSource(), reduction.getAcc(),
-                      [&](size_t dim) { return reduction.isReducedDim(static_cast<int64_t>(dim)); });
+        return reduce(e, reduction.getKind(), reduction.getSource(),
+                      reduction.getAcc(), [&](size_t dim) {
+                        return reduction.isReducedDim(
+                            static_cast<int64_t>(dim));
+                      });
       })
       .Case([&](vector::ReductionOp reduction) -> Result {
         if (!reduction.getAcc())
           return std::nullopt;
-        return reduce(e, reduction.getKind(), reduction.getVector(), reduction.getAcc(), [](size_t) { return true; });
+        return reduce(e, reduction.getKind(), reduction.getVector(),
+                      reduction.getAcc(), [](size_t) { return true; });
       })
       .Default(std::nullopt);
 }

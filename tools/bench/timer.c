@@ -1,7 +1,7 @@
 // timer ELEMENT BYTES LIBRARY...
 //
-// Calls `kernel(input, output)` of each library on the same BYTES of input, checks
-// that all write the same output, and prints the least time of each in
+// Calls `kernel(input, output)` of each library on the same BYTES of input,
+// checks that all write the same output, and prints the least time of each in
 // nanoseconds. The libraries take turns, so that drift hits all alike.
 
 #include <dlfcn.h>
@@ -20,7 +20,9 @@ static double timeOf(Kernel kernel, void *input, void *output, long calls) {
   for (long i = 0; i < calls; ++i)
     kernel(input, output);
   clock_gettime(CLOCK_MONOTONIC, &end);
-  return ((double)(end.tv_sec - start.tv_sec) * 1e9 + (double)(end.tv_nsec - start.tv_nsec)) / (double)calls;
+  return ((double)(end.tv_sec - start.tv_sec) * 1e9 +
+          (double)(end.tv_nsec - start.tv_nsec)) /
+         (double)calls;
 }
 
 /// Floats are near 1, so that neither sums nor products leave the normal range.
@@ -61,7 +63,8 @@ int main(int argc, char **argv) {
     if (i == 0)
       memcpy(expected, output, size);
     if (!kernels[i] || memcmp(expected, output, size) != 0) {
-      (void)fprintf(stderr, "%s is missing or gives another result\n", argv[3 + i]);
+      (void)fprintf(stderr, "%s is missing or gives another result\n",
+                    argv[3 + i]);
       return 1;
     }
     best[i] = timeOf(kernels[i], input, output, 4);

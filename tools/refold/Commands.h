@@ -46,7 +46,8 @@ int verifyAllCommand(const Request &request, const ProofOptions &options);
 int evaluateCommand(const Request &request);
 
 /// Writes the whole file or none of it.
-mlir::LogicalResult writeFile(llvm::StringRef path, llvm::StringRef bytes, mlir::Location from);
+mlir::LogicalResult writeFile(llvm::StringRef path, llvm::StringRef bytes,
+                              mlir::Location from);
 /// Prints "file:line:column: ".
 llvm::raw_ostream &printPlace(llvm::raw_ostream &os, mlir::Location location);
 

@@ -4,7 +4,8 @@
 
 using namespace mlir;
 
-LogicalResult refold::writeFile(StringRef path, StringRef bytes, Location from) {
+LogicalResult refold::writeFile(StringRef path, StringRef bytes,
+                                Location from) {
   if (llvm::Error error = llvm::writeToOutput(path, [&](raw_ostream &os) {
         os << bytes;
         return llvm::Error::success();

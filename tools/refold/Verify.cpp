@@ -26,14 +26,17 @@ struct Finding {
 /// Proves each firing before it takes effect.
 class Checker : public Observer {
 public:
-  Checker(unsigned seconds, std::function<void(Finding)> report) : prover(seconds), report(std::move(report)) {}
+  Checker(const ProofOptions &options, std::function<void(Finding)> report)
+      : prover(options.seconds, !options.reproducer.empty()),
+        report(std::move(report)) {}
 
   void willFire(const Rule &rule, const Interpreter &firing) override {
     DictionaryAttr settings = firing.getSettings();
     auto flag = settings ? settings.getAs<IntegerAttr>("reassociate") : nullptr;
     report({rule.name, rule.location, firing.getAnchor()->getLoc(),
-                        prover.prove({firing.getAnchor(), firing.getCreated(), firing.getReplacement(),
-                                      flag && !flag.getValue().isZero()})});
+            prover.prove({firing.getAnchor(), firing.getCreated(),
+                          firing.getReplacement(),
+                          flag && !flag.getValue().isZero()})});
   }
 
 private:
@@ -77,20 +80,26 @@ void Report::add(Finding &finding, const Instances *instances) {
   if (instances)
     summary.coverage.insert(instances->coverage);
   // Generated instances would repeat one fault many times.
-  if (verdict.outcome == Outcome::Proved || (instances && summary.counts[llvm::to_underlying(verdict.outcome)] > 1))
+  if (verdict.outcome == Outcome::Proved ||
+      (instances && summary.counts[llvm::to_underlying(verdict.outcome)] > 1))
     return;
   raw_ostream &os = llvm::outs();
-  printPlace(os, finding.definition) << "rule '" << finding.rule.getValue() << "' is "
-                                         << spell(verdict.outcome) << ": " << verdict.detail << '\n';
+  printPlace(os, finding.definition)
+      << "rule '" << finding.rule.getValue() << "' is "
+      << spell(verdict.outcome) << ": " << verdict.detail << '\n';
   if (instances)
     os << "  in " << instances->functionAt(finding.place) << '\n';
   else
     printPlace(os << "  ", finding.place) << "where it fired\n";
-  if (verdict.outcome != Outcome::Refuted || options.reproducer.empty() || hasReproducer)
+  if (verdict.outcome != Outcome::Refuted || options.reproducer.empty() ||
+      hasReproducer)
     return;
   FailureOr<std::string> program = lowerForRunner(verdict.reproducer.get());
-  hasReproducer = succeeded(program) && succeeded(writeFile(options.reproducer, *program, finding.place));
-  os << (hasReproducer ? "  " + options.reproducer + " shows it\n" : "  no program can be written for it\n");
+  hasReproducer =
+      succeeded(program) &&
+      succeeded(writeFile(options.reproducer, *program, finding.place));
+  os << (hasReproducer ? "  " + options.reproducer + " shows it\n"
+                       : "  no program can be written for it\n");
 }
 
 int Report::finish() {
@@ -115,13 +124,15 @@ int Report::finish() {
   }
   if (summaries.empty())
     llvm::outs() << "vacuous: no rule fires\n";
-  return worst == Outcome::Refuted ? 1 : worst == Outcome::Proved && !summaries.empty() ? 0 : 2;
+  return worst == Outcome::Refuted                        ? 1
+         : worst == Outcome::Proved && !summaries.empty() ? 0
+                                                          : 2;
 }
 
 int refold::verifyCommand(const Request &request, const ProofOptions &options) {
   OwningOpRef<ModuleOp> module = request.parseInput();
   Report report(options);
-  Checker checker(options.seconds, [&](Finding finding) {
+  Checker checker(options, [&](Finding finding) {
     report.add(finding);
     llvm::outs().flush();
   });
@@ -130,7 +141,8 @@ int refold::verifyCommand(const Request &request, const ProofOptions &options) {
   return report.finish();
 }
 
-int refold::verifyAllCommand(const Request &request, const ProofOptions &options) {
+int refold::verifyAllCommand(const Request &request,
+                             const ProofOptions &options) {
   MLIRContext *context = request.commandLine.getContext();
   context->loadAllAvailableDialects();
   FailureOr<RuleSet> chosen = request.loadRules();
@@ -140,22 +152,32 @@ int refold::verifyAllCommand(const Request &request, const ProofOptions &options
   std::vector<Instances> all = generateInstances();
   if (options.printsInstances) {
     for (const Instances &instances : all)
-      llvm::outs() << "// " << instances.sequence << ": " << instances.coverage << '\n' << instances.text << "// -----\n";
+      llvm::outs() << "// " << instances.sequence << ": " << instances.coverage
+                   << '\n'
+                   << instances.text << "// -----\n";
     return 0;
   }
   std::vector<std::vector<Finding>> findings(all.size());
   std::atomic<size_t> done = 0;
   auto proveOne = [&](size_t number) -> LogicalResult {
     const Instances &instances = all[number];
-    auto module = parseSourceString<ModuleOp>(instances.text, context, "instances");
-    Checker checker(options.seconds, [&](Finding finding) { findings[number].push_back(std::move(finding)); });
+    auto module =
+        parseSourceString<ModuleOp>(instances.text, context, "instances");
+    Checker checker(options, [&](Finding finding) {
+      findings[number].push_back(std::move(finding));
+    });
     Request run = request;
     run.sequence = instances.sequence;
-    run.settings = parseSettings(instances.settings, request.commandLine).value_or(nullptr);
+    run.settings = parseSettings(instances.settings, request.commandLine)
+                       .value_or(nullptr);
     ApplyOptions applying{run.settings, nullptr, nullptr, &checker};
-    if (!module || failed(request.rules.empty() ? run.rewrite(*module, checker) : chosen->apply(*module, applying)))
+    if (!module ||
+        failed(request.rules.empty() ? run.rewrite(*module, checker)
+                                     : chosen->apply(*module, applying)))
       return failure();
-    llvm::errs() << ("[" + Twine(++done) + "/" + Twine(all.size()) + "] " + instances.coverage + "\n").str();
+    llvm::errs() << ("[" + Twine(++done) + "/" + Twine(all.size()) + "] " +
+                     instances.coverage + "\n")
+                        .str();
     return success();
   };
   if (failed(failableParallelForEachN(context, 0, all.size(), proveOne)))
@@ -176,6 +198,7 @@ int refold::evaluateCommand(const Request &request) {
     return 1;
   auto main = module->lookupSymbol<func::FuncOp>("main");
   if (!main || !main.getBody().hasOneBlock() || main.getNumArguments() != 0)
-    return failed(module->emitError("needs a @main with one block and no arguments"));
+    return failed(
+        module->emitError("needs a @main with one block and no arguments"));
   return failed(printByMeaning(main.front(), llvm::outs()));
 }

@@ -23,8 +23,10 @@ struct Options {
   cl::SubCommand list{"list", "Print each rule's name and equation"};
   cl::SubCommand natives{"natives", "Print the reference of the natives"};
   cl::SubCommand explain{"explain", "Say why rules do not rewrite an op"};
-  cl::SubCommand verify{"verify", "Prove each rewrite, or give a counterexample"};
-  cl::SubCommand evaluate{"evaluate", "Print what @main prints by the meanings that proofs use"};
+  cl::SubCommand verify{"verify",
+                        "Prove each rewrite, or give a counterexample"};
+  cl::SubCommand evaluate{
+      "evaluate", "Print what @main prints by the meanings that proofs use"};
   cl::SubCommandGroup readers{&compile, &explain, &verify, &evaluate};
   cl::SubCommandGroup rewriters{&explain, &verify};
   cl::SubCommandGroup selectors{&list, &explain, &verify};
@@ -56,14 +58,27 @@ struct Options {
   cl::list<std::string> includeFolders{"I", cl::desc("A folder of includes"),
                                        cl::Prefix, cl::sub(compile),
                                        cl::cat(own)};
-  cl::opt<std::string> arrayName{"c-array", cl::desc("Write a C header with an array of this name"), cl::sub(compile), cl::cat(own)};
+  cl::opt<std::string> arrayName{
+      "c-array", cl::desc("Write a C header with an array of this name"),
+      cl::sub(compile), cl::cat(own)};
   cl::opt<std::string> depfile{"depfile",
                                cl::desc("Write the includes as a Make rule"),
                                cl::sub(compile), cl::cat(own)};
-  cl::opt<bool> all{"all", cl::desc("Prove the rules on generated instances, not on a file"), cl::sub(verify), cl::cat(own)};
-  cl::opt<bool> printInstances{"print-instances", cl::desc("With --all, print the instances and prove nothing"), cl::sub(verify), cl::cat(own)};
-  cl::opt<unsigned> timeout{"timeout", cl::desc("Seconds that the solver may spend on one goal"), cl::init(20), cl::sub(verify), cl::cat(own)};
-  cl::opt<std::string> reproducer{"reproducer", cl::desc("Write a program for mlir-runner that shows the first counterexample"), cl::sub(verify), cl::cat(own)};
+  cl::opt<bool> all{
+      "all", cl::desc("Prove the rules on generated instances, not on a file"),
+      cl::sub(verify), cl::cat(own)};
+  cl::opt<bool> printInstances{
+      "print-instances",
+      cl::desc("With --all, print the instances and prove nothing"),
+      cl::sub(verify), cl::cat(own)};
+  cl::opt<unsigned> timeout{
+      "timeout", cl::desc("Seconds that the solver may spend on one goal"),
+      cl::init(20), cl::sub(verify), cl::cat(own)};
+  cl::opt<std::string> reproducer{
+      "reproducer",
+      cl::desc("Write a program for mlir-runner that shows the first "
+               "counterexample"),
+      cl::sub(verify), cl::cat(own)};
   cl::opt<bool> markdown{"markdown", cl::desc("Print the catalogue page"),
                          cl::sub(list), cl::cat(own)};
 };
@@ -82,18 +97,22 @@ static int run(Options &options, MLIRContext &context) {
   if (options.natives)
     return nativesCommand(request);
   if (request.input.empty() != options.all) {
-    emitError(commandLine) << "expected a subcommand and its file, or `verify --all`; see --help";
+    emitError(commandLine)
+        << "expected a subcommand and its file, or `verify --all`; see --help";
     return 1;
   }
   if (options.compile)
-    return compileCommand(request, {options.output, options.includeFolders, options.depfile, options.arrayName});
+    return compileCommand(request, {options.output, options.includeFolders,
+                                    options.depfile, options.arrayName});
   if (options.explain)
     return explainCommand(request);
 #ifdef REFOLD_PROOFS
-  ProofOptions proof{options.timeout, options.reproducer, options.printInstances};
+  ProofOptions proof{options.timeout, options.reproducer,
+                     options.printInstances};
   if (options.evaluate)
     return evaluateCommand(request);
-  return options.all ? verifyAllCommand(request, proof) : verifyCommand(request, proof);
+  return options.all ? verifyAllCommand(request, proof)
+                     : verifyCommand(request, proof);
 #else
   emitError(commandLine) << "this refold was built without REFOLD_PROOFS";
   return 2;

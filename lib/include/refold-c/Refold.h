@@ -15,26 +15,31 @@ typedef struct RefoldRuleSet {
   void *ptr;
 } RefoldRuleSet;
 
-static inline bool refoldRuleSetIsNull(RefoldRuleSet rules) { return !rules.ptr; }
+static inline bool refoldRuleSetIsNull(RefoldRuleSet rules) {
+  return !rules.ptr;
+}
 
 /// Loads families, files, rule names or paths. Null after an error.
-MLIR_CAPI_EXPORTED RefoldRuleSet refoldRuleSetLoad(MlirContext context, intptr_t count,
-                                                   const MlirStringRef *selectors);
+MLIR_CAPI_EXPORTED RefoldRuleSet refoldRuleSetLoad(
+    MlirContext context, intptr_t count, const MlirStringRef *selectors);
 
 /// Loads what `refold compile` wrote. Null after an error.
-MLIR_CAPI_EXPORTED RefoldRuleSet refoldRuleSetLoadCompiled(MlirContext context, MlirStringRef bytes);
+MLIR_CAPI_EXPORTED RefoldRuleSet refoldRuleSetLoadCompiled(MlirContext context,
+                                                           MlirStringRef bytes);
 
 MLIR_CAPI_EXPORTED void refoldRuleSetDestroy(RefoldRuleSet rules);
 
 /// Rewrites the ops in `target`. `settings` is a dictionary, or null.
-MLIR_CAPI_EXPORTED MlirLogicalResult refoldRuleSetApply(RefoldRuleSet rules, MlirOperation target,
+MLIR_CAPI_EXPORTED MlirLogicalResult refoldRuleSetApply(RefoldRuleSet rules,
+                                                        MlirOperation target,
                                                         MlirAttribute settings);
 
 /// Runs a named sequence, such as "refold_optimize".
-MLIR_CAPI_EXPORTED MlirLogicalResult refoldApplySequence(MlirStringRef name, MlirOperation target,
-                                                         MlirAttribute settings);
+MLIR_CAPI_EXPORTED MlirLogicalResult refoldApplySequence(
+    MlirStringRef name, MlirOperation target, MlirAttribute settings);
 
-MLIR_CAPI_EXPORTED void refoldRegisterTransformOps(MlirDialectRegistry registry);
+MLIR_CAPI_EXPORTED void
+refoldRegisterTransformOps(MlirDialectRegistry registry);
 MLIR_CAPI_EXPORTED void refoldRegisterPass(void);
 
 #ifdef __cplusplus

@@ -38,8 +38,12 @@ public:
   static llvm::FailureOr<RuleSet> load(llvm::MemoryBufferRef compiled,
                                        mlir::MLIRContext *context);
 
-  static llvm::FailureOr<RuleSet> load(const unsigned char *compiled, size_t size, mlir::MLIRContext *context) {
-    return load(llvm::MemoryBufferRef({reinterpret_cast<const char *>(compiled), size}, "embedded rules"), context);
+  static llvm::FailureOr<RuleSet>
+  load(const unsigned char *compiled, size_t size, mlir::MLIRContext *context) {
+    return load(
+        llvm::MemoryBufferRef({reinterpret_cast<const char *>(compiled), size},
+                              "embedded rules"),
+        context);
   }
 
   /// These rules, then those of `other`.

@@ -134,7 +134,9 @@ public:
   Term op(llvm::StringRef name, mlir::Type type, Terms operands,
           llvm::ArrayRef<mlir::NamedAttribute> attributes = {});
   /// The op `name` with any number of results.
-  Terms ops(llvm::StringRef name, llvm::ArrayRef<mlir::Type> types, Terms operands, llvm::ArrayRef<mlir::NamedAttribute> attributes = {});
+  Terms ops(llvm::StringRef name, llvm::ArrayRef<mlir::Type> types,
+            Terms operands,
+            llvm::ArrayRef<mlir::NamedAttribute> attributes = {});
   /// The tensor `elements`, as a constant where they all are.
   Term fromElements(mlir::Type elementType, Terms elements);
 

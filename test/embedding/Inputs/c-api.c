@@ -1,4 +1,5 @@
-// c-api FILE SEQUENCE: rewrites FILE through the C API, in two contexts at once.
+// c-api FILE SEQUENCE: rewrites FILE through the C API, in two contexts at
+// once.
 
 #include "refold-c/Refold.h"
 
@@ -6,14 +7,17 @@
 
 #include <stdio.h>
 
-static void print(MlirStringRef text, void *stream) { (void)fwrite(text.data, 1, text.length, stream); }
+static void print(MlirStringRef text, void *stream) {
+  (void)fwrite(text.data, 1, text.length, stream);
+}
 
 static MlirModule parse(const char *path) {
   MlirDialectRegistry registry = mlirDialectRegistryCreate();
   mlirRegisterAllDialects(registry);
   MlirContext context = mlirContextCreateWithRegistry(registry, true);
   mlirDialectRegistryDestroy(registry);
-  return mlirModuleCreateParseFromFile(context, mlirStringRefCreateFromCString(path));
+  return mlirModuleCreateParseFromFile(context,
+                                       mlirStringRefCreateFromCString(path));
 }
 
 static void printAndDestroy(MlirModule module) {
@@ -31,10 +35,14 @@ int main(int argc, char **argv) {
   MlirContext context = mlirModuleGetContext(first);
   MlirStringRef selector = mlirStringRefCreateFromCString("tensor");
   RefoldRuleSet rules = refoldRuleSetLoad(context, 1, &selector);
-  MlirAttribute none = mlirAttributeGetNull();
-  if (refoldRuleSetIsNull(rules) || !refoldRuleSetIsNull(refoldRuleSetLoadCompiled(context, selector)) ||
-      mlirLogicalResultIsFailure(refoldApplySequence(mlirStringRefCreateFromCString(argv[2]), mlirModuleGetOperation(second), none)) ||
-      mlirLogicalResultIsFailure(refoldRuleSetApply(rules, mlirModuleGetOperation(first), none)))
+  MlirAttribute none = {NULL};
+  if (refoldRuleSetIsNull(rules) ||
+      !refoldRuleSetIsNull(refoldRuleSetLoadCompiled(context, selector)) ||
+      mlirLogicalResultIsFailure(
+          refoldApplySequence(mlirStringRefCreateFromCString(argv[2]),
+                              mlirModuleGetOperation(second), none)) ||
+      mlirLogicalResultIsFailure(
+          refoldRuleSetApply(rules, mlirModuleGetOperation(first), none)))
     return 1;
   refoldRuleSetDestroy(rules);
   printAndDestroy(first);
