@@ -102,7 +102,7 @@ static void failApplyPatterns(transform::TransformState &state,
           ->getArgument(0);
   auto running =
       transform::MergeHandlesOp::create(builder, location, handle, UnitAttr());
-  transform::MergeHandlesOp::create(builder, location, handle, UnitAttr());
+  auto later = transform::MergeHandlesOp::create(builder, location, handle, UnitAttr());
   OwningOpRef<ModuleOp> owner = ModuleOp::create(location);
   owner->getBodyRegion().takeBody(script);
 
@@ -113,6 +113,8 @@ static void failApplyPatterns(transform::TransformState &state,
           state.mapBlockArguments(cast<BlockArgument>(handle), {payload})))
     (void)state.applyTransform(running).silence();
   rewriter.replaceOp(payload, ValueRange());
+  // This lets the state finish with the handle before the handle goes.
+  (void)state.applyTransform(later).silence();
 }
 
 namespace {

@@ -253,7 +253,12 @@ SmallVector<Value> IRBuilder::build(Terms terms) {
       buildNode(*node);
     } else {
       stack.emplace_back(node, true);
-      push(outerOperands(*node));
+      // A running total goes first, so that each step is built next to its use.
+      SmallVector<Term, 4> operands = outerOperands(*node);
+      if (operands.size() == 2 && operands[0].getNode() && operands[1].getNode() &&
+          operands[0].getNode()->depth < operands[1].getNode()->depth)
+        std::swap(operands[0], operands[1]);
+      push(operands);
     }
   }
   if (call.stopped())

@@ -27,10 +27,13 @@ Node *Planner::plan(Opcode opcode, ArrayRef<Type> types, Terms operands) {
   node->opcode = opcode;
   node->types = keep(types);
   node->operands = keep(operands);
-  node->usesVariable =
-      opcode == Opcode::Variable || llvm::any_of(operands, [](Term operand) {
-        return operand.getNode() && operand.getNode()->usesVariable;
-      });
+  node->usesVariable = opcode == Opcode::Variable;
+  for (Term operand : operands) {
+    if (Node *earlier = operand.getNode()) {
+      node->usesVariable |= earlier->usesVariable;
+      node->depth = std::max(node->depth, earlier->depth + 1);
+    }
+  }
   return node;
 }
 
@@ -233,6 +236,9 @@ static SmallVector<Term, 4> castChain(Term tensor) {
 }
 
 Term Planner::dim(Term shaped, Term position) {
+  // Rank 0 has no size to ask for, and no op may ask.
+  if (auto type = cast<ShapedType>(typeOf(shaped)); type.hasRank() && type.getRank() == 0)
+    return Term::index(0);
   if (std::optional<int64_t> known = position.getConstant()) {
     for (Term source : castChain(shaped)) {
       auto type = cast<ShapedType>(typeOf(source));

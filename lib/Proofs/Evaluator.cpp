@@ -120,7 +120,7 @@ Expr Evaluator::inIndexRange(Operation *op, const Expr &exact) {
 int64_t Evaluator::stepsFor(const Expr &count) {
   int64_t known = 0;
   if (count.simplify().is_numeral_i64(known) && known <= 1024)
-    return known;
+    return std::max<int64_t>(known, 0);
   assume(count <= integer(rankLimit));
   limits.insert("unknown ranks and trip counts up to " +
                 std::to_string(rankLimit));

@@ -169,14 +169,9 @@ Verdict Prover::Attempt::run(Solver::Effort effort) {
                    IntegerType::get(firing.replaced->getContext(), 1)});
   for (auto [old, value] : llvm::zip(*before, firing.replacement))
     compare(old, value);
-  // A wrong value says more than the faults that may come with it.
+  // What is out of bounds has no value to compare, so such faults come first.
   for (const Obligation &obligation : e.obligations)
-    goals.push_back({obligation.condition,
-                     obligation.fault,
-                     {},
-                     {},
-                     {},
-                     obligation.isOverflow});
+    goals.insert(goals.begin(), {obligation.condition, obligation.fault, {}, {}, {}, obligation.isOverflow});
   // The terms of the new code are right only if it does not overflow.
   std::stable_partition(goals.begin(), goals.end(),
                         [](const Goal &goal) { return goal.isOverflow; });

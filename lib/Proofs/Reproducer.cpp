@@ -4,6 +4,7 @@
 #include "refold/Registration.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Shape/IR/Shape.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -29,6 +30,7 @@ public:
   /// The part of the new result that `goal` is about.
   Value observe(Value result, const Goal &goal);
   void print(Value number);
+  void keepAlive(Value value);
 
   Evaluator &e;
   const z3::model &model;
@@ -60,8 +62,9 @@ Value Writer::tensorFor(const Symbol &symbol, Type element) {
   SmallVector<Attribute> elements;
   for (int64_t i : llvm::seq(type.getNumElements()))
     elements.push_back(valueIn(model, symbol.atFlat(e.integer(i)), element));
-  return arith::ConstantOp::create(builder,
-                                   DenseElementsAttr::get(type, elements));
+  // A copy, so that a read out of bounds is not folded away.
+  Value constant = arith::ConstantOp::create(builder, DenseElementsAttr::get(type, elements));
+  return bufferization::AllocTensorOp::create(builder, type, ValueRange(), constant);
 }
 
 Value Writer::constantFor(const Symbol &symbol, Type type) {
@@ -125,13 +128,20 @@ void Writer::print(Value number) {
   vector::PrintOp::create(builder, number);
 }
 
+void Writer::keepAlive(Value value) {
+  if (value.getType().isIntOrIndexOrFloat())
+    print(value);
+  else if (isa<VectorType>(value.getType()))
+    vector::PrintOp::create(builder, value);
+}
+
 OwningOpRef<ModuleOp> proofs::buildReproducer(Evaluator &e,
                                               const z3::model &model,
                                               const Goal &goal,
                                               const Firing &firing) {
   Writer writer(e, model, firing.replaced->getLoc());
   ImplicitLocOpBuilder &builder = writer.builder;
-  builder.getContext()->loadDialect<func::FuncDialect>();
+  builder.getContext()->loadDialect<bufferization::BufferizationDialect, func::FuncDialect>();
   OwningOpRef<ModuleOp> module = ModuleOp::create(builder.getLoc());
   builder.setInsertionPointToEnd(module->getBody());
   builder.setInsertionPointToEnd(
@@ -165,6 +175,10 @@ OwningOpRef<ModuleOp> proofs::buildReproducer(Evaluator &e,
       return nullptr;
     writer.print(expected);
     writer.print(actual);
+  } else {
+    // The fault is in computing these, so they must not be dead.
+    for (Value value : firing.replacement)
+      writer.keepAlive(copies.lookup(value));
   }
   func::ReturnOp::create(builder);
   return module;
@@ -175,19 +189,18 @@ FailureOr<std::string> proofs::lowerForRunner(ModuleOp reproducer) {
     return failure();
   registerAllPasses();
   PassManager passes(reproducer.getContext());
-  // Stock MLIR cannot lower values of the shape dialect's own types.
-  if (failed(applySequence("refold_lower_shapes", reproducer)) ||
+  FailureOr<RuleSet> reshapes = RuleSet::load({"ExtractOfExpand"}, reproducer.getLoc());
+  // Stock MLIR cannot lower the shape dialect's own types, nor every reshape.
+  if (failed(applySequence("refold_lower_shapes", reproducer)) || failed(reshapes) || failed(reshapes->apply(reproducer)) ||
       failed(parsePassPipeline(
-          "func.func(lower-vector-multi-reduction,lower-vector-mask),"
-          "convert-elementwise-to-linalg,one-shot-bufferize,convert-linalg-to-"
-          "loops,"
-          "generate-runtime-verification,convert-vector-to-scf,expand-strided-"
-          "metadata,"
-          "affine-expand-index-ops,lower-affine,convert-scf-to-cf,convert-"
-          "vector-to-llvm,"
-          "convert-arith-to-llvm,finalize-memref-to-llvm,convert-to-llvm,"
-          "reconcile-unrealized-casts",
-          passes)) ||
+"generate-runtime-verification,"
+"func.func(lower-vector-multi-reduction,lower-vector-mask),"
+"convert-elementwise-to-linalg,one-shot-bufferize,"
+"convert-linalg-to-loops,convert-vector-to-scf,"
+"expand-strided-metadata,affine-expand-index-ops,lower-affine,"
+"convert-scf-to-cf,convert-vector-to-llvm,convert-arith-to-llvm,"
+"finalize-memref-to-llvm,convert-to-llvm,reconcile-unrealized-casts",
+passes)) ||
       failed(passes.run(reproducer)))
     return failure();
   std::string text;

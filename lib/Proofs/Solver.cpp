@@ -62,11 +62,11 @@ std::optional<z3::model> Solver::findSmallModel(const Exprs &facts) {
   // Guessing beats solving for the bits of floats. These are near 2 in each
   // format.
   std::mt19937_64 random(1);
-  for (int guess = 0; guess < 4 && !lanes.empty(); ++guess) {
+  for (int guess = 0; guess < 16 && !lanes.empty(); ++guess) {
     Exprs guessed = facts;
     for (const Expr &lane : lanes) {
       unsigned width = lane.get_sort().bv_size();
-      uint64_t bits = ((random() & 0x81FFFFFFFFFFFFFF) | 0x4000000000000000) >>
+      uint64_t bits = ((random() & 0x87FFFFFFFFFFFFFF) | 0x4000000000000000) >>
                       (64 - width);
       guessed.push_back(lane == e.z3.bv_val(bits, width));
     }
@@ -107,7 +107,7 @@ Solver::Answer Solver::prove(const Expr &goal, Effort effort) {
     spent += slice;
     if (check(facts, solverFor(e.z3, round), slice, &model) == z3::unsat)
       return {true};
-    if (round == 2 * strategyCount && !model && (small = findSmallModel(facts)))
+    if (round == strategyCount && !model && (small = findSmallModel(facts)))
       return {false, small};
   }
   if (!model)

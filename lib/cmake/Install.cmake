@@ -1,7 +1,8 @@
 # The installed tree and its Debian package.
 include(CMakePackageConfigHelpers)
 
-set_target_properties(refold refold-opt PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
+set_target_properties(refold refold-opt ${refold_libraries} PROPERTIES
+  INSTALL_RPATH "$ORIGIN/../lib;${LLVM_LIBRARY_DIR}")
 install(TARGETS ${refold_libraries} RefoldMLIR refold refold-opt EXPORT Refold
   LIBRARY DESTINATION lib ARCHIVE DESTINATION lib RUNTIME DESTINATION bin)
 install(EXPORT Refold FILE RefoldTargets.cmake NAMESPACE Refold::

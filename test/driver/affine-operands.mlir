@@ -1,14 +1,14 @@
-// An index that an affine op uses must stay a valid symbol.
-// RUN: refold-opt %s --refold=sequence=refold_lower_shapes | FileCheck %s
+// An index that an affine op uses must stay a valid symbol, which a read is not.
+// RUN: refold-opt %s --refold=rules=tensor | FileCheck %s
 
-// CHECK-LABEL: func @bound(
-// CHECK: shape.dim
+// CHECK: tensor.dim %reshape
 // CHECK: affine.for
-func.func @bound(%t: tensor<*xf32>, %i: index) {
+func.func @bound(%t: tensor<?xf32>, %s: tensor<1xindex>) {
+  %c0 = arith.constant 0 : index
+  %v = tensor.reshape %t(%s) : (tensor<?xf32>, tensor<1xindex>) -> tensor<?xf32>
   affine.for %outer = 0 to 4 {
-    %n = shape.dim %t, %i : tensor<*xf32>, index -> index
-    %m = arith.addi %n, %n : index
-    affine.for %inner = 0 to %m {
+    %n = tensor.dim %v, %c0 : tensor<?xf32>
+    affine.for %inner = 0 to %n {
       vector.print %inner : index
     }
   }

@@ -104,6 +104,8 @@ enum class Opcode : uint8_t {
 struct Node {
   Opcode opcode;
   bool usesVariable;
+  /// The length of the longest chain of planned ops that leads here.
+  unsigned depth;
   llvm::StringRef name;
   Terms operands;
   llvm::ArrayRef<mlir::NamedAttribute> attributes;

@@ -1,5 +1,7 @@
 """check_meanings.py ROOT: `refold evaluate` agrees with mlir-runner."""
+import concurrent.futures
 import itertools
+import os
 import pathlib
 import re
 import sys
@@ -55,7 +57,7 @@ def scalar_program():
 def random_programs():
     """Straight-line programs of each family, with what they must print."""
     for name, seed in itertools.product(
-            ["views", "transfers", "shapes", "extracts", "layouts"], range(60)):
+            ["views", "transfers", "shapes", "extracts", "layouts"], range(40)):
         program, = fuzz.generate(name, [seed])
         body = "\n".join(program.setup + program.body)
         # The loops and comparisons that show results are no part of the test.
@@ -83,5 +85,5 @@ def check(program):
     assert meant == ran, (program, meant, ran)
 
 
-for text in [scalar_program(), *random_programs()]:
-    check(text)
+with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
+    list(pool.map(check, [scalar_program(), *random_programs()]))

@@ -98,16 +98,16 @@ def plant(fault):
         targets = pathlib.Path(folder, "targets.mlir")
         targets.write_text(next(part for part in TARGETS if rule in part.split("\n")[0].split()))
         done = subprocess.run(
-            ["refold", "verify", f"--rules={home}", f"--reproducer={program}", "--timeout=60",
+            ["refold", "verify", f"--rules={home}", f"--reproducer={program}", "--timeout=20",
              targets], text=True, capture_output=True,
             env={**os.environ, "REFOLD_RULE_PATH": str(rules)})
         if done.returncode != 1 or f"'{rule}' is refuted" not in done.stdout or not program.exists():
             return f"{fault} is not refuted:\n{done.stdout[-700:]}{done.stderr[:700]}"
         try:
-            expected, actual = run_lowered(program.read_text())
+            printed = run_lowered(program.read_text())
         except Failed as failure:
             return None if "exited with -" in str(failure) else f"{fault}: {failure}"
-        return None if expected != actual else f"{fault} does not show when run"
+        return None if len(set(printed)) == 2 else f"{fault} does not show:\n{done.stdout}"
 
 
 with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:

@@ -1,4 +1,5 @@
-// RUN: %check-rules %s shape,tensor/elements | FileCheck %s
+// RUN: %check-rules %s shape,tensor/elements > %t
+// RUN: FileCheck %s < %t
 // RUN: refold-opt %s --refold=sequence=refold_lower_shapes -o %t
 // RUN: refold-opt %t --refold=sequence=refold_lower_shapes | diff - %t
 
@@ -101,5 +102,22 @@ func.func @foreign(%s: !s, %n: !n, %t: tensor<?xindex>, %c: i1) {
   ^bb0(%i: index, %extent: !n, %total: !n):
     shape.yield %extent : !n
   }
+  return
+}
+
+// RUN: mlir-opt %t --symbol-privatize=exclude=main --inline=default-pipeline= --symbol-dce \
+// RUN:   | refold-opt --refold=rules=shape,tensor | %execute \
+// RUN:   | FileCheck %s --check-prefix=PRINTS --match-full-lines
+// PRINTS: 4
+// PRINTS-NEXT: 7
+func.func @main() {
+  %c0 = arith.constant 0 : index
+  %s = shape.const_shape [8, 9] : !s
+  %n = shape.const_size 5
+  %r:2 = func.call @only_conversions_remain(%s, %n) : (!s, !n) -> (tensor<?xindex>, index)
+  func.call @unused(%r#0, %c0) : (tensor<?xindex>, index) -> ()
+  %length = tensor.dim %r#0, %c0 : tensor<?xindex>
+  vector.print %length : index
+  vector.print %r#1 : index
   return
 }

@@ -1,4 +1,5 @@
-// RUN: %check-rules %s shape,tensor/elements | FileCheck %s --implicit-check-not=shape.
+// RUN: %check-rules %s shape,tensor/elements > %t
+// RUN: FileCheck %s --implicit-check-not=shape. < %t
 
 !one = tensor<1xindex>
 
@@ -30,4 +31,17 @@ func.func @any_number(%x: !one) -> (!one, tensor<2xindex>, i1, i1, i1, i1) {
   %4 = shape.shape_eq %x : !one
   %5 = shape.shape_eq %a, %a, %b : !one, !one, !one
   return %0, %1, %2, %3, %4, %5 : !one, tensor<2xindex>, i1, i1, i1, i1
+}
+
+// RUN: mlir-opt %t --symbol-privatize=exclude=main --inline=default-pipeline= --symbol-dce \
+// RUN:   | refold-opt --refold=rules=shape,tensor | %execute \
+// RUN:   | FileCheck %s --check-prefix=PRINTS --match-full-lines
+// PRINTS: 1
+// PRINTS-NEXT: 1
+func.func @main() {
+  %x = arith.constant dense<[0]> : !one
+  %r:6 = func.call @any_number(%x) : (!one) -> (!one, tensor<2xindex>, i1, i1, i1, i1)
+  vector.print %r#2 : i1
+  vector.print %r#4 : i1
+  return
 }

@@ -1,4 +1,5 @@
-// RUN: %check-rules %s tensor | FileCheck %s
+// RUN: %check-rules %s tensor > %t
+// RUN: FileCheck %s < %t
 
 !v = tensor<?xf32>
 !m = tensor<?x?xf32>
@@ -71,5 +72,17 @@ func.func @encoded(%v: !ev, %m: !em, %i: index, %e: f32) {
   %x2 = tensor.dim %2, %i : !ev
   %3 = tensor.pad %v low[1] high[2] { ^bb0(%j: index): tensor.yield %e : f32 } : !ev to !ev
   %x3 = tensor.dim %3, %i : !ev
+  return
+}
+
+// RUN: mlir-opt %t --symbol-privatize=exclude=main --inline=default-pipeline= --symbol-dce \
+// RUN:   | refold-opt --refold=rules=shape,tensor | %execute \
+// RUN:   | FileCheck %s --check-prefix=PRINTS --match-full-lines
+// PRINTS: 13
+func.func @main() {
+  %e = arith.constant 1.0 : f32
+  %c5 = arith.constant 5 : index
+  %n = func.call @copies(%e, %c5) : (f32, index) -> index
+  vector.print %n : index
   return
 }

@@ -1,4 +1,5 @@
-// RUN: %check-rules %s tensor | FileCheck %s
+// RUN: %check-rules %s tensor > %t
+// RUN: FileCheck %s < %t
 
 // FIRES: ReadOfExpand
 // CHECK: #[[MAP:.*]] = affine_map<(d0) -> (d0, 0)>
@@ -92,4 +93,16 @@ func.func @may_cross_a_row(%t: tensor<3x4xf32>, %i: index, %p: f32) -> tensor<12
   %1 = vector.transfer_read %0[%i], %p {in_bounds = [true]} : tensor<12xf32>, vector<2xf32>
   %2 = vector.transfer_write %1, %0[%i] {in_bounds = [true]} : vector<2xf32>, tensor<12xf32>
   return %2 : tensor<12xf32>
+}
+
+// RUN: mlir-opt %t --symbol-privatize=exclude=main --inline=default-pipeline= --symbol-dce \
+// RUN:   | refold-opt --refold=rules=shape,tensor | %execute \
+// RUN:   | FileCheck %s --check-prefix=PRINTS --match-full-lines
+// PRINTS: ( ( 2, 3 ), ( 6, 7 ), ( 10, 11 ) )
+func.func @main() {
+  %t = arith.constant dense<[0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11.]> : tensor<12xf32>
+  %p = arith.constant -1.0 : f32
+  %v = func.call @half_rows(%t, %p) : (tensor<12xf32>, f32) -> vector<3x2xf32>
+  vector.print %v : vector<3x2xf32>
+  return
 }

@@ -3,8 +3,8 @@
 // FIRES: LoadWholeRegisters ComputeOnWholeRegisters
 // CHECK-LABEL: func @short_rows(
 // CHECK: %[[FLAT:.*]] = memref.reinterpret_cast
-// CHECK: vector.load %[[FLAT]][%c0] : {{.*}}, vector<8xi32>
-// CHECK: vector.load %[[FLAT]][%c7] : {{.*}}, vector<8xi32>
+// CHECK-DAG: vector.load %[[FLAT]][%c0] : {{.*}}, vector<8xi32>
+// CHECK-DAG: vector.load %[[FLAT]][%c7] : {{.*}}, vector<8xi32>
 // CHECK: memref.store
 // CHECK: arith.muli {{.*}} : vector<2x8xi32>
 func.func @short_rows(%m: memref<5x3xi32>, %acc: vector<5xi32>, %p: i32) -> vector<5xi32> {
