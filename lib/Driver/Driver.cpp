@@ -62,9 +62,12 @@ private:
   SharedValues shared;
   Interpreter interpreter;
   Budget budget;
+  bool scopesAreStale = false;
   /// A stack, with null where an op has been erased.
   std::vector<Operation *> worklist;
   DenseMap<Operation *, unsigned> positions;
+  /// The ops that no rule rewrote, and that are still there.
+  DenseSet<Operation *> declined;
 };
 } // namespace
 
@@ -76,6 +79,8 @@ void Driver::push(Operation *op) {
 
 void Driver::seed() {
   innerScopes.clear();
+  declined.clear();
+  scopesAreStale = false;
   size_t opCount = 0;
   scope->walk<WalkOrder::PreOrder>([&](Operation *op) {
     if (op == scope)
@@ -110,6 +115,8 @@ void Driver::eraseWithDeadProducers(Operation *op) {
         worklist[found->second] = nullptr;
         positions.erase(found);
       }
+      declined.erase(gone);
+      scopesAreStale |= gone->getNumRegions() != 0 && !innerScopes.empty();
       shared.forget(gone);
       interpreter.uses.forget(gone);
       job.notify([&](auto &listener) { listener.notifyOperationErased(gone); });
@@ -212,10 +219,12 @@ LogicalResult Driver::run() {
       if (outcome == Outcome::Fails)
         return failure();
       changed |= outcome == Outcome::Applies;
+      if (outcome == Outcome::Declines)
+        declined.insert(op);
     }
     if (isStopped())
       innerScopes.clear();
-    if (!changed || isStopped())
+    if (!changed || isStopped() || (declined.empty() && !scopesAreStale))
       return success();
   }
   return budget.reportLoop(scope->getLoc());

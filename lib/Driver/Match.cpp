@@ -3,7 +3,7 @@
 #include "Driver/Interpreter.h"
 #include "Natives/Table.h"
 
-#include "mlir/Dialect/Vector/Interfaces/MaskingOpInterface.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace mlir;
@@ -174,6 +174,8 @@ Slot Interpreter::evaluate(const Step &step) {
     if (step.kind == Kind::Type)
       return call.keep<Type>(cast<TypeAttr>(step.constant).getValue());
     return step.constant;
+  case Code::Literals:
+    return Terms(step.literals);
   case Code::Equal:
     return compare(step);
   case Code::Join:
@@ -226,7 +228,7 @@ Interpreter::Outcome Interpreter::match(const Rule &newRule, Operation *root) {
   call.builder = nullptr;
 
   anchor = root;
-  if (isa_and_nonnull<vector::MaskingOpInterface>(root->getParentOp())) {
+  if (isa_and_nonnull<vector::MaskOp>(root->getParentOp())) {
     anchor = root->getParentOp();
     if (!rule->handlesMask) {
       call.decline("the op is masked, and the rule does not call `MaskOf`");

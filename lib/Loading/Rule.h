@@ -23,6 +23,7 @@ struct Step {
     TypeOfValues,
     TypeOfAttribute,
     Constant,
+    Literals, ///< The result of `Ints` on a constant.
     Equal,
     Join, ///< All inputs as one list.
     Call,
@@ -50,6 +51,7 @@ struct Step {
   std::optional<mlir::OperationName> name = {};
   /// For Create, an array with the names of the attributes.
   mlir::Attribute constant = {};
+  std::vector<Term> literals = {};
   const Native *native = nullptr;
   bool isNegated = false;
   /// For Create, the inputs are operands, then attributes, then types.

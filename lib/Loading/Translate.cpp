@@ -20,8 +20,8 @@ using Code = Step::Code;
 namespace {
 class Translator {
 public:
-  Translator(Rule &rule, const NativeTable &natives)
-      : rule(rule), natives(natives), steps(&rule.match) {}
+  Translator(Rule &rule, const NativeTable &natives, Call &scratch)
+      : rule(rule), natives(natives), scratch(scratch), steps(&rule.match) {}
 
   LogicalResult translate(pdl::PatternOp pattern);
 
@@ -46,6 +46,7 @@ private:
 
   Rule &rule;
   const NativeTable &natives;
+  Call &scratch;
   std::vector<Step> *steps;
   Value root;
   DenseMap<Value, unsigned> slots;
@@ -219,6 +220,18 @@ LogicalResult Translator::evaluateCall(Operation *op, StringRef name,
   if (isNegated && native->result)
     return errorAt(op)() << "`not` applies to a guard, but '" << name
                          << "' gives a result; write `not Holds(...)`";
+  // Every number in a rule comes this way, so it is converted only once.
+  if (name == "Ints") {
+    if (Attribute constant = constantOf(op->getOperand(0).getDefiningOp())) {
+      scratch.reset();
+      scratch.status = Call::Status::Ok;
+      Terms numbers = native->function(scratch, Slot(constant)).terms();
+      if (!scratch.stopped()) {
+        add(Code::Literals, op).literals = numbers.vec();
+        return success();
+      }
+    }
+  }
   auto inputs = llvm::map_to_vector(op->getOperands(),
                                     [&](Value v) { return slotOf(v); });
   Step &step = add(Code::Call, op, inputs);
@@ -341,6 +354,9 @@ LogicalResult Translator::translate(pdl::PatternOp pattern) {
   auto rootOp = root ? root.getDefiningOp<pdl::OperationOp>() : nullptr;
   if (!rootOp || rewrite.getBodyRegion().empty())
     return errorAt(pattern)() << "a rule needs a root op and a rewrite";
+  // Steps are large, so moving them would be a good part of loading.
+  rule.match.reserve(pattern.getBodyRegion().front().getOperations().size() +
+                     16);
   if (failed(matchOp(rootOp, /*slot=*/0, /*title=*/"")))
     return failure();
   if (rule.match.size() > 1 && rule.match[0].code == Code::Operands &&
@@ -367,6 +383,7 @@ LogicalResult Translator::translate(pdl::PatternOp pattern) {
 FailureOr<RuleFile> refold::translateRules(ModuleOp module,
                                            const NativeTable &natives) {
   RuleFile rules;
+  Call scratch(module.getContext());
   for (pdl::PatternOp pattern : module.getOps<pdl::PatternOp>()) {
     Rule &rule = rules.emplace_back(
         Rule{pattern.getSymNameAttr(),
@@ -374,7 +391,7 @@ FailureOr<RuleFile> refold::translateRules(ModuleOp module,
              pattern.getLoc(), pattern.getBenefit()});
     auto error = [&](Location where) { return rule.emitError(where); };
     if (failed(parseDeferredLiterals(pattern, error)) ||
-        failed(Translator(rule, natives).translate(pattern)))
+        failed(Translator(rule, natives, scratch).translate(pattern)))
       return failure();
   }
   return rules;

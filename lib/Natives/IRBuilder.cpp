@@ -128,9 +128,14 @@ Value IRBuilder::valueOf(Term term) {
   if (Node *node = term.getNode())
     return node->built[term.getResultNumber()];
   int64_t number = *term.getConstant();
-  return buildConstant(term.isBooleanLiteral()
-                           ? TypedAttr(builder.getBoolAttr(number != 0))
-                           : builder.getIndexAttr(number));
+  if (term.isBooleanLiteral())
+    return buildConstant(builder.getBoolAttr(number != 0));
+  // Looking an attribute up in the context takes a lock.
+  IntegerAttr &recent =
+      recentIndices[static_cast<uint64_t>(number) % recentIndices.size()];
+  if (!recent || recent.getInt() != number)
+    recent = builder.getIndexAttr(number);
+  return buildConstant(recent);
 }
 
 Value IRBuilder::buildDim(const Node &node, ValueRange operands) {
@@ -255,7 +260,8 @@ SmallVector<Value> IRBuilder::build(Terms terms) {
       stack.emplace_back(node, true);
       // A running total goes first, so that each step is built next to its use.
       SmallVector<Term, 4> operands = outerOperands(*node);
-      if (operands.size() == 2 && operands[0].getNode() && operands[1].getNode() &&
+      if (operands.size() == 2 && operands[0].getNode() &&
+          operands[1].getNode() &&
           operands[0].getNode()->depth < operands[1].getNode()->depth)
         std::swap(operands[0], operands[1]);
       push(operands);

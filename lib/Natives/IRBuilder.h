@@ -61,6 +61,7 @@ private:
   llvm::SmallVector<mlir::Operation *> created;
   /// The nodes that have results, so that a region can forget its own.
   llvm::SmallVector<Node *> bound;
+  std::array<mlir::IntegerAttr, 64> recentIndices = {};
   llvm::StringMap<mlir::OperationName> names;
 };
 

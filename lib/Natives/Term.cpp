@@ -2,17 +2,22 @@
 
 #include "refold/Term.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace refold;
 
+static Operation *definingOp(Term term) {
+  Value value = term.getValue();
+  return value ? value.getDefiningOp() : nullptr;
+}
+
 std::optional<int64_t> Term::getConstantOfOp() const {
-  Value value = getValue();
-  if (!value || !(value.getType().isIndex() || value.getType().isInteger(1)))
-    return std::nullopt;
   auto integer = dyn_cast_or_null<IntegerAttr>(constantAttribute(*this));
-  if (!integer)
+  if (!integer ||
+      !(integer.getType().isIndex() || integer.getType().isInteger(1)) ||
+      (getValue() && getValue().getType() != integer.getType()))
     return std::nullopt;
   return static_cast<int64_t>(integer.getValue().getZExtValue());
 }
@@ -22,14 +27,12 @@ Attribute refold::constantAttribute(Term term) {
     return node->opcode == Opcode::Constant ? node->attributes[0].getValue()
                                             : Attribute();
   Attribute constant;
-  if (Value value = term.getValue())
-    matchPattern(value, m_Constant(&constant));
+  Operation *op = definingOp(term);
+  if (auto plain = dyn_cast_or_null<arith::ConstantOp>(op))
+    return plain.getValue();
+  if (op && op->getNumOperands() == 0)
+    matchPattern(op, m_Constant(&constant));
   return constant;
-}
-
-static Operation *definingOp(Term term) {
-  Value value = term.getValue();
-  return value ? value.getDefiningOp() : nullptr;
 }
 
 StringRef refold::producerName(Term term) {

@@ -16,21 +16,30 @@ static Type elementType(Call &call, Term value) {
 }
 
 static std::optional<bool> hasTrait(Type type, StringRef trait) {
-  auto tensor = dyn_cast<RankedTensorType>(type);
-  auto vector = dyn_cast<VectorType>(type);
-  auto shaped = dyn_cast<ShapedType>(type);
-  return llvm::StringSwitch<std::optional<bool>>(trait)
-      .Case("index", type.isIndex())
-      .Case("integer", type.isSignlessInteger())
-      .Case("float", isa<FloatType>(type))
-      .Case("tensor", isa<TensorType>(type))
-      .Case("memref", isa<BaseMemRefType>(type))
-      .Case("vector", bool(vector))
-      .Case("ranked", shaped && shaped.hasRank())
-      .Case("static", shaped && shaped.hasStaticShape())
-      .Case("encoded", tensor && tensor.getEncoding())
-      .Case("scalable", vector && vector.isScalable())
-      .Default(std::nullopt);
+  using Test = bool (*)(Type);
+  Test test =
+      llvm::StringSwitch<Test>(trait)
+          .Case("index", [](Type t) { return t.isIndex(); })
+          .Case("integer", [](Type t) { return t.isSignlessInteger(); })
+          .Case("float", [](Type t) { return isa<FloatType>(t); })
+          .Case("tensor", [](Type t) { return isa<TensorType>(t); })
+          .Case("memref", [](Type t) { return isa<BaseMemRefType>(t); })
+          .Case("vector", [](Type t) { return isa<VectorType>(t); })
+          .Case("ranked",
+                [](Type t) {
+                  return isa<RankedTensorType, MemRefType, VectorType>(t);
+                })
+          .Case("encoded",
+                [](Type t) {
+                  return isa<RankedTensorType>(t) &&
+                         cast<RankedTensorType>(t).getEncoding();
+                })
+          .Case("scalable",
+                [](Type t) {
+                  return isa<VectorType>(t) && cast<VectorType>(t).isScalable();
+                })
+          .Default(nullptr);
+  return test ? std::optional(test(type)) : std::nullopt;
 }
 
 static Term is(Call &call, Type type, Attribute what) {
@@ -42,7 +51,7 @@ static Term is(Call &call, Type type, Attribute what) {
     return Term::boolean(*answer);
   return call.fail(refold::detail::describeMismatch(
       what, "a type or one of \"index\", \"integer\", \"float\", \"tensor\", "
-            "\"memref\", \"vector\", \"ranked\", \"static\", \"encoded\" and "
+            "\"memref\", \"vector\", \"ranked\", \"encoded\" and "
             "\"scalable\""));
 }
 
@@ -111,7 +120,7 @@ NativeGroup refold::typeNatives() {
        native<is>("Is", "subject, what",
                   "Whether a type is the given type, or is `\"index\"`, "
                   "`\"integer\"` (signless), `\"float\"`, `\"tensor\"`, "
-                  "`\"memref\"`, `\"vector\"`, `\"ranked\"`, `\"static\"`, "
+                  "`\"memref\"`, `\"vector\"`, `\"ranked\"`, "
                   "`\"encoded\"` or `\"scalable\"`."),
        native<sameType>("SameType", "a, b",
                         "Declines unless the types are equal."),

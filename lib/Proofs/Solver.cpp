@@ -59,7 +59,7 @@ std::optional<z3::model> Solver::findSmallModel(const Exprs &facts) {
 
   std::optional<z3::model> model;
   constexpr unsigned quick = 1000;
-  // Guessing beats solving for the bits of floats. These are near 2 in each
+  // Guessing beats solving for the bits of floats. These are moderate in each
   // format.
   std::mt19937_64 random(1);
   for (int guess = 0; guess < 16 && !lanes.empty(); ++guess) {
