@@ -221,7 +221,9 @@ Interpreter::Outcome Interpreter::match(const Rule &newRule, Operation *root) {
     if (!first || first->getName() != *newRule.firstProducer)
       return Outcome::Declines;
   }
-  rule = &newRule;
+  rule = newRule.withSteps();
+  if (!rule)
+    return Outcome::Fails;
   lastStep = nullptr;
   call.reset();
   call.status = Call::Status::Ok;

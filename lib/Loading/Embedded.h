@@ -9,14 +9,23 @@
 
 namespace refold {
 
+/// Enough of a rule to select it and to tell that an op cannot match. Most runs
+/// need few rules, so the rest is read only on first use.
+struct EmbeddedRule {
+  /// Its position in `embeddedFiles`, and its line there.
+  unsigned file, line;
+  unsigned benefit;
+  std::string_view name, equation, root, firstProducer, bytecode;
+};
+
 struct EmbeddedFile {
   /// Relative to `rules/` or `transforms/`.
   std::string_view path;
   std::string_view text;
-  /// Empty for a script, and for a file of helpers only.
-  std::string_view bytecode;
 };
 
+extern const EmbeddedRule *const embeddedRules;
+extern const unsigned embeddedRuleCount;
 extern const EmbeddedFile *const embeddedFiles;
 extern const unsigned embeddedFileCount;
 

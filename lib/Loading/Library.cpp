@@ -99,9 +99,9 @@ Library::Library(Location from)
 
 std::vector<std::string> Library::packFiles() const {
   std::set<std::string> names;
-  for (const EmbeddedFile &file : allEmbedded())
-    if (!file.bytecode.empty())
-      names.emplace(StringRef(file.path).drop_back(sourceSuffix.size()));
+  for (const EmbeddedRule &rule : ArrayRef(embeddedRules, embeddedRuleCount))
+    names.emplace(StringRef(embeddedFiles[rule.file].path)
+                      .drop_back(sourceSuffix.size()));
   for (const auto &[name, path] : overrides)
     names.insert(name);
   return {names.begin(), names.end()};
@@ -152,25 +152,55 @@ FailureOr<Source> Library::flatten(const SourceFile &file) {
       from.getContext());
 }
 
-RuleFilePtr Library::translate(ModuleOp module) {
+static RuleFilePtr translateWith(const NativeTable &natives, ModuleOp module) {
   if (!module)
     return nullptr;
-  FailureOr<RuleFile> rules = translateRules(module, dialect.natives);
+  FailureOr<RuleFile> rules = translateRules(module, natives);
   return failed(rules) ? nullptr
                        : std::make_shared<RuleFile>(std::move(*rules));
+}
+
+RuleFilePtr Library::translate(ModuleOp module) {
+  return translateWith(dialect.natives, module);
 }
 
 RuleFilePtr Library::loadBytecode(llvm::MemoryBufferRef bytes) {
   return translate(readRuleFile(bytes, from.getContext()).get());
 }
 
+static Rule deferredRule(const EmbeddedRule &embedded, RefoldDialect &dialect) {
+  MLIRContext *context = dialect.getContext();
+  StringRef path = embeddedFiles[embedded.file].path;
+  auto opNamed = [&](StringRef name) {
+    return name.empty() ? std::nullopt
+                        : std::optional(OperationName(name, context));
+  };
+  Rule rule{StringAttr::get(context, embedded.name),
+            StringAttr::get(context, embedded.equation),
+            FileLineColLoc::get(StringAttr::get(context, "rules/" + path),
+                                embedded.line, 1),
+            embedded.benefit,
+            opNamed(embedded.root),
+            opNamed(embedded.firstProducer)};
+  rule.deferred = std::make_shared<Rule::Deferred>();
+  rule.deferred->load = [&embedded, &dialect, path] {
+    return translateWith(
+        dialect.natives,
+        readRuleFile({StringRef(embedded.bytecode), path}, dialect.getContext())
+            .get());
+  };
+  return rule;
+}
+
 RuleFilePtr Library::loadEmbedded(const EmbeddedFile &file) {
-  RuleFilePtr &rules = dialect.embeddedRules[&file];
-  if (file.bytecode.empty())
-    return std::make_shared<RuleFile>();
-  if (!rules)
-    rules = loadBytecode({StringRef(file.bytecode), StringRef(file.path)});
-  return rules;
+  RuleFilePtr &cached = dialect.embeddedRules[&file];
+  if (cached)
+    return cached;
+  auto rules = std::make_shared<RuleFile>();
+  for (const EmbeddedRule &rule : ArrayRef(embeddedRules, embeddedRuleCount))
+    if (&embeddedFiles[rule.file] == &file)
+      rules->push_back(deferredRule(rule, dialect));
+  return cached = rules;
 }
 
 RuleFilePtr Library::loadPath(StringRef path) {
@@ -215,8 +245,7 @@ LogicalResult Library::loadFromPack(ArrayRef<std::string> names,
         continue;
       }
     }
-    if (!loaded.emplace_back(loadEmbedded(*embeddedAt(fileName))))
-      return failure();
+    loaded.push_back(loadEmbedded(*embeddedAt(fileName)));
   }
 
   // An edited include touches many files.

@@ -1,5 +1,7 @@
 #include "Loading/Rule.h"
 
+#include "mlir/Dialect/PDL/IR/PDLOps.h"
+
 using namespace mlir;
 using namespace refold;
 
@@ -16,6 +18,27 @@ InFlightDiagnostic Rule::emitError(Location where) const {
     error.attachNote(Location(step)) << "in this helper";
   error << "rule '" << name.getValue() << "': ";
   return error;
+}
+
+const Rule *Rule::withSteps() const {
+  if (!deferred)
+    return this;
+  std::call_once(deferred->once, [&] { deferred->loaded = deferred->load(); });
+  return deferred->loaded ? deferred->loaded->data() : nullptr;
+}
+
+std::pair<StringRef, StringRef> refold::leadingOps(Operation *pattern) {
+  Value rootValue = cast<pdl::PatternOp>(pattern).getRewriter().getRoot();
+  auto root = rootValue ? rootValue.getDefiningOp<pdl::OperationOp>() : nullptr;
+  if (!root)
+    return {};
+  auto first = root.getOperandValues().empty()
+                   ? nullptr
+                   : root.getOperandValues()[0].getDefiningOp<pdl::ResultOp>();
+  auto producer =
+      first ? first.getParent().getDefiningOp<pdl::OperationOp>() : nullptr;
+  return {root.getOpName().value_or(""),
+          producer ? producer.getOpName().value_or("") : ""};
 }
 
 std::string refold::suggest(StringRef typo, ArrayRef<StringRef> candidates) {

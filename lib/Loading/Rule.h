@@ -7,6 +7,8 @@
 
 #include "mlir/IR/BuiltinOps.h"
 
+#include <mutex>
+
 namespace refold {
 
 class NativeTable;
@@ -74,6 +76,17 @@ struct Rule {
   unsigned slotCount = 1;
   std::vector<Step> match = {}, rewrite = {};
 
+  /// Set while `match` and `rewrite` are yet to be loaded.
+  struct Deferred {
+    std::function<std::shared_ptr<const std::vector<Rule>>()> load;
+    std::once_flag once;
+    std::shared_ptr<const std::vector<Rule>> loaded;
+  };
+  std::shared_ptr<Deferred> deferred = {};
+
+  /// This rule with its steps. Null after an error.
+  const Rule *withSteps() const;
+
   /// Starts an error that names this rule, about the step at `where`.
   mlir::InFlightDiagnostic emitError(mlir::Location where) const;
 };
@@ -83,6 +96,11 @@ using RuleFile = std::vector<Rule>;
 /// Checks every pattern of a compiled module and turns it into a rule.
 llvm::FailureOr<RuleFile> translateRules(mlir::ModuleOp module,
                                          const NativeTable &natives);
+
+/// The names of the root of a `pdl.pattern`, and of the op that must define its
+/// first operand; empty for any op.
+std::pair<llvm::StringRef, llvm::StringRef>
+leadingOps(mlir::Operation *pattern);
 
 /// "; did you mean 'x'?" for the nearest of `candidates`, if one is near.
 std::string suggest(llvm::StringRef typo,

@@ -359,9 +359,8 @@ LogicalResult Translator::translate(pdl::PatternOp pattern) {
                      16);
   if (failed(matchOp(rootOp, /*slot=*/0, /*title=*/"")))
     return failure();
-  if (rule.match.size() > 1 && rule.match[0].code == Code::Operands &&
-      !rule.match[0].group.isRange && rule.match[1].code == Code::Producer)
-    rule.firstProducer = rule.match[1].name;
+  if (StringRef producer = leadingOps(pattern).second; !producer.empty())
+    rule.firstProducer = OperationName(producer, pattern.getContext());
 
   for (Operation &op : pattern.getBodyRegion().front().without_terminator())
     if (failed(evaluate(&op)))

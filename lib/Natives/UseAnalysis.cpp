@@ -58,16 +58,22 @@ static SmallVector<Value> sourcesOf(Operation *view) {
   return sources;
 }
 
+/// Whether the elements may not be evenly spaced in the source.
 static bool leavesGaps(tensor::ExtractSliceOp slice) {
-  auto sizes =
-      llvm::zip_equal(slice.getStaticSizes(), slice.getSourceType().getShape());
-  bool isOutermost = true;
-  for (auto [size, whole] : sizes) {
-    if (!isOutermost && (size != whole || ShapedType::isDynamic(size)))
+  ArrayRef<int64_t> sizes = slice.getStaticSizes(),
+                    strides = slice.getStaticStrides();
+  ArrayRef<int64_t> whole = slice.getSourceType().getShape();
+  size_t outermost =
+      llvm::find_if(sizes, [](int64_t size) { return size != 1; }) -
+      sizes.begin();
+  for (size_t dim = outermost + 1; dim < sizes.size(); ++dim) {
+    std::array<int64_t, 4> numbers = {sizes[dim], strides[dim], whole[dim],
+                                      strides[dim - 1]};
+    if (llvm::any_of(numbers, [](int64_t number) { return number < 0; }) ||
+        times(numbers[0], numbers[1]) != times(numbers[2], numbers[3]))
       return true;
-    isOutermost &= size == 1;
   }
-  return !slice.hasUnitStride();
+  return false;
 }
 
 Value UseAnalysis::copyBehind(Value tensor) {

@@ -233,9 +233,10 @@ def broadcast(p, t):
 def tiling(p, rank, tiled, tiles, static):
     """An order of the outer dims, and the attributes of a pack or unpack."""
     order = p.permutation(rank) if p.chance() else None
+    sizes = [n if known else p.argument(n, "index") for n, known in zip(tiles, static)]
     return order or list(range(rank)), (
         f"outer_dims_perm = {order} " * bool(order) +
-        f"inner_dims_pos = {tiled} inner_tiles = [{listed(n if known else p.argument(n, 'index') for n, known in zip(tiles, static))}]")
+        f"inner_dims_pos = {tiled} inner_tiles = [{listed(sizes)}]")
 
 
 def pack(p, t):

@@ -33,9 +33,11 @@ def geomean(numbers: Sequence[float]) -> float:
 def compile_library(module: str, path: Path, cpu: str = "native") -> Path:
     """Compiles a module of the LLVM dialect at -O3 to a shared library."""
     code = run([LLVM / "mlir-translate", "--mlir-to-llvmir"], module)
-    target = ["-O3", f"-mcpu={cpu}", f"-mtriple={run([LLVM / 'llvm-config', '--host-target']).strip()}"]
+    triple = run([LLVM / "llvm-config", "--host-target"]).strip()
+    target = ["-O3", f"-mcpu={cpu}", f"-mtriple={triple}"]
     code = run([LLVM / "opt", "-S", *target], code)
-    code = run([LLVM / "llc", *target, "--relocation-model=pic", "--align-all-nofallthru-blocks=6"], code)
+    code = run([LLVM / "llc", *target, "--relocation-model=pic",
+                "--align-all-nofallthru-blocks=6"], code)
     run([LLVM / "clang", "-shared", "-x", "assembler", "-", "-o", path,
          f"-L{LLVM}/../lib", f"-Wl,-rpath,{LLVM}/../lib", "-lmlir_c_runner_utils"], code)
     return path

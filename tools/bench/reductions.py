@@ -23,12 +23,13 @@ INPUT_BYTES = 16384
 
 def stock_pipelines(folder: Path) -> list[list[str]]:
     """Both stock strategies, with each way to lower the transposes they make."""
-    afterwards = [[], ["--canonicalize", "--cse"]]
+    afterwards: list[list[str]] = [[], ["--canonicalize", "--cse"]]
     for number, how in enumerate(['"eltwise"', '"shuffle_1d"', '"shuffle_16x16"',
                                   '"shuffle_16x16" avx2_lowering_strategy = true']):
         script = folder / f"transposes{number}.mlir"
         script.write_text(f"""module attributes {{transform.with_named_sequence}} {{
-          transform.named_sequence @__transform_main(%m: !transform.any_op {{transform.readonly}}) {{
+          transform.named_sequence @__transform_main(
+              %m: !transform.any_op {{transform.readonly}}) {{
             transform.apply_patterns to %m {{
               transform.apply_patterns.vector.lower_transpose lowering_strategy = {how}
             }} : !transform.any_op
@@ -65,13 +66,15 @@ def kernel(case: str, register_bits: int) -> tuple[str, int]:
         for d, n in enumerate(shape):
             ends += (f"%n{d} = arith.constant {n + 1} : index\n"
                      f"%end{d} = arith.remui %scrambled, %n{d} : index\n")
-        ends += f"%m = vector.create_mask {', '.join(f'%end{d}' for d in range(len(shape)))} : {mask}"
+        names = ", ".join(f"%end{d}" for d in range(len(shape)))
+        ends += f"%m = vector.create_mask {names} : {mask}"
         reduce = f"vector.mask %m {{ {reduce} }} : {mask} -> {result}"
     load, store = f"memref.load {write} : {tensor_out}", f"memref.store %r, {write} : {tensor_out}"
     if kept:
         load = f"vector.transfer_read {write}, %pad {write_flags} : {tensor_out}, {result}"
         store = f"vector.transfer_write %r, {write} {write_flags} : {result}, {tensor_out}"
-    return f"""module attributes {{dlti.map = #dlti.map<"max_vector_op_width" = {register_bits}>}} {{
+    target = f'#dlti.map<"max_vector_op_width" = {register_bits}>'
+    return f"""module attributes {{dlti.map = {target}}} {{
       func.func @kernel(%in: {tensor_in}, %out: {tensor_out}) {{
         %c0 = arith.constant 0 : index
         %prime = arith.constant 7919 : index

@@ -89,7 +89,7 @@ def main() -> None:
                     runs = [[pass_time([LLVM / "mlir-opt", path, *flags])
                              for flags in (job.stock, sequence(job.sequence), as_pass)]
                             for _ in range(RUNS if ops < 100_000 else 3)]
-                    stock, script, direct = map(min, zip(*runs))
+                    stock, script, direct = (min(run[i] for run in runs) for i in range(3))
                     ratios.append(stock / script)
                     print(f"| {job.name} | {ops:,} | {ops // size:,} | {stock:.1f} | "
                           f"{script:.1f} | {direct:.1f} | {ratios[-1]:.1f} |", flush=True)

@@ -11,7 +11,7 @@
 #include <time.h>
 
 typedef void (*Kernel)(void *, void *);
-enum { MaxKernels = 64, Rounds = 61, Page = 4096 };
+enum { MaxKernels = 64, Rounds = 151, Page = 4096 };
 
 static double timeOf(Kernel kernel, void *input, void *output, long calls) {
   struct timespec start;
@@ -67,8 +67,12 @@ int main(int argc, char **argv) {
                     argv[3 + i]);
       return 1;
     }
-    best[i] = timeOf(kernels[i], input, output, 4);
-    calls[i] = 1 + (long)(1e5 / best[i]);
+    // Enough calls for a tenth of a millisecond, once the caches are warm.
+    calls[i] = 1;
+    while ((best[i] = timeOf(kernels[i], input, output, calls[i])) *
+               (double)calls[i] <
+           1e5)
+      calls[i] *= 2;
   }
   for (int round = 0; round < Rounds; ++round) {
     for (int i = 0; i < count; ++i) {

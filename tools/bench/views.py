@@ -14,7 +14,7 @@ TO_LLVM = """--one-shot-bufferize --buffer-deallocation-pipeline --convert-buffe
 # Each makes %view, of half the rows of %t or more, from the matrix %t of type TYPE.
 VIEWS = {
     "contiguous": "%view = tensor.cast %t : TYPE to TYPE",
-    "sliced": "%view = tensor.extract_slice %t[0, 0] [SIZE, HALF] [1, 2] : TYPE to NARROW",
+    "sliced": "%view = tensor.extract_slice %t[0, 0] [SIZE, HALF] [1, 1] : TYPE to NARROW",
     "transposed": """%init = tensor.empty(BOTH) : TYPE
       %view = linalg.transpose ins(%t : TYPE) outs(%init : TYPE) permutation = [1, 0]""",
     "padded": """%view = tensor.pad %t low[1, 1] high[1, 1] {

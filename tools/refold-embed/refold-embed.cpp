@@ -6,9 +6,11 @@
 
 #include "Loading/Compiler.h"
 #include "Loading/Format.h"
+#include "Loading/Rule.h"
 #include "Natives/Table.h"
 
 #include "mlir/Dialect/PDL/IR/PDL.h"
+#include "mlir/Dialect/PDL/IR/PDLOps.h"
 #include "mlir/IR/Threading.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/InitLLVM.h"
@@ -20,7 +22,7 @@ using namespace refold;
 namespace {
 struct Entry {
   SourceFile file;
-  std::string bytecode;
+  OwningOpRef<ModuleOp> module;
 };
 } // namespace
 
@@ -31,6 +33,22 @@ static void printBytes(raw_ostream &os, StringRef bytes) {
   os << "\", " << bytes.size() << "},\n";
 }
 
+static void printRule(raw_ostream &os, size_t file, pdl::PatternOp pattern) {
+  auto [root, firstProducer] = leadingOps(pattern);
+  OwningOpRef<ModuleOp> alone = ModuleOp::create(pattern.getLoc());
+  alone->push_back(pattern.clone());
+  os << "  {" << file << ", "
+     << cast<FileLineColLoc>(pattern.getLoc()).getLine() << ", "
+     << pattern.getBenefit() << ",\n";
+  for (StringRef text :
+       {*pattern.getSymName(),
+        pattern->getAttrOfType<StringAttr>(equationAttrName).getValue(), root,
+        firstProducer})
+    printBytes(os, text);
+  printBytes(os, writeRuleFile(*alone));
+  os << "  },\n";
+}
+
 static void printEntries(raw_ostream &os, ArrayRef<Entry> entries) {
   os << "#include \"Loading/Embedded.h\"\n"
         "static constexpr refold::EmbeddedFile files[] = {\n";
@@ -38,12 +56,19 @@ static void printEntries(raw_ostream &os, ArrayRef<Entry> entries) {
     os << "  {\n";
     printBytes(os, StringRef(entry.file.path).split('/').second);
     printBytes(os, entry.file.text);
-    printBytes(os, entry.bytecode);
     os << "  },\n";
   }
-  os << "};\nconst refold::EmbeddedFile *const refold::embeddedFiles = files;\n"
-     << "const unsigned refold::embeddedFileCount = " << entries.size()
-     << ";\n";
+  os << "};\nstatic constexpr refold::EmbeddedRule rules[] = {\n";
+  for (auto [file, entry] : llvm::enumerate(entries))
+    if (entry.module)
+      for (pdl::PatternOp pattern : entry.module.get().getOps<pdl::PatternOp>())
+        printRule(os, file, pattern);
+  os << "};\nnamespace refold {\n"
+        "const EmbeddedFile *const embeddedFiles = files;\n"
+        "const EmbeddedRule *const embeddedRules = rules;\n"
+        "const unsigned embeddedFileCount = sizeof(files) / sizeof(*files);\n"
+        "const unsigned embeddedRuleCount = sizeof(rules) / "
+        "sizeof(*rules);\n}\n";
 }
 
 static void write(StringRef path, function_ref<void(raw_ostream &)> print) {
@@ -72,7 +97,7 @@ int main(int argc, char **argv) {
                                  UnknownLoc::get(&context));
     if (failed(file))
       return 1;
-    entries.push_back({{path, file->text, /*isOnDisk=*/false}, ""});
+    entries.push_back({{path, file->text, /*isOnDisk=*/false}, nullptr});
   }
   auto findInclude = [&](StringRef name) -> std::optional<SourceFile> {
     if (name == "natives.pdll")
@@ -89,10 +114,8 @@ int main(int argc, char **argv) {
         Source::flatten(entry.file, findInclude, &context);
     if (failed(source))
       return failure();
-    OwningOpRef<ModuleOp> module = compile(*source, natives);
-    if (module && !module->getBody()->empty())
-      entry.bytecode = writeRuleFile(*module);
-    return success(bool(module));
+    entry.module = compile(*source, natives);
+    return success(bool(entry.module));
   };
   if (failed(failableParallelForEach(&context, entries, compileEntry)))
     return 1;

@@ -53,7 +53,8 @@ FAULTS = [
      "Or(True(), Equal(SumsBefore(Not(IsUnit(sizes))"),
     # A maximum in place of a broadcast.
     ("BroadcastTwo", "shape/broadcast", "Select(Equal(x, One()), y, x)", "Max(x, y)"),
-    ("BroadcastTwo", "shape/broadcast", "If(Less(i, padding), One()", "If(Less(i, padding), Zero()"),
+    ("BroadcastTwo", "shape/broadcast", "If(Less(i, padding), One()",
+     "If(Less(i, padding), Zero()"),
     ("IsBroadcastableTwo", "shape/broadcast", "Or(Equal(x, One()), Equal(y, One()))",
      "Equal(x, One())"),
     ("ShapeEqMany", "shape/values", "And(Equal(Count(a), Count(b)),", "And(True(),"),
@@ -101,7 +102,8 @@ def plant(fault):
             ["refold", "verify", f"--rules={home}", f"--reproducer={program}", "--timeout=20",
              targets], text=True, capture_output=True,
             env={**os.environ, "REFOLD_RULE_PATH": str(rules)})
-        if done.returncode != 1 or f"'{rule}' is refuted" not in done.stdout or not program.exists():
+        is_refuted = done.returncode == 1 and f"'{rule}' is refuted" in done.stdout
+        if not is_refuted or not program.exists():
             return f"{fault} is not refuted:\n{done.stdout[-700:]}{done.stderr[:700]}"
         try:
             printed = run_lowered(program.read_text())
