@@ -102,7 +102,8 @@ static void failApplyPatterns(transform::TransformState &state,
           ->getArgument(0);
   auto running =
       transform::MergeHandlesOp::create(builder, location, handle, UnitAttr());
-  auto later = transform::MergeHandlesOp::create(builder, location, handle, UnitAttr());
+  auto later =
+      transform::MergeHandlesOp::create(builder, location, handle, UnitAttr());
   OwningOpRef<ModuleOp> owner = ModuleOp::create(location);
   owner->getBodyRegion().takeBody(script);
 

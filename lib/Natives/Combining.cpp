@@ -90,7 +90,8 @@ static Term balancedTree(Call &call, CombiningKindAttr kind, Terms values) {
   if (half == 0)
     return values[0];
   Term left = balancedTree(call, kind, values.take_front(half));
-  return combineTwo(call, kind, balancedTree(call, kind, values.drop_front(half)), left);
+  return combineTwo(call, kind,
+                    balancedTree(call, kind, values.drop_front(half)), left);
 }
 
 static Terms tree(Call &call, CombiningKindAttr kind, Terms values,

@@ -237,7 +237,8 @@ static SmallVector<Term, 4> castChain(Term tensor) {
 
 Term Planner::dim(Term shaped, Term position) {
   // Rank 0 has no size to ask for, and no op may ask.
-  if (auto type = cast<ShapedType>(typeOf(shaped)); type.hasRank() && type.getRank() == 0)
+  if (auto type = cast<ShapedType>(typeOf(shaped));
+      type.hasRank() && type.getRank() == 0)
     return Term::index(0);
   if (std::optional<int64_t> known = position.getConstant()) {
     for (Term source : castChain(shaped)) {

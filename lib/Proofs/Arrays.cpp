@@ -33,9 +33,12 @@ Expr Evaluator::times(const Expr &a, const Expr &b) {
   if (a.is_numeral() || b.is_numeral())
     return a * b;
   // Named, so that equal factors give equal products without any arithmetic.
-  Expr result = z3::function("times", z3.int_sort(), z3.int_sort(), z3.int_sort())(a, b);
-  assume(result == (a.is_ite() ? ite(a.arg(0), a.arg(1) * b, a.arg(2) * b) : a * b));
-  return a.is_ite() || b.is_ite() || z3::eq(a.decl(), result.decl()) ? result : a * b;
+  Expr result =
+      z3::function("times", z3.int_sort(), z3.int_sort(), z3.int_sort())(a, b);
+  assume(result ==
+         (a.is_ite() ? ite(a.arg(0), a.arg(1) * b, a.arg(2) * b) : a * b));
+  return a.is_ite() || b.is_ite() || z3::eq(a.decl(), result.decl()) ? result
+                                                                     : a * b;
 }
 
 Expr Evaluator::product(const Exprs &factors) {

@@ -171,7 +171,12 @@ Verdict Prover::Attempt::run(Solver::Effort effort) {
     compare(old, value);
   // What is out of bounds has no value to compare, so such faults come first.
   for (const Obligation &obligation : e.obligations)
-    goals.insert(goals.begin(), {obligation.condition, obligation.fault, {}, {}, {}, obligation.isOverflow});
+    goals.insert(goals.begin(), {obligation.condition,
+                                 obligation.fault,
+                                 {},
+                                 {},
+                                 {},
+                                 obligation.isOverflow});
   // The terms of the new code are right only if it does not overflow.
   std::stable_partition(goals.begin(), goals.end(),
                         [](const Goal &goal) { return goal.isOverflow; });
@@ -192,16 +197,18 @@ Verdict Prover::Attempt::run(Solver::Effort effort) {
     mayOverflow = goal.isOverflow;
     if (answer.model && !e.approximated.empty())
       return {Outcome::Unsupported, e.approximated};
-    if (answer.model)
-      return {Outcome::Refuted,
-              describe(e, *answer.model, goal),
-              {},
-              state.buildsReproducers
-                  ? buildReproducer(e, *answer.model, goal, firing)
-                  : nullptr};
-    verdict = {Outcome::Unknown,
-               "could not rule out in time that " + goal.fault};
-    if (effort != Solver::Effort::Refuting || goal.isOverflow)
+    // Another goal may still have a counterexample with smaller numbers.
+    if (answer.model && (answer.isSmall || verdict.outcome != Outcome::Refuted))
+      verdict = {Outcome::Refuted,
+                 describe(e, *answer.model, goal),
+                 {},
+                 state.buildsReproducers
+                     ? buildReproducer(e, *answer.model, goal, firing)
+                     : nullptr};
+    else if (verdict.outcome != Outcome::Refuted)
+      verdict = {Outcome::Unknown,
+                 "could not rule out in time that " + goal.fault};
+    if (effort != Solver::Effort::Refuting || goal.isOverflow || answer.isSmall)
       break;
   }
   return verdict;

@@ -63,8 +63,10 @@ Value Writer::tensorFor(const Symbol &symbol, Type element) {
   for (int64_t i : llvm::seq(type.getNumElements()))
     elements.push_back(valueIn(model, symbol.atFlat(e.integer(i)), element));
   // A copy, so that a read out of bounds is not folded away.
-  Value constant = arith::ConstantOp::create(builder, DenseElementsAttr::get(type, elements));
-  return bufferization::AllocTensorOp::create(builder, type, ValueRange(), constant);
+  Value constant = arith::ConstantOp::create(
+      builder, DenseElementsAttr::get(type, elements));
+  return bufferization::AllocTensorOp::create(builder, type, ValueRange(),
+                                              constant);
 }
 
 Value Writer::constantFor(const Symbol &symbol, Type type) {
@@ -141,7 +143,8 @@ OwningOpRef<ModuleOp> proofs::buildReproducer(Evaluator &e,
                                               const Firing &firing) {
   Writer writer(e, model, firing.replaced->getLoc());
   ImplicitLocOpBuilder &builder = writer.builder;
-  builder.getContext()->loadDialect<bufferization::BufferizationDialect, func::FuncDialect>();
+  builder.getContext()
+      ->loadDialect<bufferization::BufferizationDialect, func::FuncDialect>();
   OwningOpRef<ModuleOp> module = ModuleOp::create(builder.getLoc());
   builder.setInsertionPointToEnd(module->getBody());
   builder.setInsertionPointToEnd(
@@ -189,18 +192,20 @@ FailureOr<std::string> proofs::lowerForRunner(ModuleOp reproducer) {
     return failure();
   registerAllPasses();
   PassManager passes(reproducer.getContext());
-  FailureOr<RuleSet> reshapes = RuleSet::load({"ExtractOfExpand"}, reproducer.getLoc());
+  FailureOr<RuleSet> reshapes =
+      RuleSet::load({"ExtractOfExpand"}, reproducer.getLoc());
   // Stock MLIR cannot lower the shape dialect's own types, nor every reshape.
-  if (failed(applySequence("refold_lower_shapes", reproducer)) || failed(reshapes) || failed(reshapes->apply(reproducer)) ||
+  if (failed(applySequence("refold_lower_shapes", reproducer)) ||
+      failed(reshapes) || failed(reshapes->apply(reproducer)) ||
       failed(parsePassPipeline(
-"generate-runtime-verification,"
-"func.func(lower-vector-multi-reduction,lower-vector-mask),"
-"convert-elementwise-to-linalg,one-shot-bufferize,"
-"convert-linalg-to-loops,convert-vector-to-scf,"
-"expand-strided-metadata,affine-expand-index-ops,lower-affine,"
-"convert-scf-to-cf,convert-vector-to-llvm,convert-arith-to-llvm,"
-"finalize-memref-to-llvm,convert-to-llvm,reconcile-unrealized-casts",
-passes)) ||
+          "generate-runtime-verification,"
+          "func.func(lower-vector-multi-reduction,lower-vector-mask),"
+          "convert-elementwise-to-linalg,one-shot-bufferize,"
+          "convert-linalg-to-loops,convert-vector-to-scf,"
+          "expand-strided-metadata,affine-expand-index-ops,lower-affine,"
+          "convert-scf-to-cf,convert-vector-to-llvm,convert-arith-to-llvm,"
+          "finalize-memref-to-llvm,convert-to-llvm,reconcile-unrealized-casts",
+          passes)) ||
       failed(passes.run(reproducer)))
     return failure();
   std::string text;

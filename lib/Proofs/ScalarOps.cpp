@@ -113,7 +113,9 @@ static std::optional<Expr> onIndices(Evaluator &e, Operation *op,
                                      StringRef name, const Expr &a,
                                      const Expr &b) {
   if (name == "addi" || name == "subi" || name == "muli") {
-    Expr exact = name == "addi" ? a + b : name == "subi" ? a - b : e.times(a, b);
+    Expr exact = name == "addi"   ? a + b
+                 : name == "subi" ? a - b
+                                  : e.times(a, b);
     return e.inIndexRange(op, exact);
   }
   if (name.starts_with("min") || name.starts_with("max")) {

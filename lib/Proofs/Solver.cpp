@@ -79,8 +79,8 @@ std::optional<z3::model> Solver::findSmallModel(const Exprs &facts) {
     Exprs bounded = facts;
     for (const Expr &number : numbers)
       bounded.push_back(-limit <= number && number <= limit);
-    if (numbers.empty() ||
-        check(bounded, solverFor(e.z3, 0), quick, &model) == z3::sat)
+    if (check(bounded, solverFor(e.z3, 0), quick, &model) == z3::sat ||
+        numbers.empty())
       break;
   }
   return model;
@@ -108,12 +108,12 @@ Solver::Answer Solver::prove(const Expr &goal, Effort effort) {
     if (check(facts, solverFor(e.z3, round), slice, &model) == z3::unsat)
       return {true};
     if (round == strategyCount && !model && (small = findSmallModel(facts)))
-      return {false, small};
+      return {false, small, true};
   }
   if (!model)
     return {false};
   small = findSmallModel(facts);
-  return {false, small ? small : model};
+  return {false, small ? small : model, small.has_value()};
 }
 
 bool Solver::holdsAlways(const Expr &lemma) {

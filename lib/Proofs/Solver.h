@@ -13,6 +13,7 @@ public:
     bool holds;
     /// A counterexample, as small as one could be found.
     std::optional<z3::model> model = {};
+    bool isSmall = false;
   };
 
   Solver(Evaluator &e, unsigned seconds) : e(e), milliseconds(seconds * 1000) {}
