@@ -10,7 +10,7 @@ namespace refold {
 class Budget {
 public:
   /// Allows more for larger IR, where one op can lead through a longer chain.
-  void scaleTo(size_t opCount) { size = opCount; }
+  void allowForOps(size_t opCount) { size += opCount; }
   void refill() { firings = builtOps = 0; }
 
   /// Counts a firing that built `opCount` ops. Once too much is spent, reports

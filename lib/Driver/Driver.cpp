@@ -6,6 +6,7 @@
 
 #include "Driver/Budget.h"
 #include "Driver/Observer.h"
+#include "Driver/Worklist.h"
 #include "Natives/Table.h"
 #include "refold/RuleSet.h"
 
@@ -47,7 +48,8 @@ public:
   std::vector<Operation *> innerScopes;
 
 private:
-  void seed();
+  void survey(Operation *parent, std::vector<Operation *> &roots);
+  LogicalResult sweep(ArrayRef<Operation *> roots);
   void push(Operation *op);
   Outcome rewrite(Operation *op);
   Outcome fire(const Rule &rule);
@@ -63,42 +65,35 @@ private:
   Interpreter interpreter;
   Budget budget;
   bool scopesAreStale = false;
-  /// A stack, with null where an op has been erased.
-  std::vector<Operation *> worklist;
-  DenseMap<Operation *, unsigned> positions;
-  /// The ops that no rule rewrote, and that are still there.
-  DenseSet<Operation *> declined;
+  bool hasChanged = false;
+  Worklist worklist;
+  /// The ops that a rule may still rewrite after a change further away.
+  Worklist declined;
 };
 } // namespace
 
 void Driver::push(Operation *op) {
-  if (!job.rules.rootedAt(op->getName()).empty() &&
-      positions.try_emplace(op, worklist.size()).second)
-    worklist.push_back(op);
+  if (!job.rules.rootedAt(op->getName()).empty())
+    worklist.push(op);
 }
 
-void Driver::seed() {
-  innerScopes.clear();
-  declined.clear();
-  scopesAreStale = false;
-  size_t opCount = 0;
-  scope->walk<WalkOrder::PreOrder>([&](Operation *op) {
-    if (op == scope)
-      return WalkResult::advance();
-    ++opCount;
-    if (!job.rules.rootedAt(op->getName()).empty())
-      worklist.push_back(op);
-    if (op->getNumRegions() == 0 ||
-        !op->hasTrait<OpTrait::IsIsolatedFromAbove>())
-      return WalkResult::advance();
-    innerScopes.push_back(op);
-    return WalkResult::skip();
-  });
-  std::reverse(worklist.begin(), worklist.end());
-  positions.reserve(worklist.size());
-  for (auto [position, op] : llvm::enumerate(worklist))
-    positions[op] = position;
-  budget.scaleTo(opCount);
+/// Finds the inner scopes, and the ops that some rule is rooted at.
+void Driver::survey(Operation *parent, std::vector<Operation *> &roots) {
+  for (Region &region : parent->getRegions()) {
+    for (Block &block : region) {
+      for (Operation &op : block) {
+        budget.allowForOps(1);
+        if (!job.rules.rootedAt(op.getName()).empty())
+          roots.push_back(&op);
+        if (op.getNumRegions() == 0)
+          continue;
+        if (op.hasTrait<OpTrait::IsIsolatedFromAbove>())
+          innerScopes.push_back(&op);
+        else
+          survey(&op, roots);
+      }
+    }
+  }
 }
 
 void Driver::eraseWithDeadProducers(Operation *op) {
@@ -111,11 +106,8 @@ void Driver::eraseWithDeadProducers(Operation *op) {
           candidates.insert(producer);
       if (gone != dead)
         candidates.remove(gone);
-      if (auto found = positions.find(gone); found != positions.end()) {
-        worklist[found->second] = nullptr;
-        positions.erase(found);
-      }
-      declined.erase(gone);
+      worklist.remove(gone);
+      declined.remove(gone);
       scopesAreStale |= gone->getNumRegions() != 0 && !innerScopes.empty();
       shared.forget(gone);
       interpreter.uses.forget(gone);
@@ -157,8 +149,11 @@ void Driver::replace(Operation *op, ValueRange with) {
     }
     shared.replace(from, to);
   }
-  for (Operation *fresh : llvm::reverse(created))
+  for (Operation *fresh : llvm::reverse(created)) {
     push(fresh);
+    scopesAreStale |= fresh->getNumRegions() != 0 && !innerScopes.empty();
+  }
+  hasChanged = true;
   eraseWithDeadProducers(op);
 }
 
@@ -181,7 +176,12 @@ Outcome Driver::fire(const Rule &rule) {
 }
 
 Outcome Driver::rewrite(Operation *op) {
+  std::optional<OperationName> producer = firstProducerOf(op);
+  bool gotAnywhere = false;
   for (const Rule *rule : job.rules.rootedAt(op->getName())) {
+    if (!rule->allowsFirstProducer(producer))
+      continue;
+    gotAnywhere = true;
     Outcome outcome = interpreter.match(*rule, op);
     if (outcome == Outcome::Applies) {
       outcome = Outcome::Declines;
@@ -193,41 +193,50 @@ Outcome Driver::rewrite(Operation *op) {
     if (outcome != Outcome::Declines)
       return outcome;
   }
+  // Any other op comes back by itself if it gets a new operand.
+  if (gotAnywhere)
+    declined.push(op);
   return Outcome::Declines;
 }
 
+LogicalResult Driver::sweep(ArrayRef<Operation *> roots) {
+  worklist.pushInOrder(roots);
+  interpreter.uses.clear();
+  hasChanged = false;
+  size_t rootsLeft = worklist.height();
+  while (!worklist.empty() && !isStopped()) {
+    Operation *op = worklist.pop();
+    if (worklist.height() < rootsLeft) {
+      rootsLeft = worklist.height();
+      budget.refill();
+    }
+    if (rewrite(op) == Outcome::Fails)
+      return failure();
+  }
+  return success();
+}
+
 LogicalResult Driver::run() {
+  std::vector<Operation *> roots;
+  survey(scope, roots);
+  if (failed(sweep(roots)))
+    return failure();
   // A guard may look further than a rewrite's users, so only a sweep in which
   // nothing fires proves that the work is done.
   constexpr int sweepLimit = 64;
-  for (int sweep = 0; sweep < sweepLimit; ++sweep) {
-    seed();
-    interpreter.uses.clear();
-    bool changed = false;
-    size_t seedsLeft = worklist.size();
-    while (!worklist.empty() && !isStopped()) {
-      Operation *op = worklist.back();
-      worklist.pop_back();
-      if (worklist.size() < seedsLeft) {
-        seedsLeft = worklist.size();
-        budget.refill();
-      }
-      if (!op)
-        continue;
-      positions.erase(op);
-      Outcome outcome = rewrite(op);
-      if (outcome == Outcome::Fails)
-        return failure();
-      changed |= outcome == Outcome::Applies;
-      if (outcome == Outcome::Declines)
-        declined.insert(op);
-    }
-    if (isStopped())
-      innerScopes.clear();
-    if (!changed || isStopped() || (declined.empty() && !scopesAreStale))
-      return success();
+  for (int count = 1; hasChanged && !isStopped(); ++count) {
+    if (count == sweepLimit)
+      return budget.reportLoop(scope->getLoc());
+    if (failed(sweep(declined.take())))
+      return failure();
   }
-  return budget.reportLoop(scope->getLoc());
+  if (scopesAreStale) {
+    innerScopes.clear();
+    survey(scope, roots);
+  }
+  if (isStopped())
+    innerScopes.clear();
+  return success();
 }
 
 static LogicalResult rewriteScope(Job &job, Operation *scope) {

@@ -123,10 +123,7 @@ Slot Interpreter::compare(const Step &step) {
 }
 
 Slot Interpreter::invoke(const Step &step) {
-  SmallVector<Slot, 6> arguments;
-  for (unsigned slot : step.inputs)
-    arguments.push_back(slots[slot]);
-  Slot result = step.native->function(call, arguments);
+  Slot result = step.native->function(call, slots.data(), step.inputs.data());
   if (!step.isNegated || call.status == Call::Status::Failed)
     return result;
   if (std::exchange(call.status, Call::Status::Ok) == Call::Status::Ok)
@@ -193,7 +190,8 @@ Slot Interpreter::evaluate(const Step &step) {
 Interpreter::Outcome Interpreter::run(ArrayRef<Step> steps) {
   Operation *root = slots[0].op();
   for (const Step &step : steps) {
-    Slot result = evaluate(step);
+    // Most steps are calls, and they are cheap beside a call of `evaluate`.
+    Slot result = step.code == Code::Call ? invoke(step) : evaluate(step);
     if (step.code != Code::Equal)
       slots[step.output] = result;
     if (!call.stopped())
@@ -215,12 +213,6 @@ Interpreter::Outcome Interpreter::run(ArrayRef<Step> steps) {
 }
 
 Interpreter::Outcome Interpreter::match(const Rule &newRule, Operation *root) {
-  if (newRule.firstProducer && !call.wantsReasons) {
-    Operation *first =
-        root->getNumOperands() ? root->getOperand(0).getDefiningOp() : nullptr;
-    if (!first || first->getName() != *newRule.firstProducer)
-      return Outcome::Declines;
-  }
   rule = newRule.withSteps();
   if (!rule)
     return Outcome::Fails;

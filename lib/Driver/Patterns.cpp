@@ -24,10 +24,8 @@ struct Worker {
     Operation *owner =
         anchor->getParentWithTrait<OpTrait::IsIsolatedFromAbove>();
     if (std::exchange(scope, owner) != owner && owner) {
-      size_t opCount = 0;
-      owner->walk([&](Operation *) { ++opCount; });
-      budget.scaleTo(opCount);
-      budget.refill();
+      budget = {};
+      owner->walk([&](Operation *) { budget.allowForOps(1); });
     }
     return budget.spend(rule, interpreter.getCreated().size(),
                         anchor->getLoc());
@@ -119,7 +117,10 @@ LogicalResult RulesAtRoot::matchAndRewrite(Operation *op,
   // Other patterns change the IR without telling us.
   worker->interpreter.uses.clear();
   Outcome outcome = Outcome::Declines;
+  std::optional<OperationName> producer = firstProducerOf(op);
   for (const Rule *rule : shared->rules.rootedAt(op->getName())) {
+    if (!rule->allowsFirstProducer(producer))
+      continue;
     outcome = worker->interpreter.match(*rule, op);
     if (outcome == Outcome::Applies)
       outcome = fire(*rule, *worker, rewriter);

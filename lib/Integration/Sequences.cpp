@@ -6,13 +6,12 @@
 #include "refold/Registration.h"
 
 #include "mlir/Dialect/Transform/IR/TransformOps.h"
-#include "mlir/Dialect/Transform/IR/Utils.h"
 #include "mlir/Parser/Parser.h"
 
 using namespace mlir;
 using namespace refold;
 
-/// All scripts as one module, parsed once for each context.
+/// The named sequences, parsed once for each context.
 static ModuleOp embeddedScripts(MLIRContext *context) {
   auto *dialect = context->getOrLoadDialect<RefoldDialect>();
   std::lock_guard<std::recursive_mutex> lock(dialect->loading);
@@ -24,21 +23,10 @@ static ModuleOp embeddedScripts(MLIRContext *context) {
     registerTransformOps(registry);
     context->appendDialectRegistry(registry);
   }
-  OwningOpRef<ModuleOp> library;
-  for (const EmbeddedFile &file : ArrayRef(embeddedFiles, embeddedFileCount)) {
-    if (!StringRef(file.path).ends_with(".mlir"))
-      continue;
-    auto script = parseSourceString<ModuleOp>(
-        file.text, context, ("transforms/" + StringRef(file.path)).str());
-    if (!script)
-      return nullptr;
-    if (!library)
-      library = std::move(script);
-    else if (failed(transform::detail::mergeSymbolsInto(*library,
-                                                        std::move(script))))
-      return nullptr;
-  }
-  dialect->scripts = std::move(library);
+  dialect->scripts = parseSourceString<ModuleOp>(
+      embeddedAt("refold.mlir")->text,
+      ParserConfig(context, /*verifyAfterParse=*/false),
+      "transforms/refold.mlir");
   return *dialect->scripts;
 }
 

@@ -29,6 +29,9 @@ extern const unsigned embeddedRuleCount;
 extern const EmbeddedFile *const embeddedFiles;
 extern const unsigned embeddedFileCount;
 
+/// The file with this `path`, or null.
+const EmbeddedFile *embeddedAt(std::string_view path);
+
 } // namespace refold
 
 #endif // REFOLD_LOADING_EMBEDDED_H

@@ -63,10 +63,10 @@ static ArrayRef<EmbeddedFile> allEmbedded() {
   return {embeddedFiles, embeddedFileCount};
 }
 
-static const EmbeddedFile *embeddedAt(StringRef path) {
+const EmbeddedFile *refold::embeddedAt(std::string_view path) {
   const EmbeddedFile *found =
       llvm::find_if(allEmbedded(), [&](const EmbeddedFile &file) {
-        return path == StringRef(file.path);
+        return path == file.path;
       });
   return found == allEmbedded().end() ? nullptr : found;
 }
@@ -254,8 +254,10 @@ LogicalResult Library::loadFromPack(ArrayRef<std::string> names,
         return success(bool(e.module));
       })))
     return failure();
-  for (Edited &file : edited)
-    if (!(loaded[file.position] = translate(*file.module)))
+  for (Edited &file : edited) {
+    loaded[file.position] = translate(*file.module);
+    if (!loaded[file.position])
       return failure();
+  }
   return success();
 }

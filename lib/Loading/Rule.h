@@ -84,12 +84,22 @@ struct Rule {
   };
   std::shared_ptr<Deferred> deferred = {};
 
+  bool allowsFirstProducer(std::optional<mlir::OperationName> actual) const {
+    return !firstProducer || firstProducer == actual;
+  }
+
   /// This rule with its steps. Null after an error.
   const Rule *withSteps() const;
 
   /// Starts an error that names this rule, about the step at `where`.
   mlir::InFlightDiagnostic emitError(mlir::Location where) const;
 };
+
+inline std::optional<mlir::OperationName> firstProducerOf(mlir::Operation *op) {
+  mlir::Operation *producer =
+      op->getNumOperands() ? op->getOperand(0).getDefiningOp() : nullptr;
+  return producer ? std::optional(producer->getName()) : std::nullopt;
+}
 
 using RuleFile = std::vector<Rule>;
 

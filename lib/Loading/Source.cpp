@@ -134,8 +134,10 @@ LogicalResult Source::append(const SourceFile &file,
 
     StringRef rest = current.text;
     std::optional<std::string> name;
-    if (rest.consume_front("#include") && !(rest = rest.ltrim()).empty())
+    if (rest.consume_front("#include")) {
+      rest = rest.ltrim();
       name = consumeString(rest);
+    }
     if (!name || !StringRef(*name).ends_with(".pdll")) {
       if (failed(appendCode(code.rtrim())))
         return failure();
@@ -145,7 +147,9 @@ LogicalResult Source::append(const SourceFile &file,
       return failure();
     std::optional<SourceFile> include =
         findBeside(file, *name, current.location);
-    if (!include && !(include = findInclude(*name)))
+    if (!include)
+      include = findInclude(*name);
+    if (!include)
       return mlir::emitError(current.location)
              << "cannot find the include '" << *name << "'";
     if (failed(append(*include, findInclude)))

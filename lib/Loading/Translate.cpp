@@ -225,7 +225,9 @@ LogicalResult Translator::evaluateCall(Operation *op, StringRef name,
     if (Attribute constant = constantOf(op->getOperand(0).getDefiningOp())) {
       scratch.reset();
       scratch.status = Call::Status::Ok;
-      Terms numbers = native->function(scratch, Slot(constant)).terms();
+      Slot argument(constant);
+      unsigned position = 0;
+      Terms numbers = native->function(scratch, &argument, &position).terms();
       if (!scratch.stopped()) {
         add(Code::Literals, op).literals = numbers.vec();
         return success();

@@ -1,3 +1,4 @@
+#include "Natives/Literals.h"
 #include "Natives/Table.h"
 
 using namespace mlir;
@@ -5,8 +6,13 @@ using namespace refold;
 
 template <Opcode Code>
 static Terms binary(Call &call, Terms lhs, Terms rhs) {
-  return call.generate(commonLength(call, {lhs, rhs}), [&](size_t i) {
-    return call.binary(Code, itemOf(lhs, i), itemOf(rhs, i));
+  size_t size = rhs.size() == 1 ? lhs.size() : commonLength(call, {lhs, rhs});
+  return call.generate(size, [&](size_t i) {
+    Term a = itemOf(lhs, i), b = itemOf(rhs, i);
+    if (a.isLiteral() && b.isLiteral())
+      if (std::optional<Term> result = foldLiterals(Code, a, b))
+        return *result;
+    return call.binary(Code, a, b);
   });
 }
 

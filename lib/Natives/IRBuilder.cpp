@@ -61,6 +61,14 @@ Operation *IRBuilder::verified(Operation *op) {
   return nullptr;
 }
 
+/// Whether an op with no attributes is valid depends on its name and one type.
+static bool isPlainArithmetic(Operation *op) {
+  return op->getNumOperands() == 2 && op->getNumResults() == 1 &&
+         op->getOperand(0).getType() == op->getResult(0).getType() &&
+         op->getOperand(1).getType() == op->getResult(0).getType() &&
+         op->getDialect()->getNamespace() == "arith";
+}
+
 Operation *IRBuilder::create(OperationName name, ValueRange operands,
                              TypeRange types,
                              ArrayRef<NamedAttribute> attributes) {
@@ -75,7 +83,14 @@ Operation *IRBuilder::create(OperationName name, ValueRange operands,
                 show(attribute.getValue()) + " as '" +
                 attribute.getName().getValue() + "'");
   }
-  return verified(op);
+  if (!attributes.empty() || !isPlainArithmetic(op))
+    return verified(op);
+  // Verifying such an op costs twice as much as building it.
+  std::pair kind(name, types[0]);
+  if (!validArithmetic.contains(kind) && !verified(op))
+    return nullptr;
+  validArithmetic.insert(kind);
+  return op;
 }
 
 Operation *IRBuilder::createWithBodies(StringRef name, StringRef yield,

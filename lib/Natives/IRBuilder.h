@@ -63,6 +63,7 @@ private:
   llvm::SmallVector<Node *> bound;
   std::array<mlir::IntegerAttr, 64> recentIndices = {};
   llvm::StringMap<mlir::OperationName> names;
+  llvm::DenseSet<std::pair<mlir::OperationName, mlir::Type>> validArithmetic;
 };
 
 } // namespace refold

@@ -1,6 +1,6 @@
 // Plans ops without regions, folding constants and identities.
 
-#include "refold/Term.h"
+#include "Natives/Literals.h"
 
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/Operation.h"
@@ -13,14 +13,6 @@ using namespace refold;
 Planner::Planner(MLIRContext *context)
     : indexType(IndexType::get(context)),
       booleanType(IntegerType::get(context, 1)) {}
-
-Type Planner::typeOf(Term term) const {
-  if (Value value = term.getValue())
-    return value.getType();
-  if (Node *node = term.getNode())
-    return node->types[term.getResultNumber()];
-  return term.isBooleanLiteral() ? booleanType : indexType;
-}
 
 Node *Planner::plan(Opcode opcode, ArrayRef<Type> types, Terms operands) {
   Node *node = new (arena.Allocate<Node>()) Node();
@@ -66,10 +58,11 @@ Term Planner::constant(TypedAttr value) {
 }
 
 Term Planner::literalAs(Term term, Type type) {
+  if (!term.isLiteral() || typeOf(term) == type)
+    return term;
   Type elementType = getElementTypeOrSelf(type);
   auto shaped = dyn_cast<ShapedType>(type);
-  if (!term.isLiteral() || typeOf(term) == type ||
-      !elementType.isSignlessIntOrIndex() ||
+  if (!elementType.isSignlessIntOrIndex() ||
       (shaped && !shaped.hasStaticShape()))
     return term;
   unsigned width =
@@ -80,79 +73,38 @@ Term Planner::literalAs(Term term, Type type) {
                          : value);
 }
 
-/// Wraps like the ops do. Division by zero is left to run time.
-static std::optional<int64_t> evaluate(Opcode opcode, int64_t a, int64_t b) {
-  uint64_t x = a, y = b;
-  switch (opcode) {
-  case Opcode::Add:
-    return x + y;
-  case Opcode::Sub:
-    return x - y;
-  case Opcode::Mul:
-    return x * y;
-  case Opcode::Div:
-    return y ? std::optional<int64_t>(x / y) : std::nullopt;
-  case Opcode::Rem:
-    return y ? std::optional<int64_t>(x % y) : std::nullopt;
-  case Opcode::FloorDiv:
-    if (b == 0 || llvm::divideSignedWouldOverflow(a, b))
-      return std::nullopt;
-    return llvm::divideFloorSigned(a, b);
-  case Opcode::Min:
-    return std::min(a, b);
-  case Opcode::Max:
-    return std::max(a, b);
-  case Opcode::And:
-    return a & b;
-  case Opcode::Or:
-    return a | b;
-  case Opcode::Xor:
-    return a ^ b;
-  case Opcode::ShiftRight:
-    return y < 64 ? std::optional<int64_t>(a >> y) : std::nullopt;
-  case Opcode::Equal:
-    return a == b;
-  case Opcode::Less:
-    return a < b;
-  case Opcode::Below:
-    return x < y;
-  default:
-    llvm_unreachable("not a binary opcode");
-  }
-}
-
 /// Laws that give the result when at most one operand is a constant.
 static std::optional<Term> simplify(Opcode opcode, Term lhs, Term rhs,
                                     bool isBoolean) {
+  std::optional<int64_t> a = lhs.getConstant(), b = rhs.getConstant();
   auto withIdentity = [&](int64_t identity) -> std::optional<Term> {
-    if (rhs.is(identity))
+    if (b == identity)
       return lhs;
-    return lhs.is(identity) ? std::optional(rhs) : std::nullopt;
+    return a == identity ? std::optional(rhs) : std::nullopt;
   };
   auto ifHolds = [](bool condition, Term result) {
     return condition ? std::optional(result) : std::nullopt;
   };
-  bool hasZero = lhs.is(0) || rhs.is(0);
   switch (opcode) {
   case Opcode::Add:
   case Opcode::Xor:
     return withIdentity(0);
   case Opcode::Sub:
-    return rhs.is(0) ? lhs : ifHolds(lhs.isSameAs(rhs), Term::index(0));
+    return b == 0 ? lhs : ifHolds(lhs.isSameAs(rhs), Term::index(0));
   case Opcode::Mul:
-    return hasZero ? Term::index(0) : withIdentity(1);
+    return a == 0 || b == 0 ? Term::index(0) : withIdentity(1);
   case Opcode::Div:
   case Opcode::FloorDiv:
-    return lhs.is(0) ? lhs : ifHolds(rhs.is(1), lhs);
+    return ifHolds(a == 0 || b == 1, lhs);
   case Opcode::Rem:
-    return ifHolds(lhs.is(0) || rhs.is(1), Term::index(0));
+    return ifHolds(a == 0 || b == 1, Term::index(0));
   case Opcode::Min:
   case Opcode::Max:
     return ifHolds(lhs.isSameAs(rhs), lhs);
   case Opcode::And:
-    return hasZero ? Term::index(0) : withIdentity(isBoolean ? 1 : -1);
+    return a == 0 || b == 0 ? Term::index(0) : withIdentity(isBoolean ? 1 : -1);
   case Opcode::Or:
-    if (isBoolean && (lhs.is(1) || rhs.is(1)))
+    if (isBoolean && (a == 1 || b == 1))
       return Term::boolean(true);
     return withIdentity(0);
   case Opcode::Equal:
@@ -160,23 +112,25 @@ static std::optional<Term> simplify(Opcode opcode, Term lhs, Term rhs,
   case Opcode::Less:
     return ifHolds(lhs.isSameAs(rhs), Term::boolean(false));
   case Opcode::Below:
-    return ifHolds(rhs.is(0) || lhs.isSameAs(rhs), Term::boolean(false));
+    return ifHolds(b == 0 || lhs.isSameAs(rhs), Term::boolean(false));
   default:
     return std::nullopt;
   }
 }
 
 Term Planner::binary(Opcode opcode, Term lhs, Term rhs) {
+  auto literalOrSelf = [&](Term term) {
+    std::optional<int64_t> number = term.getConstant();
+    if (!number)
+      return term;
+    return typeOf(term) == booleanType ? Term::boolean(*number)
+                                       : Term::index(*number);
+  };
   bool compares = opcode >= Opcode::Equal;
-  bool isLogical = opcode >= Opcode::And && opcode <= Opcode::Xor;
-  std::optional<int64_t> a = lhs.getConstant(), b = rhs.getConstant();
-  if (a && b) {
-    if (std::optional<int64_t> result = evaluate(opcode, *a, *b)) {
-      bool isBoolean = compares || (isLogical && typeOf(lhs) == booleanType &&
-                                    typeOf(rhs) == booleanType);
-      return isBoolean ? Term::boolean(*result) : Term::index(*result);
-    }
-  }
+  Term a = literalOrSelf(lhs), b = literalOrSelf(rhs);
+  if (a.isLiteral() && b.isLiteral())
+    if (std::optional<Term> result = foldLiterals(opcode, a, b))
+      return *result;
 
   Type type = typeOf(lhs.isLiteral() ? rhs : lhs);
   Type resultType = type;

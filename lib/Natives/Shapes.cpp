@@ -116,11 +116,12 @@ static Terms wrap(Call &call, Terms payloads, Terms valid, Terms like) {
 /// Whether few ops lead to `term` from open values and from outside. Each use
 /// redoes them all, which deep sharing would make exponential.
 static bool isShallow(Call &call, Term term, int &opsLeft) {
-  return takeApart(call, term) ||
-         (--opsLeft >= 0 &&
-          llvm::all_of(producerOperands(term), [&](Term part) {
-            return isShallow(call, part, opsLeft);
-          }));
+  if (takeApart(call, term))
+    return true;
+  --opsLeft;
+  return opsLeft >= 0 && llvm::all_of(producerOperands(term), [&](Term part) {
+           return isShallow(call, part, opsLeft);
+         });
 }
 
 static Terms assumeValid(Call &call, Terms values) {

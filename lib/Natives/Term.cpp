@@ -26,12 +26,13 @@ Attribute refold::constantAttribute(Term term) {
   if (Node *node = term.getNode())
     return node->opcode == Opcode::Constant ? node->attributes[0].getValue()
                                             : Attribute();
-  Attribute constant;
   Operation *op = definingOp(term);
-  if (auto plain = dyn_cast_or_null<arith::ConstantOp>(op))
-    return plain.getValue();
-  if (op && op->getNumOperands() == 0)
-    matchPattern(op, m_Constant(&constant));
+  if (!op || op->getNumOperands() != 0)
+    return {};
+  if (auto plain = dyn_cast<arith::ConstantOp>(op))
+    return plain.getProperties().value;
+  Attribute constant;
+  matchPattern(op, m_Constant(&constant));
   return constant;
 }
 

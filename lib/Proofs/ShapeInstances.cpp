@@ -34,6 +34,7 @@ static Text size(Function &f) {
 static void apply(Function &f, const std::string &result, const char *name,
                   const std::vector<Text> &operands) {
   std::vector<std::string> types;
+  types.reserve(operands.size());
   for (const Text &operand : operands)
     types.push_back(operand.type);
   f.keep(f.op(result, "\"shape.{1}\"({2}) : ({3}) -> {0}", name,

@@ -107,7 +107,9 @@ Solver::Answer Solver::prove(const Expr &goal, Effort effort) {
     spent += slice;
     if (check(facts, solverFor(e.z3, round), slice, &model) == z3::unsat)
       return {true};
-    if (round == strategyCount && !model && (small = findSmallModel(facts)))
+    if (round == strategyCount && !model)
+      small = findSmallModel(facts);
+    if (small)
       return {false, small, true};
   }
   if (!model)

@@ -111,7 +111,8 @@ struct Native {
   llvm::StringRef description;
   llvm::SmallVector<Kind, 5> parameters;
   std::optional<Kind> result;
-  Slot (*function)(Call &, llvm::ArrayRef<Slot>);
+  /// Argument `i` is `slots[positions[i]]`.
+  Slot (*function)(Call &, const Slot *slots, const unsigned *positions);
   /// Changes the IR, so it belongs in a rule's rewrite section.
   bool isRewrite = false;
   /// Two calls with the same arguments give different results.
@@ -193,13 +194,13 @@ Slot pack(Call &call, T result) {
     return result;
 }
 
-template <auto Function, typename... Args, size_t... Positions>
-Slot invoke(Call &call, llvm::ArrayRef<Slot> slots,
-            std::index_sequence<Positions...>) {
-  std::tuple<Args...> arguments{unpack<Args>(call, slots[Positions])...};
+template <auto Function, typename... Args, size_t... I>
+Slot invoke(Call &call, const Slot *slots, const unsigned *positions,
+            std::index_sequence<I...>) {
+  std::tuple<Args...> arguments{unpack<Args>(call, slots[positions[I]])...};
   if (call.stopped())
     return {};
-  return pack(call, Function(call, std::get<Positions>(arguments)...));
+  return pack(call, Function(call, std::get<I>(arguments)...));
 }
 
 template <auto Function, typename Result, typename... Args>
@@ -208,8 +209,8 @@ void deduceSignature(Native &native, Result (*)(Call &, Args...)) {
   static_assert(std::is_same_v<Result, Guard> || kindOf<Result>());
   native.parameters = {*kindOf<Args>()...};
   native.result = kindOf<Result>();
-  native.function = [](Call &call, llvm::ArrayRef<Slot> slots) {
-    return invoke<Function, Args...>(call, slots,
+  native.function = [](Call &call, const Slot *slots, const unsigned *positions) {
+    return invoke<Function, Args...>(call, slots, positions,
                                      std::index_sequence_for<Args...>());
   };
 }

@@ -121,7 +121,13 @@ public:
   explicit Planner(mlir::MLIRContext *context);
 
   mlir::MLIRContext *getContext() const { return indexType.getContext(); }
-  mlir::Type typeOf(Term term) const;
+  mlir::Type typeOf(Term term) const {
+    if (term.isLiteral())
+      return term.isBooleanLiteral() ? booleanType : indexType;
+    if (Node *node = term.getNode())
+      return node->types[term.getResultNumber()];
+    return term.getValue().getType();
+  }
 
   /// A binary opcode. A literal takes the type of the other operand.
   Term binary(Opcode opcode, Term lhs, Term rhs);
@@ -162,10 +168,10 @@ public:
   /// The list `[function(0), ..., function(size - 1)]`.
   template <typename Function>
   Terms generate(size_t size, Function function) {
-    llvm::MutableArrayRef<Term> list = allocate<Term>(size);
+    Term *list = arena.Allocate<Term>(size);
     for (size_t i = 0; i < size; ++i)
-      list[i] = function(i);
-    return list;
+      new (list + i) Term(function(i));
+    return {list, size};
   }
   Terms indices(Ints numbers) {
     return generate(numbers.size(),
