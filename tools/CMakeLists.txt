@@ -17,5 +17,9 @@ if(REFOLD_PROOFS)
   target_compile_definitions(refold PRIVATE REFOLD_PROOFS)
 endif()
 
+add_executable(refold-api-timer EXCLUDE_FROM_ALL bench/api-timer.cpp)
+target_link_libraries(refold-api-timer PRIVATE
+  Refold::Refold RefoldInternal ${refold_all_of_mlir})
+
 # Built here so that it is linted; the benchmarks compile their own copy.
 add_executable(refold-timer EXCLUDE_FROM_ALL bench/timer.c)

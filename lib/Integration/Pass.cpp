@@ -52,7 +52,7 @@ private:
 } // namespace
 
 LogicalResult RefoldPass::initialize(MLIRContext *context) {
-  Location here = NameLoc::get(StringAttr::get(context, "--refold"));
+  Location here = FileLineColLoc::get(context, "<pass options>", 1, 1);
   FailureOr<DictionaryAttr> parsed = parseSettings(assignments, here);
   if (failed(parsed))
     return failure();
@@ -60,7 +60,7 @@ LogicalResult RefoldPass::initialize(MLIRContext *context) {
   if (rules.empty())
     return success();
   FailureOr<RuleSet> loaded = RuleSet::load(rules, here);
-  if (succeeded(loaded))
+  if (succeeded(loaded) && succeeded(loaded->checkSettings(settings, here)))
     ruleSet = loaded->without(exclude, here);
   return success(ruleSet.has_value());
 }

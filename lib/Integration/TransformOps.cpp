@@ -26,6 +26,16 @@ static std::vector<std::string> strings(ArrayAttr array) {
   return result;
 }
 
+/// The op's own settings, overridden by those of the sequence's caller.
+static DictionaryAttr settingsOf(DictionaryAttr own, const Session &session) {
+  if (!own || !session.options.settings)
+    return own ? own : session.options.settings;
+  NamedAttrList merged(own);
+  for (NamedAttribute setting : session.options.settings)
+    merged.set(setting.getName(), setting.getValue());
+  return merged.getDictionary(own.getContext());
+}
+
 /// The rules that `op` selects; empty after an error.
 template <typename OpTy>
 static std::optional<RuleSet> rulesOf(OpTy op, Session &session) {
@@ -39,19 +49,11 @@ static std::optional<RuleSet> rulesOf(OpTy op, Session &session) {
       RuleSet::load(strings(op.getRules()), op.getLoc(), folder);
   std::vector<std::string> exclude = strings(op.getExcludeAttr());
   llvm::append_range(exclude, session.exclude);
-  if (succeeded(rules))
+  if (succeeded(rules) &&
+      succeeded(rules->checkSettings(settingsOf(op.getSettingsAttr(), session),
+                                     op.getLoc())))
     entry->second = rules->without(exclude, op.getLoc());
   return entry->second;
-}
-
-/// The op's own settings, overridden by those of the sequence's caller.
-static DictionaryAttr settingsOf(DictionaryAttr own, const Session &session) {
-  if (!own || !session.options.settings)
-    return own ? own : session.options.settings;
-  NamedAttrList merged(own);
-  for (NamedAttribute setting : session.options.settings)
-    merged.set(setting.getName(), setting.getValue());
-  return merged.getDictionary(own.getContext());
 }
 
 DiagnosedSilenceableFailure

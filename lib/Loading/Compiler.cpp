@@ -20,8 +20,13 @@
 using namespace mlir;
 using namespace refold;
 
-/// What a refold user needs to know beyond the message of `mlir-pdll`.
-static std::string adviceFor(StringRef message, const NativeTable &natives) {
+/// What a refold user needs to know beyond the message of `mlir-pdll`, which is
+/// about the start of `code`.
+static std::string adviceFor(StringRef message, StringRef code,
+                             const NativeTable &natives) {
+  if (StringRef digits = code.take_while(llvm::isDigit); !digits.empty())
+    return ("; PDLL has no numbers, so write `Ints(attr<\"" + digits + "\">)`")
+        .str();
   if (message.consume_front("undefined reference to `")) {
     StringRef name = message.split('`').first;
     if (natives.lookup(name))
@@ -41,13 +46,16 @@ static std::string adviceFor(StringRef message, const NativeTable &natives) {
 static bool reportErrors(StringRef log, StringRef inputPath,
                          const Source &source, const NativeTable &natives) {
   static const llvm::Regex located(
-      "^(loc\\(\")?(.*[^\"])\"?:([0-9]+):[0-9]+\\)?: error: (.*)$");
+      "^(loc\\(\")?(.*[^\"])\"?:([0-9]+):([0-9]+)\\)?: error: (.*)$");
   for (StringRef entry : llvm::split(log, '\n')) {
     SmallVector<StringRef> parts;
-    unsigned number = 0;
+    unsigned number = 0, column = 0;
     if (located.match(entry, &parts) && parts[2] == inputPath &&
-        llvm::to_integer(parts[3], number)) {
-      source.emitError(number) << parts[4] << adviceFor(parts[4], natives);
+        llvm::to_integer(parts[3], number) &&
+        llvm::to_integer(parts[4], column)) {
+      source.emitError(number, column)
+          << parts[5]
+          << adviceFor(parts[5], source.codeAt(number, column), natives);
       return true;
     }
     if (entry.contains("error: ")) {

@@ -15,7 +15,7 @@ struct EmbeddedRule {
   /// Its position in `embeddedFiles`, and its line there.
   unsigned file, line;
   unsigned benefit;
-  std::string_view name, equation, root, firstProducer, bytecode;
+  std::string_view name, equation, root, firstProducer, settings, bytecode;
 };
 
 struct EmbeddedFile {

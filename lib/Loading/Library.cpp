@@ -181,7 +181,8 @@ static Rule deferredRule(const EmbeddedRule &embedded, RefoldDialect &dialect) {
                                 embedded.line, 1),
             embedded.benefit,
             opNamed(embedded.root),
-            opNamed(embedded.firstProducer)};
+            opNamed(embedded.firstProducer),
+            std::string(embedded.settings)};
   rule.deferred = std::make_shared<Rule::Deferred>();
   rule.deferred->load = [&embedded, &dialect, path] {
     return translateWith(

@@ -1,6 +1,7 @@
 #include "Loading/Rule.h"
 
 #include "mlir/Dialect/PDL/IR/PDLOps.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace refold;
@@ -39,6 +40,20 @@ std::pair<StringRef, StringRef> refold::leadingOps(Operation *pattern) {
       first ? first.getParent().getDefiningOp<pdl::OperationOp>() : nullptr;
   return {root.getOpName().value_or(""),
           producer ? producer.getOpName().value_or("") : ""};
+}
+
+std::string refold::settingsReadBy(Operation *pattern) {
+  SmallVector<StringRef> names;
+  for (auto call :
+       cast<pdl::PatternOp>(pattern).getOps<pdl::ApplyNativeConstraintOp>()) {
+    if (call.getName() != "Setting" || call.getArgs().empty())
+      continue;
+    auto literal = call.getArgs()[0].getDefiningOp<pdl::AttributeOp>();
+    if (auto name = dyn_cast_or_null<StringAttr>(
+            literal ? literal.getValueAttr() : nullptr))
+      names.push_back(name);
+  }
+  return llvm::join(names, " ");
 }
 
 std::string refold::suggest(StringRef typo, ArrayRef<StringRef> candidates) {

@@ -71,6 +71,8 @@ struct Rule {
   std::optional<mlir::OperationName> root = {};
   /// The op that must define the root's first operand: a quick first test.
   std::optional<mlir::OperationName> firstProducer = {};
+  /// The names that the rule gives to `Setting`, separated by spaces.
+  std::string settings = {};
   bool handlesMask = false;
   /// Slot 0 holds the root.
   unsigned slotCount = 1;
@@ -111,6 +113,9 @@ llvm::FailureOr<RuleFile> translateRules(mlir::ModuleOp module,
 /// first operand; empty for any op.
 std::pair<llvm::StringRef, llvm::StringRef>
 leadingOps(mlir::Operation *pattern);
+
+/// The `settings` of the rule that a `pdl.pattern` becomes.
+std::string settingsReadBy(mlir::Operation *pattern);
 
 /// "; did you mean 'x'?" for the nearest of `candidates`, if one is near.
 std::string suggest(llvm::StringRef typo,

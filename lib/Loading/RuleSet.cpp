@@ -131,24 +131,54 @@ RuleSet RuleSet::merged(const RuleSet &other) const {
   return {std::move(owners), rules};
 }
 
-FailureOr<RuleSet> RuleSet::without(ArrayRef<std::string> names,
-                                    Location from) const {
-  SmallVector<StringRef> known = namesOf(getRules());
+/// Fails unless each of `names` is among the `wordsOf` the rules, or else of
+/// the pack: a sequence hands the same names to each of its rule sets.
+static LogicalResult
+checkNames(ArrayRef<StringRef> names, ArrayRef<const Rule *> rules,
+           SmallVector<StringRef> (*wordsOf)(ArrayRef<const Rule *>),
+           StringRef complaint, Location from) {
+  SmallVector<StringRef> known = wordsOf(rules);
   auto isKnown = [&](StringRef name) {
     return llvm::is_contained(known, name);
   };
-  Owners pack;
-  if (!llvm::all_of(names, isKnown)) {
-    Library library(from);
-    if (failed(library.loadFromPack(library.packFiles(), pack)))
-      return failure();
-    known.append(namesOf(rulesIn(pack)));
-  }
-  if (const auto *typo = llvm::find_if_not(names, isKnown); typo != names.end())
-    return emitError(from) << "there is no rule '" << *typo << "' to exclude"
-                           << suggest(*typo, known);
+  if (llvm::all_of(names, isKnown))
+    return success();
+  Library library(from);
+  std::vector<RuleFilePtr> pack;
+  if (failed(library.loadFromPack(library.packFiles(), pack)))
+    return failure();
+  known.append(wordsOf(rulesIn(pack)));
+  const StringRef *typo = llvm::find_if_not(names, isKnown);
+  if (typo == names.end())
+    return success();
+  return emitError(from) << complaint << " '" << *typo << "'"
+                         << suggest(*typo, known);
+}
+
+FailureOr<RuleSet> RuleSet::without(ArrayRef<std::string> names,
+                                    Location from) const {
+  if (failed(checkNames(llvm::to_vector_of<StringRef>(names), getRules(),
+                        namesOf, "cannot exclude the unknown rule", from)))
+    return failure();
   return RuleSet(impl->owners,
                  llvm::filter_to_vector(getRules(), [&](const Rule *rule) {
                    return !llvm::is_contained(names, rule->name.getValue());
                  }));
+}
+
+static SmallVector<StringRef> settingsOf(ArrayRef<const Rule *> rules) {
+  SmallVector<StringRef> names;
+  for (const Rule *rule : rules)
+    StringRef(rule->settings).split(names, ' ', -1, /*KeepEmpty=*/false);
+  return names;
+}
+
+LogicalResult RuleSet::checkSettings(DictionaryAttr settings,
+                                     Location from) const {
+  if (!settings)
+    return success();
+  auto names = llvm::map_to_vector(
+      settings, [](NamedAttribute entry) { return entry.getName().strref(); });
+  return checkNames(names, getRules(), settingsOf, "no rule reads the setting",
+                    from);
 }

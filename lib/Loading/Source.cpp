@@ -38,9 +38,22 @@ std::string Source::commentAbove(unsigned number) const {
   return llvm::join(paragraph, " ");
 }
 
-InFlightDiagnostic Source::emitError(unsigned number) const {
+StringRef Source::codeAt(unsigned number, unsigned column) const {
+  StringRef rest = text;
+  while (number-- > 1)
+    rest = rest.split('\n').second;
+  return rest.split('\n').first.substr(column - 1);
+}
+
+InFlightDiagnostic Source::emitError(unsigned number, unsigned column) const {
   const Line &at = line(number);
-  InFlightDiagnostic error = mlir::emitError(at.location);
+  // A literal in front of the column has another length in `text`.
+  bool isExact =
+      column != 0 && !StringRef(at.text).take_front(column).contains('"');
+  InFlightDiagnostic error = mlir::emitError(
+      isExact ? FileLineColLoc::get(at.location.getFilename(),
+                                    at.location.getLine(), column)
+              : at.location);
   if (!at.declaration.empty())
     error << (at.isInRule ? "rule '" : "helper '") << at.declaration << "': ";
   return error;

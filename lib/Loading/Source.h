@@ -42,8 +42,11 @@ public:
   const Line &line(unsigned number) const;
   /// The first paragraph of the `///` comment above line `number`.
   std::string commentAbove(unsigned number) const;
-  /// Starts an error about line `number` that names its rule.
-  mlir::InFlightDiagnostic emitError(unsigned number) const;
+  /// Line `number` of `text`, from `column` on.
+  llvm::StringRef codeAt(unsigned number, unsigned column) const;
+  /// Starts an error about a place in `text` that names its rule.
+  mlir::InFlightDiagnostic emitError(unsigned number,
+                                     unsigned column = 0) const;
 
   /// `mlir-pdll` drops or crashes on literals that it cannot parse, so the n-th
   /// stands here as `attr<"n : i61">` or `type<"tuple<in>">`.

@@ -363,6 +363,7 @@ LogicalResult Translator::translate(pdl::PatternOp pattern) {
     return failure();
   if (StringRef producer = leadingOps(pattern).second; !producer.empty())
     rule.firstProducer = OperationName(producer, pattern.getContext());
+  rule.settings = settingsReadBy(pattern);
 
   for (Operation &op : pattern.getBodyRegion().front().without_terminator())
     if (failed(evaluate(&op)))

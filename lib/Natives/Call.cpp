@@ -14,22 +14,20 @@ Call::Stop Call::stop(Status newStatus, const Twine &why) {
   return {};
 }
 
-bool Call::allowsLength(int64_t length) {
-  constexpr int64_t limit = 1 << 22;
+bool Call::refuseLength(int64_t length) {
   if (length < 0)
-    fail("a list cannot have " + Twine(length) + " items");
-  else if (length > limit)
-    decline("a list cannot have more than " + Twine(limit) + " items");
-  return !stopped();
+    return fail("a list cannot have " + Twine(length) + " items");
+  return decline("a list cannot have more than " + Twine(lengthLimit) +
+                 " items");
 }
 
 Ints Call::constants(Terms terms) {
   MutableArrayRef<int64_t> numbers = allocate<int64_t>(terms.size());
-  for (auto [number, term] : llvm::zip_equal(numbers, terms)) {
-    std::optional<int64_t> constant = term.getConstant();
+  for (size_t i = 0; i < terms.size(); ++i) {
+    std::optional<int64_t> constant = terms[i].getConstant();
     if (!constant)
       decline("a value that must be a constant is known only at run time");
-    number = constant.value_or(0);
+    numbers[i] = constant.value_or(0);
   }
   return numbers;
 }

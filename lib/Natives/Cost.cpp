@@ -41,9 +41,9 @@ static Terms copied(Call &call, Terms tensors) {
 }
 
 static bool isLanewise(Call &, Operation *op) {
-  return op->hasTrait<OpTrait::Elementwise>() && op->getNumResults() == 1 &&
-         op->getNumRegions() == 0 && isMemoryEffectFree(op) &&
-         llvm::all_of(op->getOperandTypes(), llvm::IsaPred<VectorType>);
+  return op->getNumResults() == 1 && op->getNumRegions() == 0 &&
+         llvm::all_of(op->getOperandTypes(), llvm::IsaPred<VectorType>) &&
+         op->hasTrait<OpTrait::Elementwise>() && isMemoryEffectFree(op);
 }
 
 static Term onlyConsumer(Call &call, Term value, StringAttr name) {

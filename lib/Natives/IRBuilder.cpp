@@ -81,7 +81,8 @@ Operation *IRBuilder::create(OperationName name, ValueRange operands,
     if (op->getAttr(attribute.getName()) != attribute.getValue())
       call.fail("'" + name.getStringRef() + "' cannot take " +
                 show(attribute.getValue()) + " as '" +
-                attribute.getName().getValue() + "'");
+                attribute.getName().getValue() +
+                "'; `mlir-opt --mlir-print-op-generic` shows what it takes");
   }
   if (!attributes.empty() || !isPlainArithmetic(op))
     return verified(op);

@@ -81,12 +81,13 @@ static Terms paddedGrid(Call &call, Ints sizes, Ints steps, Ints padded) {
   if (sizes.size() != steps.size() || sizes.size() != padded.size())
     return call.fail("the sizes and steps differ in number");
   // A step may be negative, so padding needs a mark of its own.
-  SmallVector<std::optional<uint64_t>> points = {0};
+  SmallVector<std::optional<uint64_t>, 64> points = {0};
   for (auto [size, step, extent] : llvm::zip_equal(sizes, steps, padded)) {
     if (!call.allowsLength(extent) ||
         !call.allowsLength(extent * llvm::size(points)))
       return {};
-    SmallVector<std::optional<uint64_t>> finer;
+    SmallVector<std::optional<uint64_t>, 64> finer;
+    finer.reserve(extent * points.size());
     for (std::optional<uint64_t> point : points)
       for (int64_t i = 0; i < extent; ++i)
         finer.push_back(point && i < size

@@ -50,15 +50,21 @@ static Terms concat(Call &call, Terms first, Terms second) {
 }
 
 static Terms repeat(Call &call, Terms list, Terms counts) {
-  SmallVector<Term> result;
-  for (size_t i = 0, size = commonLength(call, {list, counts}); i < size; ++i) {
-    int64_t count = call.constants(itemOf(counts, i))[0];
-    if (!call.allowsLength(count) ||
-        !call.allowsLength(llvm::size(result) + count))
+  size_t size = commonLength(call, {list, counts});
+  Ints numbers = call.constants(size ? counts : Terms());
+  auto countOf = [&](size_t i) { return numbers[numbers.size() == 1 ? 0 : i]; };
+  int64_t total = 0;
+  for (size_t i = 0; i < size; ++i) {
+    if (!call.allowsLength(countOf(i)) ||
+        !call.allowsLength(total + countOf(i)))
       return {};
-    result.append(count, itemOf(list, i));
+    total += countOf(i);
   }
-  return call.keep<Term>(result);
+  MutableArrayRef<Term> result = call.allocate<Term>(total);
+  Term *next = result.data();
+  for (size_t i = 0; i < size; ++i)
+    next = std::fill_n(next, countOf(i), itemOf(list, i));
+  return result;
 }
 
 static Terms find(Call &call, Ints list, Ints items) {

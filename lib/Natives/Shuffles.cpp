@@ -24,7 +24,7 @@ static Term shuffleTwo(Call &call, Term a, Term b, Ints mask) {
   if (call.stopped())
     return {};
   int64_t leftWidth = left.getDimSize(0), rightWidth = right.getDimSize(0);
-  SmallVector<int64_t> lanes(mask);
+  SmallVector<int64_t, 16> lanes(mask);
   bool usesLeft = false, usesRight = false;
   for (int64_t &lane : lanes) {
     if (lane >= leftWidth + rightWidth)
@@ -73,7 +73,7 @@ struct Move {
 };
 struct Piece {
   Term vector;
-  SmallVector<Move> moves;
+  SmallVector<Move, 16> moves;
 };
 
 /// The lanes of a list of vectors, numbered in row-major order.
@@ -89,7 +89,7 @@ private:
 
   Call &call;
   SmallVector<Term> sources;
-  SmallVector<int64_t> ends;
+  SmallVector<int64_t> widths, ends;
   DenseMap<std::pair<size_t, int64_t>, Term> rows;
 };
 } // namespace
@@ -127,6 +127,7 @@ Lanes::Lanes(Call &call, Terms vectors) : call(call) {
       call.decline("the value is no fixed-size vector");
       return;
     }
+    widths.push_back(rowWidth(call, sources.back()));
     ends.push_back(size() +
                    cast<VectorType>(call.typeOf(vector)).getNumElements());
   }
@@ -159,7 +160,7 @@ static Piece join(Call &call, ArrayRef<Piece> pieces, int64_t width = 0) {
   for (Move move : right.moves)
     left.moves.push_back({move.from + offset, move.to});
 
-  SmallVector<int64_t> mask(width ? width : left.moves.size(), -1);
+  SmallVector<int64_t, 16> mask(width ? width : left.moves.size(), -1);
   for (auto [position, move] : llvm::enumerate(left.moves)) {
     int64_t lane = width ? move.to : static_cast<int64_t>(position);
     mask[lane] = std::exchange(move.from, lane);
@@ -181,13 +182,13 @@ Term Lanes::gather(Ints positions, Terms fill) {
       continue;
     size_t source = llvm::upper_bound(ends, position) - ends.begin();
     int64_t local = position - (source ? ends[source - 1] : 0);
-    int64_t width =
-        cast<VectorType>(call.typeOf(sources[source])).getShape().back();
+    int64_t width = widths[source];
     Piece &piece = byRow[{source, local / width}];
-    piece.vector = rowAt(source, local / width);
+    if (piece.moves.empty())
+      piece.vector = rowAt(source, local / width);
     piece.moves.push_back({local % width, lane});
   }
-  auto pieces = llvm::to_vector(llvm::make_second_range(byRow));
+  auto pieces = llvm::to_vector<4>(llvm::make_second_range(byRow));
   if (!fill.empty() && !filled.moves.empty()) {
     filled.vector = fill[0];
     pieces.push_back(filled);

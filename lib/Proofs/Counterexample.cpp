@@ -44,7 +44,15 @@ std::string proofs::describe(Evaluator &e, const z3::model &model,
                              const Goal &goal) {
   std::string text = goal.fault;
   llvm::raw_string_ostream os(text);
-  for (const auto &[value, symbol] : std::vector(e.inputs)) {
+  auto inputs = e.inputs;
+  llvm::stable_sort(inputs, [](const auto &a, const auto &b) {
+    auto position = [](Value value) {
+      auto argument = dyn_cast<BlockArgument>(value);
+      return argument ? argument.getArgNumber() : UINT_MAX;
+    };
+    return position(a.first) < position(b.first);
+  });
+  for (const auto &[value, symbol] : inputs) {
     Type type = value.getType(), index = IndexType::get(type.getContext());
     os << "\n  ";
     value.printAsOperand(os, OpPrintingFlags().assumeVerified());

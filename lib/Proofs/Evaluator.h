@@ -54,6 +54,8 @@ struct Obligation {
   bool isOverflow = false;
 };
 
+inline constexpr llvm::StringLiteral badSizes = "has sizes that do not fit";
+
 class Evaluator {
 public:
   /// How far loops over an unknown rank are unrolled, and the `vscale`.
@@ -190,6 +192,7 @@ Symbol castTo(Evaluator &e, mlir::Operation *op, const Symbol &from,
 // The meanings of ops, each from MLIR's documentation. Empty for another op.
 std::optional<Symbols> interpretScalar(Evaluator &e, mlir::Operation *op);
 std::optional<Symbols> interpretTensor(Evaluator &e, mlir::Operation *op);
+std::optional<Symbol> interpretLinalg(Evaluator &e, mlir::Operation *op);
 std::optional<Symbols> interpretShape(Evaluator &e, mlir::Operation *op);
 std::optional<Symbols> interpretVector(Evaluator &e, mlir::Operation *op);
 std::optional<Symbols> interpretTransfer(Evaluator &e, mlir::Operation *op);

@@ -1,5 +1,7 @@
 #include "Proofs/Solver.h"
 
+#include "mlir/IR/TypeUtilities.h"
+
 #include <future>
 #include <random>
 
@@ -7,6 +9,8 @@ using namespace mlir;
 using namespace refold::proofs;
 
 static constexpr unsigned strategyCount = 4;
+/// Milliseconds for a query that only makes a counterexample nicer.
+static constexpr unsigned quick = 1000;
 
 /// Z3's methods for products of unknowns each stall on goals that another
 /// settles at once.
@@ -58,7 +62,6 @@ std::optional<z3::model> Solver::findSmallModel(const Exprs &facts) {
   });
 
   std::optional<z3::model> model;
-  constexpr unsigned quick = 1000;
   // Guessing beats solving for the bits of floats. These are moderate in each
   // format.
   std::mt19937_64 random(1);
@@ -81,9 +84,37 @@ std::optional<z3::model> Solver::findSmallModel(const Exprs &facts) {
       bounded.push_back(-limit <= number && number <= limit);
     if (check(bounded, solverFor(e.z3, 0), quick, &model) == z3::sat ||
         numbers.empty())
-      break;
+      return model ? std::optional(withPlainElements(bounded, *model)) : model;
   }
   return model;
+}
+
+z3::model Solver::withPlainElements(Exprs facts, const z3::model &model) {
+  constexpr int64_t elementLimit = 64;
+  int64_t next = 1;
+  for (const auto &[value, symbol] : std::vector(e.inputs)) {
+    Type type = getElementTypeOrSelf(value.getType());
+    int64_t count = 0;
+    if (!symbol.atFlat || !type.isIntOrFloat() || type.isInteger(1) ||
+        !model.eval(e.product(symbol.sizes), true).is_numeral_i64(count))
+      continue;
+    for (const Expr &size : symbol.sizes)
+      facts.push_back(size == model.eval(size, true));
+    for (int64_t i : llvm::seq(std::min(count, elementLimit))) {
+      Attribute number =
+          isa<FloatType>(type)
+              ? Attribute(FloatAttr::get(type, static_cast<double>(next)))
+              : IntegerAttr::get(type, APInt(64, next).zextOrTrunc(
+                                           type.getIntOrFloatBitWidth()));
+      facts.push_back(symbol.atFlat(e.integer(i)) ==
+                      constantOf(e, number, type));
+      ++next;
+    }
+  }
+  std::optional<z3::model> plain;
+  if (next > 1)
+    check(facts, solverFor(e.z3, 0), quick, &plain);
+  return plain.value_or(model);
 }
 
 Solver::Answer Solver::prove(const Expr &goal, Effort effort) {

@@ -28,6 +28,8 @@ private:
                          unsigned timeLimit,
                          std::optional<z3::model> *model = nullptr);
   std::optional<z3::model> findSmallModel(const Exprs &facts);
+  /// `model` with the elements of its tensors counting up, if that is one too.
+  z3::model withPlainElements(Exprs facts, const z3::model &model);
 
   Evaluator &e;
   unsigned milliseconds;

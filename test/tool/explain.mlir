@@ -10,3 +10,8 @@ func.func @f(%t: tensor<?xf32>, %i: index, %v: vector<[2]xi32>, %acc: i32) -> (f
   %y = vector.multi_reduction <add>, %v, %acc [0] : vector<[2]xi32> to i32
   return %x, %y : f32, i32
 }
+// CHECK-NEXT: No rule fired.
+
+// RUN: refold explain %s | FileCheck %s --check-prefix=SEQUENCE --implicit-check-not=func.return
+// SEQUENCE: `vector.multi_reduction` is not rewritten
+// SEQUENCE: ExtractOfCast fired 1 time.

@@ -1,4 +1,5 @@
 """The tools that the benchmarks run, and how generated code is timed."""
+import json
 import math
 import subprocess
 from pathlib import Path
@@ -15,15 +16,47 @@ def run(command: Command, text: str = "") -> str:
                           check=True).stdout
 
 
-def sequence(name: str) -> list[str]:
+def sequence(name: str, scripts: Path = ROOT / "transforms") -> list[str]:
     """The flags that make stock mlir-opt run one of refold's named sequences."""
     return [f"--load-dialect-plugin={PLUGIN}",
-            f"--transform-preload-library=transform-library-paths={ROOT}/transforms",
+            f"--transform-preload-library=transform-library-paths={scripts}",
             f"--transform-interpreter=entry-point={name}"]
 
 
 def optimise(module: str, flags: Iterable[str]) -> str:
     return run([LLVM / "mlir-opt", *flags], module)
+
+
+def as_pass(name: str) -> list[str]:
+    """The flags that make stock mlir-opt run a sequence through the pass plugin."""
+    return [f"--load-pass-plugin={PLUGIN}",
+            f"--pass-pipeline=builtin.module(refold{{sequence={name}}})"]
+
+
+def pass_time(path: Path, flags: Iterable[str]) -> float:
+    """Milliseconds for everything but parsing and printing, without the verifier."""
+    report = subprocess.run(
+        [LLVM / "mlir-opt", path, *flags, "--mlir-timing", "--mlir-output-format=json",
+         "--verify-each=false", "--emit-bytecode", "-o", "/dev/null"],
+        text=True, capture_output=True, check=True).stderr
+    return 1000 * sum(float(row["wall"]["duration"]) for row in json.loads(report)
+                      if row["name"] not in ("Parser", "Output", "Rest", "Total"))
+
+
+def least_times(path: Path, contenders: Sequence[list[str]], runs: int) -> list[float]:
+    """The best pass time of each, taking turns so that drift hits all alike."""
+    rounds = [[pass_time(path, flags) for flags in contenders] for _ in range(runs)]
+    return [min(times) for times in zip(*rounds)]
+
+
+def print_row(*cells: object) -> None:
+    print("|", " | ".join(f"{cell:,.1f}" if isinstance(cell, float) else str(cell)
+                          for cell in cells), "|", flush=True)
+
+
+def print_heading(*titles: str) -> None:
+    print_row(*titles)
+    print("|---|" + "--:|" * (len(titles) - 1))
 
 
 def geomean(numbers: Sequence[float]) -> float:

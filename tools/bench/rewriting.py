@@ -2,16 +2,14 @@
 
 Times are those of the passes, with the loading of scripts and rules included.
 """
-import re
-import subprocess
+import itertools
 import tempfile
 from pathlib import Path
 from typing import Callable, NamedTuple
 
-from common import LLVM, PLUGIN, Command, geomean, sequence
+from common import as_pass, geomean, least_times, print_heading, print_row, sequence
 
 OPS_IN_A_FUNCTION = 200
-RUNS = 7
 
 
 class Job(NamedTuple):
@@ -65,35 +63,22 @@ def module_for(job: Job, ops: int, ops_in_a_function: int) -> str:
         f"{body}\nreturn %x{steps} : {job.carried}\n}}" for number in range(ops // (steps * 10)))
 
 
-def pass_time(command: Command) -> float:
-    """Milliseconds for everything but parsing and printing, without the verifier."""
-    report = subprocess.run([*command, "--mlir-timing", "--verify-each=false", "-o", "/dev/null"],
-                            text=True, capture_output=True, check=True).stderr
-    rows = re.findall(r"([\d.]+) \( *[\d.]+%\)  ([^ \d].*)", report)
-    return 1000 * sum(float(seconds) for seconds, name in rows
-                      if name not in ("Parser", "Output", "Rest", "Total"))
-
-
 def main() -> None:
-    print("| Job | Ops | Functions | Stock, ms | Script, ms | Pass, ms | Speed-up of the script |\n"
-          "|---|--:|--:|--:|--:|--:|--:|")
+    print_heading("Job", "Ops", "Functions", "Stock, ms", "Script, ms", "Pass, ms",
+                  "Script, speed-up", "Pass, speed-up")
     ratios = []
     with tempfile.TemporaryDirectory() as name:
         path = Path(name, "input.mlir")
-        for job in JOBS:
-            for ops in (20_000, 200_000):
-                for size in (ops, OPS_IN_A_FUNCTION):
-                    path.write_text(module_for(job, ops, size))
-                    as_pass = [f"--load-pass-plugin={PLUGIN}", "--pass-pipeline="
-                               f"builtin.module(refold{{sequence={job.sequence}}})"]
-                    runs = [[pass_time([LLVM / "mlir-opt", path, *flags])
-                             for flags in (job.stock, sequence(job.sequence), as_pass)]
-                            for _ in range(RUNS if ops < 100_000 else 3)]
-                    stock, script, direct = (min(run[i] for run in runs) for i in range(3))
-                    ratios.append(stock / script)
-                    print(f"| {job.name} | {ops:,} | {ops // size:,} | {stock:.1f} | "
-                          f"{script:.1f} | {direct:.1f} | {ratios[-1]:.1f} |", flush=True)
-    print(f"| Geometric mean | | | | | | {geomean(ratios):.1f} |")
+        for job, ops in itertools.product(JOBS, (20_000, 200_000)):
+            for size in (ops, OPS_IN_A_FUNCTION):
+                path.write_text(module_for(job, ops, size))
+                stock, script, direct = least_times(
+                    path, [job.stock, sequence(job.sequence), as_pass(job.sequence)],
+                    runs=25 if ops < 100_000 else 5)
+                ratios.append((stock / script, stock / direct))
+                print_row(job.name, f"{ops:,}", f"{ops // size:,}", stock, script, direct,
+                          *ratios[-1])
+    print_row("Geometric mean", *[""] * 5, *map(geomean, zip(*ratios)))
 
 
 if __name__ == "__main__":

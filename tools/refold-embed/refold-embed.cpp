@@ -45,6 +45,7 @@ static void printRule(raw_ostream &os, size_t file, pdl::PatternOp pattern) {
         pattern->getAttrOfType<StringAttr>(equationAttrName).getValue(), root,
         firstProducer})
     printBytes(os, text);
+  printBytes(os, settingsReadBy(pattern));
   printBytes(os, writeRuleFile(*alone));
   os << "  },\n";
 }

@@ -5,22 +5,34 @@
 
 #include "Driver/Observer.h"
 
+#include "llvm/ADT/MapVector.h"
+
+#include <deque>
+
 using namespace mlir;
 using namespace refold;
 
 namespace {
-/// Remembers each rule set that ran, with its settings.
-struct Stages : Observer {
+/// Remembers what fired, and each rule set that ran with its settings.
+struct History : Observer {
+  void willFire(const Rule &rule, const Interpreter &firing) override {
+    ++firings[rule.name];
+    for (Operation *op : firing.getCreated())
+      builders[op] = rule.name;
+  }
   void didFinish(const RuleSet &rules, Operation *,
                  DictionaryAttr settings) override {
     stages.emplace_back(rules, settings);
   }
+  llvm::MapVector<StringAttr, size_t> firings;
+  DenseMap<Operation *, StringAttr> builders;
   std::vector<std::pair<RuleSet, DictionaryAttr>> stages;
 };
 
 struct Finding {
-  /// The rules that got past their structure are the likely ones.
-  bool reachedGuards;
+  /// The likeliest rules come first: those that say why they declined, then
+  /// those that got past their structure.
+  enum Rank : uint8_t { GaveReason, ReachedGuards, Mismatched } rank;
   std::string text;
 };
 } // namespace
@@ -32,11 +44,15 @@ static Finding tryRule(const Rule &rule, Operation *op,
   if (outcome == Outcome::Applies)
     outcome = interpreter.build();
   const Step *step = interpreter.getLastStep();
-  Finding finding{outcome == Outcome::Applies || (step && step->native), ""};
+  Finding finding{Finding::Mismatched, ""};
+  if (step && step->native)
+    finding.rank = step->native->name == "Require" ? Finding::GaveReason
+                                                   : Finding::ReachedGuards;
   llvm::raw_string_ostream os(finding.text);
   printPlace(os << "  ", rule.location) << rule.name.getValue() << ": ";
   if (outcome == Outcome::Applies) {
     interpreter.rollBack();
+    finding.rank = Finding::GaveReason;
     os << "matches only now, after a later step of the sequence";
     return finding;
   }
@@ -51,35 +67,53 @@ static Finding tryRule(const Rule &rule, Operation *op,
   return finding;
 }
 
+/// Prints why `op` stays. Of an op that a rule built, only stated reasons
+/// matter.
+static void printFindings(Operation *op, StringAttr builder,
+                          std::vector<Finding> findings) {
+  llvm::stable_sort(findings, [](const Finding &a, const Finding &b) {
+    return a.rank < b.rank;
+  });
+  if (builder)
+    llvm::erase_if(findings, [](const Finding &finding) {
+      return finding.rank != Finding::GaveReason;
+    });
+  if (findings.empty())
+    return;
+  raw_ostream &os = printPlace(llvm::outs(), op->getLoc());
+  os << '`' << op->getName() << '`';
+  if (builder)
+    os << ", which " << builder.getValue() << " built,";
+  os << " is not rewritten\n";
+  for (const Finding &finding : findings)
+    os << finding.text << '\n';
+}
+
 int refold::explainCommand(const Request &request) {
   OwningOpRef<ModuleOp> module = request.parseInput();
-  Stages ran;
-  if (!module || failed(request.rewrite(*module, ran)))
+  History history;
+  if (!module || failed(request.rewrite(*module, history)))
     return 1;
 
-  std::vector<std::unique_ptr<Interpreter>> interpreters;
-  for (const auto &[rules, settings] : ran.stages)
-    interpreters
-        .emplace_back(std::make_unique<Interpreter>(module->getContext(),
-                                                    settings, nullptr))
-        ->recordReasons();
-  bool foundAny = false;
+  std::deque<Interpreter> interpreters;
+  for (const auto &[rules, settings] : history.stages)
+    interpreters.emplace_back(module->getContext(), settings, nullptr)
+        .recordReasons();
   module->getBody()->walk<WalkOrder::PreOrder>([&](Operation *op) {
     std::vector<Finding> findings;
-    for (auto [stage, interpreter] : llvm::zip(ran.stages, interpreters))
+    llvm::SmallPtrSet<const Rule *, 32> tried;
+    for (auto [stage, interpreter] : llvm::zip(history.stages, interpreters))
       for (const Rule *rule : stage.first.rootedAt(op->getName()))
-        findings.push_back(tryRule(*rule, op, *interpreter));
-    if (findings.empty())
-      return;
-    foundAny = true;
-    printPlace(llvm::outs(), op->getLoc())
-        << '`' << op->getName() << "` is not rewritten\n";
-    for (bool reachedGuards : {true, false})
-      for (const Finding &finding : findings)
-        if (finding.reachedGuards == reachedGuards)
-          llvm::outs() << finding.text << '\n';
+        // A sequence's rule for any op would have its say on every line.
+        if ((rule->root || !request.rules.empty()) && tried.insert(rule).second)
+          findings.push_back(tryRule(*rule, op, interpreter));
+    printFindings(op, history.builders.lookup(op), std::move(findings));
   });
-  if (!foundAny)
-    llvm::outs() << "No op is left that a rule is rooted at.\n";
+
+  if (history.firings.empty())
+    llvm::outs() << "No rule fired.\n";
+  for (auto [name, count] : history.firings)
+    llvm::outs() << name.getValue() << " fired " << count
+                 << (count == 1 ? " time.\n" : " times.\n");
   return 0;
 }

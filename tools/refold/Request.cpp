@@ -12,7 +12,7 @@ using namespace refold;
 FailureOr<RuleSet> Request::loadRules() const {
   FailureOr<RuleSet> loaded = RuleSet::load(
       rules.empty() ? Library(commandLine).packFiles() : rules, commandLine);
-  if (failed(loaded))
+  if (failed(loaded) || failed(loaded->checkSettings(settings, commandLine)))
     return failure();
   return loaded->without(exclude, commandLine);
 }

@@ -99,7 +99,8 @@ void Report::add(Finding &finding, const Instances *instances) {
       succeeded(program) &&
       succeeded(writeFile(options.reproducer, *program, finding.place));
   os << (hasReproducer ? "  " + options.reproducer + " shows it\n"
-                       : "  no program can be written for it\n");
+                       : "  no program is written: it would need a memref, a "
+                         "scalable vector, an error shape or a huge tensor\n");
 }
 
 int Report::finish() {

@@ -81,15 +81,18 @@ struct Options {
       cl::sub(verify), cl::cat(own)};
   cl::opt<bool> markdown{"markdown", cl::desc("Print the catalogue page"),
                          cl::sub(list), cl::cat(own)};
+
+  /// `verify` keeps exit code 1 for a rule that is refuted.
+  int usageError() const { return verify ? 2 : 1; }
 };
 } // namespace
 
 static int run(Options &options, MLIRContext &context) {
-  Location commandLine = NameLoc::get(StringAttr::get(&context, "refold"));
+  Location commandLine = FileLineColLoc::get(&context, "<command line>", 1, 1);
   FailureOr<DictionaryAttr> settings =
       parseSettings(options.settings, commandLine);
   if (failed(settings))
-    return 1;
+    return options.usageError();
   Request request{options.input,   options.rules, options.sequence,
                   options.exclude, *settings,     commandLine};
   if (options.list)
@@ -99,7 +102,7 @@ static int run(Options &options, MLIRContext &context) {
   if (request.input.empty() != options.all) {
     emitError(commandLine)
         << "expected a subcommand and its file, or `verify --all`; see --help";
-    return 1;
+    return options.usageError();
   }
   if (options.compile)
     return compileCommand(request, {options.output, options.includeFolders,
@@ -125,14 +128,17 @@ int main(int argc, char **argv) {
   cl::HideUnrelatedOptions(options.own);
   cl::SetVersionPrinter(
       [](raw_ostream &os) { os << "refold " REFOLD_VERSION "\n"; });
-  cl::ParseCommandLineOptions(argc, argv, "rewrite rules for MLIR\n");
+  if (!cl::ParseCommandLineOptions(argc, argv, "rewrite rules for MLIR\n",
+                                   &llvm::errs()))
+    return options.usageError();
 
   DialectRegistry registry;
   registerAllDialects(registry);
   registerAllExtensions(registry);
   registerTransformOps(registry);
   for (const std::string &path : options.plugins)
-    llvm::ExitOnError("refold: error: ")(DialectPlugin::load(path))
+    llvm::ExitOnError("refold: error: ",
+                      options.usageError())(DialectPlugin::load(path))
         .registerDialectRegistryCallbacks(registry);
   MLIRContext context(registry);
   context.allowUnregisteredDialects(options.allowUnregistered);

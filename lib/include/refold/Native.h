@@ -90,7 +90,10 @@ public:
   bool stopped() const { return status != Status::Ok; }
 
   /// Declines unless a list may have `length` items.
-  bool allowsLength(int64_t length);
+  bool allowsLength(int64_t length) {
+    return length >= 0 && length <= lengthLimit ? !stopped()
+                                                : refuseLength(length);
+  }
   /// The numbers behind `terms`; declines unless all are constants.
   Ints constants(Terms terms);
 
@@ -101,6 +104,10 @@ public:
   UseAnalysis *uses = nullptr;
   /// Set while the rewrite section runs.
   IRBuilder *builder = nullptr;
+
+private:
+  static constexpr int64_t lengthLimit = 1 << 22;
+  bool refuseLength(int64_t length);
 };
 
 /// One row of the table of natives.
@@ -209,7 +216,8 @@ void deduceSignature(Native &native, Result (*)(Call &, Args...)) {
   static_assert(std::is_same_v<Result, Guard> || kindOf<Result>());
   native.parameters = {*kindOf<Args>()...};
   native.result = kindOf<Result>();
-  native.function = [](Call &call, const Slot *slots, const unsigned *positions) {
+  native.function = [](Call &call, const Slot *slots,
+                       const unsigned *positions) {
     return invoke<Function, Args...>(call, slots, positions,
                                      std::index_sequence_for<Args...>());
   };

@@ -53,6 +53,10 @@ public:
   llvm::FailureOr<RuleSet> without(llvm::ArrayRef<std::string> names,
                                    mlir::Location from) const;
 
+  /// Fails on a setting that no rule here or in the pack reads.
+  mlir::LogicalResult checkSettings(mlir::DictionaryAttr settings,
+                                    mlir::Location from) const;
+
   /// Rewrites the ops nested in `target` until no rule applies. The IR is valid
   /// even after a failure.
   mlir::LogicalResult apply(mlir::Operation *target,
