@@ -1,6 +1,8 @@
 #include "Natives/Literals.h"
 #include "Natives/Table.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
+
 using namespace mlir;
 using namespace refold;
 
@@ -22,6 +24,20 @@ static Terms choose(Call &call, Terms condition, Terms ifTrue, Terms ifFalse) {
   return call.generate(size, [&](size_t i) {
     return call.choose(Code, itemOf(condition, i), itemOf(ifTrue, i),
                        itemOf(ifFalse, i));
+  });
+}
+
+static Terms compareFloats(Call &call, StringAttr name, Terms lhs, Terms rhs) {
+  std::optional<arith::CmpFPredicate> predicate =
+      arith::symbolizeCmpFPredicate(name.getValue());
+  if (!predicate)
+    return call.fail("`arith.cmpf` has no predicate " + show(name));
+  NamedAttribute attribute("predicate", arith::CmpFPredicateAttr::get(
+                                            call.getContext(), *predicate));
+  return call.generate(commonLength(call, {lhs, rhs}), [&](size_t i) {
+    Term a = itemOf(lhs, i), b = itemOf(rhs, i);
+    return call.op("arith.cmpf", call.truthsLike(call.typeOf(a)), {a, b},
+                   attribute);
   });
 }
 
@@ -96,6 +112,9 @@ NativeGroup refold::arithmeticNatives() {
        native<binary<Opcode::Below>>(
            "Below", "a, b",
            "a < b, unsigned: for a size `b`, whether 0 <= a < b."),
+       native<compareFloats>(
+           "CompareFloats", "predicate, a, b",
+           "An `arith.cmpf` with a predicate such as `\"olt\"`."),
        native<powerOfTwo>("PowerOfTwo", "numbers",
                           "Each constant, rounded up to a power of two."),
        native<choose<Opcode::Select>>(

@@ -59,3 +59,10 @@ size_t refold::commonLength(Call &call, std::initializer_list<Terms> lists) {
   }
   return length;
 }
+
+bool refold::checkRuns(Call &call, size_t items, int64_t runs) {
+  if (runs < 1 || items % runs != 0)
+    call.fail(Twine(items) + " values cannot be cut into " + Twine(runs) +
+              " equal runs");
+  return !call.stopped();
+}

@@ -59,13 +59,6 @@ static Terms combine(Call &call, CombiningKindAttr kind, Terms lhs, Terms rhs) {
   });
 }
 
-static bool checkRuns(Call &call, size_t items, int64_t runs) {
-  if (runs < 1 || items % runs != 0)
-    call.fail(Twine(items) + " values cannot be cut into " + Twine(runs) +
-              " equal runs");
-  return !call.stopped();
-}
-
 static Terms chain(Call &call, CombiningKindAttr kind, Terms starts,
                    Terms values, Terms masks) {
   if (!masks.empty() && masks.size() != values.size())
@@ -85,21 +78,33 @@ static Terms chain(Call &call, CombiningKindAttr kind, Terms starts,
   });
 }
 
-static Term balancedTree(Call &call, CombiningKindAttr kind, Terms values) {
-  size_t half = values.size() / 2;
-  if (half == 0)
-    return values[0];
-  Term left = balancedTree(call, kind, values.take_front(half));
-  return combineTwo(call, kind,
-                    balancedTree(call, kind, values.drop_front(half)), left);
+static Term rotate(Call &call, Term vector, int64_t distance) {
+  auto type = dyn_cast<VectorType>(call.typeOf(vector));
+  if (!type || type.getRank() != 1 || type.isScalable())
+    return call.decline("the value is no fixed-size 1-D vector");
+  auto mask = llvm::to_vector(llvm::seq(type.getNumElements()));
+  std::rotate(mask.begin(), mask.end() - llvm::mod(distance, llvm::size(mask)),
+              mask.end());
+  return call.op(
+      "vector.shuffle", type, {vector, vector},
+      NamedAttribute("mask", DenseI64ArrayAttr::get(call.getContext(), mask)));
 }
 
-static Terms tree(Call &call, CombiningKindAttr kind, Terms values,
-                  int64_t length) {
-  if (!checkRuns(call, values.size(), length))
+static Terms relay(Call &call, CombiningKindAttr kind, Terms starts,
+                   Terms values, int64_t period, int64_t distance) {
+  if (period < 1)
+    return call.fail("the period must be at least 1");
+  if (!checkRuns(call, values.size(), llvm::size(starts)))
     return {};
-  return call.generate(values.size() / length, [&](size_t run) {
-    return balancedTree(call, kind, values.slice(run * length, length));
+  size_t length = values.size() / starts.size();
+  return call.generate(starts.size(), [&](size_t run) {
+    Term total = starts[run];
+    for (size_t i = 0; i < length && !call.stopped(); ++i) {
+      if (i != 0 && i % period == 0)
+        total = rotate(call, total, distance);
+      total = combineTwo(call, kind, total, values[run * length + i]);
+    }
+    return total;
   });
 }
 
@@ -163,8 +168,9 @@ NativeGroup refold::combiningNatives() {
                      "`values`. Lanes whose mask is off are skipped; `masks` "
                      "may be empty. A scalar start takes in each 1-D vector "
                      "lane by lane."),
-       native<tree>("Tree", "kind, values, length",
-                    "Combines each run of `length` values in a balanced tree."),
+       native<relay>("Relay", "kind, starts, values, period, distance",
+                     "As `Chain` without masks. Between each `period` values "
+                     "and the next, the total rotates up by `distance` lanes."),
        native<neutral>("Neutral", "kind, scalar",
                        "The value that combining with changes nothing. "
                        "Declines a type for which it is not known.")}};

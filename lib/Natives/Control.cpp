@@ -57,6 +57,26 @@ static Term tabulate(Call &call, Term count, Term counter, Term element) {
   return call.tabulate(count, counter, element);
 }
 
+static Term balancedTree(Call &call, Terms values, Terms pair, Term joined) {
+  size_t half = values.size() / 2;
+  if (half == 0)
+    return values[0];
+  return call.substitute(
+      joined, pair,
+      {balancedTree(call, values.drop_front(half), pair, joined),
+       balancedTree(call, values.take_front(half), pair, joined)})[0];
+}
+
+static Terms tree(Call &call, Terms values, int64_t length, Term a, Term b,
+                  Term joined) {
+  if (!checkVariables(call, {a, b}) || !checkRuns(call, values.size(), length))
+    return {};
+  return call.generate(values.size() / length, [&](size_t run) {
+    return balancedTree(call, values.slice(run * length, length), {a, b},
+                        joined);
+  });
+}
+
 static Terms substitute(Call &call, Terms values, Term hole, Term content) {
   if (!checkVariables(call, hole))
     return {};
@@ -129,6 +149,11 @@ static Terms maskOf(Call &call, Operation *op) {
   return call.values(parent->getOperands());
 }
 
+static Terms maskAround(Call &call, Term value) {
+  Operation *op = value.getValue() ? value.getValue().getDefiningOp() : nullptr;
+  return op ? maskOf(call, op) : Terms();
+}
+
 static Terms masked(Call &call, Operation *op, Terms mask) {
   if (mask.empty())
     return call.values(op->getResults());
@@ -184,6 +209,12 @@ NativeGroup refold::controlNatives() {
        native<bodyArguments>("BodyArguments", "owner",
                              "The arguments of the op's region, to ask for "
                              "their types."),
+       native<tree>("Tree", "values, length, a, b, joined",
+                    "Joins each run of `length` values in a balanced tree. "
+                    "`joined` joins the `Variable`s `a` and `b`."),
+       native<maskAround>("MaskAround", "value",
+                          "The mask of the `vector.mask` in which a value is "
+                          "computed, or an empty list."),
        native<maskOf>("MaskOf", "masked",
                       "The mask of the `vector.mask` around an op, or an empty "
                       "list. Only a rule that calls this on its root matches a "

@@ -14,6 +14,11 @@ Planner::Planner(MLIRContext *context)
     : indexType(IndexType::get(context)),
       booleanType(IntegerType::get(context, 1)) {}
 
+Type Planner::truthsLike(Type type) const {
+  auto shaped = dyn_cast<ShapedType>(type);
+  return shaped ? shaped.clone(booleanType) : booleanType;
+}
+
 Node *Planner::plan(Opcode opcode, ArrayRef<Type> types, Terms operands) {
   Node *node = new (arena.Allocate<Node>()) Node();
   node->opcode = opcode;
@@ -133,11 +138,7 @@ Term Planner::binary(Opcode opcode, Term lhs, Term rhs) {
       return *result;
 
   Type type = typeOf(lhs.isLiteral() ? rhs : lhs);
-  Type resultType = type;
-  if (compares) {
-    auto shaped = dyn_cast<ShapedType>(type);
-    resultType = shaped ? shaped.clone(booleanType) : booleanType;
-  }
+  Type resultType = compares ? truthsLike(type) : type;
   if (std::optional<Term> result =
           simplify(opcode, lhs, rhs, type == booleanType)) {
     // True is all ones in every lane, as -1 is.

@@ -62,6 +62,9 @@ std::string showTypes(mlir::TypeRange types);
 /// Fails the call if they differ.
 size_t commonLength(Call &call, std::initializer_list<Terms> lists);
 
+/// Fails the call unless `items` can be cut into `runs` equal runs.
+bool checkRuns(Call &call, size_t items, int64_t runs);
+
 /// Item `position` of `list`, where a list of one repeats for ever.
 inline Term itemOf(Terms list, size_t position) {
   return list[list.size() == 1 ? 0 : position];

@@ -13,10 +13,12 @@ static bool isCallOf(const Expr &term, const z3::func_decl &function) {
   return z3::eq(term.decl(), function);
 }
 
-static Expr replaced(Expr term, const Expr &from, const Expr &to) {
+static Expr replaced(Expr term, ArrayRef<Expr> from, ArrayRef<Expr> to) {
   z3::expr_vector sources(term.ctx()), targets(term.ctx());
-  sources.push_back(from);
-  targets.push_back(to);
+  for (auto [source, target] : llvm::zip_equal(from, to)) {
+    sources.push_back(source);
+    targets.push_back(target);
+  }
   return term.substitute(sources, targets);
 }
 
@@ -34,6 +36,25 @@ bool ReductionComparer::isNeutral(const Expr &term) {
       e, kind, word, any,
       type.isIndex() ? castInteger(e, term, word).simplify() : term);
   return result && proveLemma(alike(*result, any));
+}
+
+/// `term` as a combination of two values, if it is a choice between them that
+/// acts like one. Otherwise `term` itself.
+Expr ReductionComparer::asCombination(const Expr &term) {
+  if (!isa<FloatType>(type) || !term.is_ite() || !term.arg(1).is_ite() ||
+      !z3::eq(term.arg(1).arg(1), term.arg(2)))
+    return term;
+  Expr first = term.arg(2), second = term.arg(1).arg(2);
+  Expr a = e.z3.constant("a", e.sortOf(type)),
+       b = e.z3.constant("b", e.sortOf(type));
+  std::optional<Expr> expected = combineExactly(e, kind, type, a, b);
+  Expr general =
+      replaced(term, {first, second}, {a, z3::eq(first, second) ? a : b});
+  if (z3::eq(first, second) && expected)
+    expected = replaced(*expected, b, a);
+  return expected && proveLemma(alike(general, *expected))
+             ? combine(first, second)
+             : term;
 }
 
 /// `choice` gives either some leaves, or those and more.
@@ -68,6 +89,7 @@ void ReductionComparer::flatten(Expr term, const Expr &guard, Leaves &leaves) {
   // Walks down the chain in a loop, as it is as deep as the reduction is long.
   Leaves steps;
   while (true) {
+    term = asCombination(term);
     auto takesIn = [&](const Expr &call, const Expr &total) {
       return isCallOf(call, combine) &&
              (z3::eq(call.arg(0), total) || z3::eq(call.arg(1), total));
@@ -156,6 +178,18 @@ Expr ReductionComparer::narrowed(const Expr &wide) {
   return wide.extract(type.getIntOrFloatBitWidth() - 1, 0).simplify();
 }
 
+static bool isIdempotent(CombiningKind kind) {
+  return kind != CombiningKind::ADD && kind != CombiningKind::MUL &&
+         kind != CombiningKind::XOR;
+}
+
+void ReductionComparer::dropRepeats(Leaves &leaves) {
+  DenseSet<std::pair<unsigned, unsigned>> seen;
+  llvm::erase_if(leaves, [&](const Leaf &leaf) {
+    return !seen.insert({leaf.value.id(), leaf.guard.id()}).second;
+  });
+}
+
 Expr ReductionComparer::sufficientCondition(const Expr &before,
                                             const Expr &after) {
   if (z3::eq(before, after))
@@ -174,6 +208,10 @@ Expr ReductionComparer::sufficientCondition(const Expr &before,
     llvm::erase_if(*leaves, [](const Leaf &leaf) {
       return leaf.guard.simplify().is_false();
     });
+  if (isIdempotent(kind)) {
+    dropRepeats(old);
+    dropRepeats(rewritten);
+  }
   if (old.size() != rewritten.size()) {
     // A choice in the source is a leaf of its own to the keys.
     Leaves whole;

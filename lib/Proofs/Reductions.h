@@ -26,6 +26,8 @@ private:
 
   void flatten(Expr term, const Expr &guard, Leaves &leaves);
   bool flattenChoice(const Expr &choice, const Expr &guard, Leaves &leaves);
+  Expr asCombination(const Expr &term);
+  static void dropRepeats(Leaves &leaves);
   bool isTotal(const Expr &term) const;
   Expr narrowed(const Expr &wide);
   bool isNeutral(const Expr &term);

@@ -99,6 +99,16 @@ static Expr compare(Evaluator &e, Operation *op, Expr a, Expr b) {
   auto isCast = [](const Expr &x) {
     return x.decl().decl_kind() == Z3_OP_INT2BV;
   };
+  auto isWholeIndex = [&](const Expr &x) {
+    return isCast(x) && x.get_sort().bv_size() == 64;
+  };
+  if (predicate[0] == 's' && (isWholeIndex(a) || isWholeIndex(b))) {
+    for (Expr *x : {&a, &b})
+      *x = isWholeIndex(*x)
+               ? x->arg(0)
+               : castInteger(e, *x, IndexType::get(op->getContext()));
+    return orEqual ? a <= b : a < b;
+  }
   if (predicate[0] == 'u' && (a.is_int() || isCast(a) || isCast(b))) {
     a = asUnsigned(e, a);
     b = asUnsigned(e, b);
@@ -153,6 +163,27 @@ static std::optional<Expr> onBits(Evaluator &e, Operation *op, StringRef name,
   return name == "divsi" ? a / b : z3::srem(a, b);
 }
 
+static std::optional<Expr> compareFloats(arith::CmpFOp op, const Expr &a,
+                                         const Expr &b) {
+  Type type = getElementTypeOrSelf(op.getLhs());
+  std::optional<Expr> x = asFloat(a, type), y = asFloat(b, type);
+  if (!x || !y)
+    return std::nullopt;
+  // A name is "o" for ordered or "u" for unordered, and then a relation.
+  StringRef name = arith::stringifyCmpFPredicate(op.getPredicate());
+  Expr isUnordered = x->mk_is_nan() || y->mk_is_nan();
+  Expr holds = a.ctx().bool_val(name == "true");
+  if (name.ends_with("lt") || name.ends_with("le") || name.ends_with("ne"))
+    holds = holds || *x < *y;
+  if (name.ends_with("gt") || name.ends_with("ge") || name.ends_with("ne"))
+    holds = holds || *y < *x;
+  if (name.ends_with("eq") || name.ends_with("le") || name.ends_with("ge"))
+    holds = holds || z3::fp_eq(*x, *y);
+  if (name == "ord")
+    return !isUnordered;
+  return name.starts_with("u") ? holds || isUnordered : holds;
+}
+
 static std::optional<Expr> onOneLane(Evaluator &e, Operation *op,
                                      const Exprs &x, Type type) {
   StringRef name = arithName(op);
@@ -160,6 +191,8 @@ static std::optional<Expr> onOneLane(Evaluator &e, Operation *op,
     return ite(x[0], x[1], x[2]);
   if (name == "cmpi")
     return compare(e, op, x[0], x[1]);
+  if (auto floats = dyn_cast<arith::CmpFOp>(op))
+    return compareFloats(floats, x[0], x[1]);
   if (name == "bitcast")
     return x[0];
   if (name == "index_cast" || name == "extsi" || name == "trunci")

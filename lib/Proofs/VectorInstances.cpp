@@ -133,6 +133,8 @@ static void addKinds(Instances &set) {
 static void addLayouts(Instances &set) {
   for (const Sizes &sizes : std::vector<Sizes>{{19},
                                                {8, 8},
+                                               {4, 8},
+                                               {2, 16},
                                                {17, 3},
                                                {5, 12},
                                                {4, 3, 4},
@@ -145,21 +147,26 @@ static void addLayouts(Instances &set) {
                "add", Masking::None);
         reduce(f, f.argument(vector(sizes, element)), sizes, which, element,
                "add", Masking::Created);
+        reduce(f, f.argument(vector(sizes, element)), sizes, which, element,
+               element[0] == 'f' ? "maxnumf" : "minsi", Masking::None);
       }
     }
     Function f(set);
     Sizes whole = sizes;
     whole.front() = dynamic;
-    Text read = f.op(
-        vector(sizes),
-        "vector.transfer_read {1}[{2}], {3} {{in_bounds = [{4}]} : {1:t}, {0}",
-        f.argument(shaped("memref", whole)), f.indices(sizes.size()),
-        f.argument("i32"),
-        listed(std::vector<std::string>(sizes.size(), "true")));
-    reduce(f,
-           f.op(read.type, "arith.subi {1}, {2} : {0}", read,
-                f.argument(read.type)),
-           sizes, 1U << (sizes.size() - 1), "i32", "xor", Masking::None);
+    auto read = [&] {
+      return f.op(vector(sizes),
+                  "vector.transfer_read {1}[{2}], {3} {{in_bounds = [{4}]} : "
+                  "{1:t}, {0}",
+                  f.argument(shaped("memref", whole)), f.indices(sizes.size()),
+                  f.argument("i32"),
+                  listed(std::vector<std::string>(sizes.size(), "true")));
+    };
+    Text difference = f.op(vector(sizes), "arith.subi {1}, {2} : {0}", read(),
+                           f.argument(vector(sizes)));
+    for (const Text &source : {difference, read()})
+      reduce(f, source, sizes, 1U << (sizes.size() - 1), "i32", "xor",
+             Masking::None);
   }
 }
 
@@ -168,10 +175,12 @@ void refold::proofs::addVectorInstances(std::vector<Instances> &all) {
   const char *kinds = "each kind on 7 element types of 3x6, unmasked and with "
                       "both kinds of mask";
   const char *layouts =
-      "each choice of dims of 7 shapes up to rank 4, masked or not";
+      "each choice of dims of 9 shapes up to rank 4, masked or not";
   for (const char *sequence :
        {"refold_lower_reductions", "refold_lower_reductions_outer"})
     addKinds(all.emplace_back(Instances{kinds, sequence}));
+  addKinds(all.emplace_back(
+      Instances{kinds, "refold_lower_reductions", {"register_bits=512"}}));
   for (const char *sequence :
        {"refold_lower_reductions_outer", "refold_lower_reductions_reassociate"})
     addLayouts(all.emplace_back(Instances{layouts, sequence}));

@@ -206,10 +206,13 @@ def reduction(p, layouts=0):
     kind, name = p.random.choice(element.kinds), element.name
     shape = small_shape(p)
     while not layouts:
-        shape = [p.random.choice([1, 2, 2, 3, 4, 4, 5, 7, 8, 8, 13, 16, 20, 32, 64])
+        shape = [p.random.choice([1, 2, 2, 3, 4, 4, 5, 7, 8, 8, 10, 13, 16, 20, 24, 32, 64])
                  for _ in range(p.random.choice([1, 2, 2, 2, 3, 3, 4]))]
         if math.prod(shape) <= 512 and math.prod(shape[:-1]) <= 64:
             break
+    if not layouts and p.chance(0.1):
+        # A few long rows have lowerings of their own.
+        shape = [p.random.choice([2, 2, 4]), p.random.choice([8, 16, 20])]
     special = p.random.choice([0, 0, 0.05, 0.3, 1])
     lanes = [element.draw(p, kind, special) for _ in indices(shape)]
     in_memory = element.bits >= 8 and not layouts and p.chance(0.3)

@@ -128,6 +128,8 @@ public:
       return node->types[term.getResultNumber()];
     return term.getValue().getType();
   }
+  /// The type of a comparison of values of `type`.
+  mlir::Type truthsLike(mlir::Type type) const;
 
   /// A binary opcode. A literal takes the type of the other operand.
   Term binary(Opcode opcode, Term lhs, Term rhs);

@@ -17,6 +17,8 @@ ARITH = """addi subi muli divsi divui remsi remui ceildivsi ceildivui floordivsi
 INDEX = """add sub mul divs divu rems remu ceildivs ceildivu floordivs mins maxs minu maxu
  and or xor""".split()
 PREDICATES = "eq ne slt sle sgt sge ult ule ugt uge".split()
+FLOAT_PREDICATES = "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true".split()
+FLOATS = {"%nan": "0x7FC00000", "%minus0": "-0.0", "%plus0": "0.0", "%one": "1.0"}
 MAPS = ["a * 3 + b", "a floordiv 3", "a ceildiv 3", "a mod 3"]
 
 
@@ -39,6 +41,9 @@ def scalar_ops():
         yield from (f"arith.{op} {a}_8 : i8 to {to} // {to}" for op, to in [
             ("index_cast", "index"), ("index_castui", "index"), ("extsi", "i32"), ("extui", "i32")])
         yield f"arith.index_cast {a} : index to i8 // i8"
+    for a, b in itertools.product(FLOATS, repeat=2):
+        yield from (f"arith.cmpf {predicate}, {a}, {b} : f32 // i1"
+                    for predicate in FLOAT_PREDICATES)
     yield "affine.linearize_index [%p2, %p7] by (5, 9) : index // index"
 
 
@@ -47,6 +52,7 @@ def scalar_program():
              for name, number in [("%m7", -7), ("%p7", 7), ("%m2", -2), ("%p2", 2),
                                   ("%big", 2 ** 62 + 77)]
              for suffix, of, value in [("", "index", number), ("_8", "i8", number % 256)]]
+    lines += [f"{name} = arith.constant {value} : f32" for name, value in FLOATS.items()]
     lines += ["%d:2 = affine.delinearize_index %p7 into (9, 3) : index, index",
               "vector.print %d#0 : index", "vector.print %d#1 : index"]
     for number, line in enumerate(scalar_ops()):

@@ -76,10 +76,13 @@ FAULTS = [
     # A wrong neutral value.
     ("MaskToNeutral", "vector/prepare/masks", "Neutral(kind, Element",
      'Neutral(attr<"#vector.kind<add>">, Element'),
-    ("SplitCreateMask", "vector/prepare/masks", "Min(Max(PickOr(ends, dim, One()), Zero()), size)",
-     "Min(PickOr(ends, dim, One()), size)"),
-    ("MaximumOnKeys", "vector/prepare/elements", "Sub(Zero(), count), count", "count, count"),
+    ("SplitCreateMask", "vector/prepare/masks", "Min(Max(given, Zero()), size)",
+     "Min(given, size)"),
+    ("MaximumOnKeys", "vector/prepare/elements", "Sub(infinity, bits)", "Sub(Zero(), bits)"),
     ("ReduceByButterfly", "vector/lower/reordered", "Xor(low, stride)", "low"),
+    # An element that is added twice.
+    ("ReduceByButterfly", "vector/lower/layout", "isReduced), One()), mayRepeat)",
+     "isReduced), One()), One())"),
     ("ReduceByRows", "vector/outer", "Rows(ShapeCast(Transpose(old.mask, order)",
      "Rows(ShapeCast(old.mask"),
 ]

@@ -137,10 +137,11 @@ func.func @f(%v: vector<2x3xf32>, %acc: f32) -> f32 {
 }
 
 // ReduceByButterfly MaximumOnKeys
-func.func @f(%v: vector<2x4xf32>, %acc: vector<2xf32>) -> (vector<2xf32>, vector<2xf32>) {
+func.func @f(%v: vector<2x4xf32>, %acc: vector<2xf32>, %w: vector<2x7xi8>, %start: vector<2xi8>) -> (vector<2xf32>, vector<2xf32>, vector<2xi8>) {
   %x = vector.multi_reduction <add>, %v, %acc [1] : vector<2x4xf32> to vector<2xf32>
   %y = vector.multi_reduction <maximumf>, %v, %acc [1] : vector<2x4xf32> to vector<2xf32>
-  return %x, %y : vector<2xf32>, vector<2xf32>
+  %z = vector.multi_reduction <add>, %w, %start [1] : vector<2x7xi8> to vector<2xi8>
+  return %x, %y, %z : vector<2xf32>, vector<2xf32>, vector<2xi8>
 }
 
 // MaskToNeutral SplitCreateMask ReduceByRows

@@ -32,3 +32,24 @@ func.func @scalable(%v: vector<2x[4]xf32>, %acc: vector<[4]xf32>) -> vector<[4]x
   %0 = vector.multi_reduction <add>, %v, %acc [0] : vector<2x[4]xf32> to vector<[4]xf32>
   return %0 : vector<[4]xf32>
 }
+
+// FIRES: ReduceTwoRows
+// CHECK-LABEL: func @two_rows(
+// CHECK-COUNT-2: vector.reduction <add>, {{.*}} : vector<16xf32> into f32
+// CHECK: vector.from_elements
+func.func @two_rows(%v: vector<2x16xf32>, %acc: vector<2xf32>) -> vector<2xf32> {
+  %0 = vector.multi_reduction <add>, %v, %acc [1] : vector<2x16xf32> to vector<2xf32>
+  return %0 : vector<2xf32>
+}
+
+// Two columns share each register, and the total moves across once.
+// DECLINES: ReduceTwoRows
+// RUN: refold-opt %s --refold=rules=vector/lower | FileCheck %s --check-prefix=WIDE
+// WIDE-LABEL: func @slots(
+// WIDE-COUNT-4: arith.addf {{.*}} : vector<8xf32>
+// WIDE: vector.shuffle %{{.*}} [4, 5, 6, 7, 0, 1, 2, 3]
+// WIDE-COUNT-4: arith.addf {{.*}} : vector<8xf32>
+func.func @slots(%v: vector<4x8xf32>, %acc: vector<4xf32>) -> vector<4xf32> {
+  %0 = vector.multi_reduction <add>, %v, %acc [1] : vector<4x8xf32> to vector<4xf32>
+  return %0 : vector<4xf32>
+}

@@ -3,7 +3,7 @@
 // FIRES: ReduceByButterfly
 // CHECK-LABEL: func @butterfly(
 // CHECK-COUNT-3: arith.addi {{.*}} : vector<4xi32>
-// CHECK-NEXT: arith.addi %{{.*}}, %arg1
+// CHECK-NEXT: arith.addi %arg1
 // CHECK-NEXT: return
 func.func @butterfly(%v: vector<4x4xi32>, %acc: vector<4xi32>) -> vector<4xi32> {
   %0 = vector.multi_reduction <add>, %v, %acc [1] : vector<4x4xi32> to vector<4xi32>

@@ -1,6 +1,6 @@
 // RUN: %check-rules %s vector/prepare | FileCheck %s
 
-// FIRES: MaximumOnKeys MinimumOnKeys MultiplyBytePairs
+// FIRES: MaximumOnKeys MinNumOnKeys MultiplyBytePairs
 // CHECK-LABEL: func @other_elements(
 // CHECK: vector.multi_reduction <maxsi>, {{.*}} : vector<8xi32> to i32
 // CHECK: vector.multi_reduction <minsi>, {{.*}} : vector<8xi16> to i16
@@ -12,7 +12,17 @@ func.func @other_elements(%f: vector<8xf32>, %a: f32, %h: vector<8xf16>, %b: f16
   return %0, %1, %2 : f32, f16, i8
 }
 
-// DECLINES: MaximumOnKeys MinimumOnKeys MultiplyBytePairs
+// FIRES: MinimumOnKeys MaxNumOnKeys
+// CHECK-LABEL: func @falling_keys(
+// CHECK: vector.multi_reduction <maxui>, {{.*}} : vector<8xi32> to i32
+// CHECK: vector.multi_reduction <minui>, {{.*}} : vector<8xi16> to i16
+func.func @falling_keys(%f: vector<8xf32>, %a: f32, %h: vector<8xbf16>, %b: bf16) -> (f32, bf16) {
+  %0 = vector.multi_reduction <minimumf>, %f, %a [0] : vector<8xf32> to f32
+  %1 = vector.multi_reduction <maxnumf>, %h, %b [0] : vector<8xbf16> to bf16
+  return %0, %1 : f32, bf16
+}
+
+// DECLINES: MaximumOnKeys MinimumOnKeys MaxNumOnKeys MinNumOnKeys MultiplyBytePairs
 func.func @declined(%f: vector<8xf80>, %a: f80, %g: vector<8xf32>, %b: f32, %i: vector<7xi8>, %c: i8) -> (f80, f32, i8) {
   %0 = vector.multi_reduction <maximumf>, %f, %a [0] : vector<8xf80> to f80
   %1 = vector.multi_reduction <minnumf>, %g, %b [0] : vector<8xf32> to f32

@@ -25,3 +25,24 @@ func.func @gaps_and_divisions(%m: memref<5x4xi32>, %flat: vector<15xi32>, %acc: 
   %0 = vector.multi_reduction <add>, %q, %acc [1] : vector<5x3xi32> to vector<5xi32>
   return %0 : vector<5xi32>
 }
+
+// FIRES: LoadPaddedRows
+// CHECK-LABEL: func @odd_rows(
+// CHECK-DAG: vector.load %{{.*}}[%c0] : {{.*}}, vector<8xf32>
+// CHECK-DAG: vector.load %{{.*}}[%c7] : {{.*}}, vector<8xf32>
+// CHECK-DAG: vector.load %{{.*}}[%c13] : {{.*}}, vector<8xf32>
+func.func @odd_rows(%m: memref<3x7xf32>, %acc: vector<7xf32>, %p: f32) -> vector<7xf32> {
+  %c0 = arith.constant 0 : index
+  %v = vector.transfer_read %m[%c0, %c0], %p {in_bounds = [true, true]} : memref<3x7xf32>, vector<3x7xf32>
+  %0 = vector.multi_reduction <add>, %v, %acc [0] : vector<3x7xf32> to vector<7xf32>
+  return %0 : vector<7xf32>
+}
+
+// What lies between the rows is not the program's to read.
+// DECLINES: LoadPaddedRows
+func.func @rows_apart(%m: memref<3x9xf32>, %acc: vector<7xf32>, %p: f32) -> vector<7xf32> {
+  %c0 = arith.constant 0 : index
+  %v = vector.transfer_read %m[%c0, %c0], %p {in_bounds = [true, true]} : memref<3x9xf32>, vector<3x7xf32>
+  %0 = vector.multi_reduction <add>, %v, %acc [0] : vector<3x7xf32> to vector<7xf32>
+  return %0 : vector<7xf32>
+}
