@@ -19,3 +19,10 @@ add_custom_target(check-refold
   COMMAND "${LLVM_TOOLS_BINARY_DIR}/lit" -sv "${CMAKE_CURRENT_BINARY_DIR}"
   DEPENDS Refold RefoldStatic refold refold-opt refold-c-api-test OtherLLVM
   USES_TERMINAL VERBATIM)
+
+add_executable(refold-plugin-host EXCLUDE_FROM_ALL harness/plugin-host.cpp)
+target_link_libraries(refold-plugin-host PRIVATE RefoldMLIR ${refold_all_of_mlir})
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
+  set_target_properties(refold-plugin-host PROPERTIES OUTPUT_NAME mlir-opt)
+  add_dependencies(check-refold refold-plugin-host)
+endif()

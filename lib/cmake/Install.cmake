@@ -16,8 +16,9 @@ install(DIRECTORY lib/include/ DESTINATION include)
 install(DIRECTORY rules transforms DESTINATION share/refold)
 install(FILES "${PROJECT_BINARY_DIR}/include/natives.pdll"
   DESTINATION share/refold/rules)
-install(DIRECTORY docs DESTINATION share/doc/refold)
-install(FILES README.md CHANGELOG.md DESTINATION share/doc/refold)
+# Beside the rules, to which the manual links.
+install(DIRECTORY docs DESTINATION share/refold)
+install(FILES README.md CHANGELOG.md DESTINATION share/refold)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME refold)

@@ -49,7 +49,7 @@ FAULTS = [
     ("SliceOfExpand", "tensor/slice", "Select(IsUnit(count), strides, One())",
      "Repeat(One(), Length(count))"),
     ("SliceOfCollapse", "tensor/slice", "Or(isOutermost, fits)", "True()"),
-    ("ReadOfExpand", "tensor/transfer", "Or(old.isSafe, Equal(SumsBefore(Not(IsUnit(sizes))",
+    ("ReadOfExpand", "tensor/boxes", "Or(old.isSafe, Equal(SumsBefore(Not(IsUnit(sizes))",
      "Or(True(), Equal(SumsBefore(Not(IsUnit(sizes))"),
     # A maximum in place of a broadcast.
     ("BroadcastTwo", "shape/broadcast", "Select(Equal(x, One()), y, x)", "Max(x, y)"),
@@ -60,7 +60,7 @@ FAULTS = [
     ("ShapeEqMany", "shape/values", "And(Equal(Count(a), Count(b)),", "And(True(),"),
     ("DivSizes", "shape/sizes", "FloorDiv(", "Div("),
     ("MinSizes", "shape/sizes", "Min(Payload(a)", "Max(Payload(a)"),
-    ("NumElements", "shape/sizes", "i, soFar, One(), Mul", "i, soFar, Two(), Mul"),
+    ("NumElements", "shape/sizes", "i, soFar, One(),", "i, soFar, Two(),"),
     ("SplitAt", "shape/shapes", "Add(asked, count)", "Sub(Zero(), asked)"),
     ("ConcatShapes", "shape/shapes", "Element(Payload(b), Sub(i, split))",
      "Element(Payload(b), Zero())"),
