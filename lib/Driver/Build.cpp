@@ -1,12 +1,11 @@
 // The steps that build a replacement, and the checks that it can be used.
 
+#include "Driver/AffineOperands.h"
 #include "Driver/Interpreter.h"
 #include "Natives/Table.h"
 
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/IR/SymbolTable.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
-#include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
 using namespace refold;
@@ -52,29 +51,6 @@ Slot Interpreter::create(const Step &step) {
   return builder.create(*step.name, operands, types, attributes);
 }
 
-/// Affine ops take an index only if it is computed in certain ways. Says
-/// whether those that depend on `from` still do when `to` stands in for it.
-static bool keepsAffineOpsValid(Value from, Value to) {
-  Operation *parent = from.getDefiningOp()->getParentOp();
-  if (!from.getType().isIndex() || parent->hasTrait<OpTrait::AffineScope>())
-    return true;
-  constexpr size_t searchLimit = 256;
-  llvm::SmallSetVector<Value, 8> derived;
-  derived.insert(from);
-  for (size_t i = 0; i < std::min(derived.size(), searchLimit); ++i) {
-    for (Operation *user : derived[i].getUsers()) {
-      if (isa_and_nonnull<affine::AffineDialect>(user->getDialect()))
-        return affine::isValidSymbol(to) ||
-               (!affine::isValidSymbol(from) &&
-                (affine::isValidDim(to) || !affine::isValidDim(from)));
-      for (Value result : user->getResults())
-        if (result.getType().isIndex())
-          derived.insert(result);
-    }
-  }
-  return true;
-}
-
 Slot Interpreter::replace(const Step &step) {
   replacement = builder.build(join(step.inputs, false).terms());
   if (call.stopped())
@@ -109,6 +85,9 @@ Slot Interpreter::replace(const Step &step) {
   for (auto [from, to] : llvm::zip(anchor->getResults(), replacement))
     if (!keepsAffineOpsValid(from, to))
       call.decline("an affine op could not take the new index");
+  if (builder.hasClones() &&
+      !llvm::all_of(builder.getCreated(), isValidIfAffine))
+    call.decline("an affine op of the region would not be valid here");
   return {};
 }
 

@@ -10,8 +10,10 @@
 #include "Natives/Table.h"
 #include "refold/RuleSet.h"
 
+#include "mlir/IR/RegionGraphTraits.h"
 #include "mlir/IR/Threading.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/SetVector.h"
 
 #include <mutex>
@@ -69,18 +71,27 @@ private:
   Worklist worklist;
   /// The ops that a rule may still rewrite after a change further away.
   Worklist declined;
+  /// Such ops may use their own results, so rules would go in circles.
+  DenseSet<Operation *> unreachable;
 };
 } // namespace
 
 void Driver::push(Operation *op) {
-  if (!job.rules.rootedAt(op->getName()).empty())
+  if (!job.rules.rootedAt(op->getName()).empty() && !unreachable.contains(op))
     worklist.push(op);
 }
 
 /// Finds the inner scopes, and the ops that some rule is rooted at.
 void Driver::survey(Operation *parent, std::vector<Operation *> &roots) {
   for (Region &region : parent->getRegions()) {
+    llvm::SmallPtrSet<Block *, 4> reachable;
+    if (!region.empty())
+      reachable.insert_range(llvm::depth_first(&region.front()));
     for (Block &block : region) {
+      if (!reachable.contains(&block)) {
+        block.walk([&](Operation *op) { unreachable.insert(op); });
+        continue;
+      }
       for (Operation &op : block) {
         budget.allowForOps(1);
         if (!job.rules.rootedAt(op.getName()).empty())
@@ -108,6 +119,7 @@ void Driver::eraseWithDeadProducers(Operation *op) {
         candidates.remove(gone);
       worklist.remove(gone);
       declined.remove(gone);
+      unreachable.erase(gone);
       scopesAreStale |= gone->getNumRegions() != 0 && !innerScopes.empty();
       shared.forget(gone);
       interpreter.uses.forget(gone);

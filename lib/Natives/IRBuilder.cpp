@@ -13,6 +13,7 @@ void IRBuilder::begin(Operation *newAnchor) {
   anchor = newAnchor;
   builder.setInsertionPoint(anchor);
   created.clear();
+  cloned = false;
   bound.clear();
 }
 
@@ -175,6 +176,7 @@ Value IRBuilder::buildDim(const Node &node, ValueRange operands) {
 SmallVector<Value> IRBuilder::buildInlined(const Node &node,
                                            ValueRange arguments) {
   Block &body = node.source->getRegion(0).front();
+  cloned = true;
   IRMapping mapping;
   mapping.map(body.getArguments(), arguments);
   for (Operation &op : body.without_terminator())

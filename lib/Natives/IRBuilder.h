@@ -22,6 +22,8 @@ public:
   void rollBack();
   /// The ops built since `begin`, in the order they were built.
   llvm::ArrayRef<mlir::Operation *> getCreated() const { return created; }
+  /// Whether some of them were copied from a region, and so not verified.
+  bool hasClones() const { return cloned; }
 
   /// Builds what `terms` need. After an error the call has stopped.
   llvm::SmallVector<mlir::Value> build(Terms terms);
@@ -59,6 +61,7 @@ private:
   mlir::OpBuilder builder;
   mlir::Operation *anchor = nullptr;
   llvm::SmallVector<mlir::Operation *> created;
+  bool cloned = false;
   /// The nodes that have results, so that a region can forget its own.
   llvm::SmallVector<Node *> bound;
   std::array<mlir::IntegerAttr, 64> recentIndices = {};

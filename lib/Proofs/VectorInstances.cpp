@@ -190,10 +190,10 @@ void refold::proofs::addVectorInstances(std::vector<Instances> &all) {
         "refold_lower_reductions",
         {std::string("register_bits=") + bits}}));
 
-  Function f(all.emplace_back(
-      Instances{"3x[2] and [2]x3, masked or not", "refold_lower_reductions"}));
+  Function f(all.emplace_back(Instances{"3x[2] and 2x3x[2], masked or not",
+                                        "refold_lower_reductions"}));
   for (const auto &[sizes, dim] :
-       {std::pair("3x[2]", 0), std::pair("[2]x3", 1)}) {
+       {std::pair("3x[2]", "0"), std::pair("2x3x[2]", "0, 1")}) {
     Text acc = f.argument("vector<[2]xf32>");
     std::string text = llvm::formatv(
         "vector.multi_reduction <add>, {0}, {1} [{2}] : {0:t} to {1:t}",

@@ -14,3 +14,32 @@ func.func @bound(%t: tensor<?xf32>, %s: tensor<1xindex>) {
   }
   return
 }
+
+// `affine.apply` takes no loop counter as a symbol.
+// CHECK-LABEL: func @dim_is_a_counter(
+// CHECK: tensor.dim
+func.func @dim_is_a_counter(%t: tensor<?xf32>, %m: memref<?xindex>) {
+  %c0 = arith.constant 0 : index
+  affine.for %i = 1 to 8 {
+    %s = tensor.extract_slice %t[0] [%i] [1] : tensor<?xf32> to tensor<?xf32>
+    %d = tensor.dim %s, %c0 : tensor<?xf32>
+    %n = affine.apply affine_map<()[s0] -> (s0 ceildiv 4)>()[%d]
+    memref.store %n, %m[%i] : memref<?xindex>
+  }
+  return
+}
+
+// CHECK-LABEL: func @inlined_body(
+// CHECK: tensor.extract
+func.func @inlined_body(%m: memref<8xindex>) {
+  %g = tensor.generate {
+  ^bb0(%j: index):
+    %n = affine.apply affine_map<()[s0] -> (s0 * 2)>()[%j]
+    tensor.yield %n : index
+  } : tensor<8xindex>
+  affine.for %i = 0 to 8 {
+    %e = tensor.extract %g[%i] : tensor<8xindex>
+    affine.store %e, %m[%i] : memref<8xindex>
+  }
+  return
+}

@@ -6,9 +6,9 @@
 
 // CHECK-LABEL: func @by_default(
 // CHECK: arith.addi {{.*}} : vector<8xi32>
-func.func @by_default(%v: vector<64xi32>, %acc: i32) -> i32 {
-  %0 = vector.multi_reduction <add>, %v, %acc [0] : vector<64xi32> to i32
-  return %0 : i32
+func.func @by_default(%v: vector<2x64xi32>, %acc: vector<64xi32>) -> vector<64xi32> {
+  %0 = vector.multi_reduction <add>, %v, %acc [0] : vector<2x64xi32> to vector<64xi32>
+  return %0 : vector<64xi32>
 }
 
 // -----
@@ -18,8 +18,8 @@ module attributes {dlti.target_system_spec = #dlti.target_system_spec<
     "CPU" = #dlti.target_device_spec<"max_vector_op_width" = 512 : ui32>>} {
   // CHECK-LABEL: func @described(
   // CHECK: arith.addi {{.*}} : vector<16xi32>
-  func.func @described(%v: vector<64xi32>, %acc: i32) -> i32 {
-    %0 = vector.multi_reduction <add>, %v, %acc [0] : vector<64xi32> to i32
-    return %0 : i32
+  func.func @described(%v: vector<2x64xi32>, %acc: vector<64xi32>) -> vector<64xi32> {
+    %0 = vector.multi_reduction <add>, %v, %acc [0] : vector<2x64xi32> to vector<64xi32>
+    return %0 : vector<64xi32>
   }
 }

@@ -78,6 +78,15 @@ func.func @rank_zero(%t: tensor<1xf32>, %v: vector<f32>, %p: f32) -> (vector<f32
   return %1, %2 : vector<f32>, tensor<f32>
 }
 
+// FIRES: ReadOfOnlyElement
+// CHECK-LABEL: func @broadcast_element(
+// CHECK: tensor.extract %arg0[%{{.*}}, %{{.*}}]
+func.func @broadcast_element(%t: tensor<2x3xf32>, %i: index, %p: f32) -> vector<4xf32> {
+  %q = tensor.collapse_shape %t [[0,1]] : tensor<2x3xf32> into tensor<6xf32>
+  %e = vector.transfer_read %q[%i], %p {in_bounds=[true], permutation_map=affine_map<(a)->(0)>} : tensor<6xf32>, vector<4xf32>
+  return %e : vector<4xf32>
+}
+
 // Past the end of a row lies padding, not the next row.
 // DECLINES: ReadOfExpand ReadWholeRowsOfExpand WriteIntoExpand ReadOfOnlyElement WriteOfOnlyElement
 func.func @may_leave_the_row(%t: tensor<12xf32>, %i: index, %p: f32) -> tensor<3x4xf32> {

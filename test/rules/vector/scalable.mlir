@@ -16,6 +16,12 @@ func.func @scalable_reduced_dim(%v: vector<[2]xi32>, %acc: i32) -> i32 {
   return %0 : i32
 }
 
+// DECLINES: ReduceScalableByRows
+func.func @needs_a_transpose(%v: vector<2x3x[4]xi32>, %acc: vector<2x[4]xi32>) -> vector<2x[4]xi32> {
+  %0 = vector.multi_reduction <add>, %v, %acc [1] : vector<2x3x[4]xi32> to vector<2x[4]xi32>
+  return %0 : vector<2x[4]xi32>
+}
+
 // The test machine may have no scalable vectors, so this runs the rewritten code
 // with a vscale of 1.
 // RUN: refold-opt %s --refold=rules=vector/scalable | sed 's/\[\([0-9]\)\]xi32/\1xi32/g' \

@@ -62,3 +62,11 @@ func.func @poison(%v: vector<2x3xf32>, %e: f32) {
   %8 = vector.extract %7[-1] : f32 from vector<2xf32>
   return
 }
+
+// The verifier takes an element for a vector of one.
+// DECLINES: VectorExtractOfBroadcast
+func.func @element_for_vector(%v: vector<1xf32>) -> f32 {
+  %a = vector.broadcast %v : vector<1xf32> to vector<6x1xf32>
+  %b = vector.extract %a[1] : f32 from vector<6x1xf32>
+  return %b : f32
+}

@@ -56,3 +56,13 @@ func.func @main() {
   vector.print %r#1 : vector<3x4xf32>
   return
 }
+
+// FIRES: ShapeCastOfShapeCast
+// CHECK-LABEL: func @to_rank_zero(
+// CHECK: %[[X:.*]] = vector.extract %arg0[0, 0]
+// CHECK: vector.broadcast %[[X]] : f32 to vector<f32>
+func.func @to_rank_zero(%v: vector<1x1xf32>) -> vector<f32> {
+  %a = vector.shape_cast %v : vector<1x1xf32> to vector<1xf32>
+  %b = vector.shape_cast %a : vector<1xf32> to vector<f32>
+  return %b : vector<f32>
+}

@@ -33,7 +33,7 @@ func.func @scalable(%v: vector<2x[4]xf32>, %acc: vector<[4]xf32>) -> vector<[4]x
   return %0 : vector<[4]xf32>
 }
 
-// FIRES: ReduceTwoRows
+// FIRES: ReduceEachRow
 // CHECK-LABEL: func @two_rows(
 // CHECK-COUNT-2: vector.reduction <add>, {{.*}} : vector<16xf32> into f32
 // CHECK: vector.from_elements
@@ -43,7 +43,7 @@ func.func @two_rows(%v: vector<2x16xf32>, %acc: vector<2xf32>) -> vector<2xf32> 
 }
 
 // Two columns share each register, and the total moves across once.
-// DECLINES: ReduceTwoRows
+// DECLINES: ReduceEachRow
 // RUN: refold-opt %s --refold=rules=vector/lower | FileCheck %s --check-prefix=WIDE
 // WIDE-LABEL: func @slots(
 // WIDE-COUNT-4: arith.addf {{.*}} : vector<8xf32>

@@ -46,3 +46,11 @@ func.func @rows_apart(%m: memref<3x9xf32>, %acc: vector<7xf32>, %p: f32) -> vect
   %0 = vector.multi_reduction <add>, %v, %acc [0] : vector<3x7xf32> to vector<7xf32>
   return %0 : vector<7xf32>
 }
+
+// DECLINES: LoadWholeRegisters
+func.func @other_elements(%m: memref<4x3xi32>, %p: i32, %x: vector<4xf32>) -> vector<4xf32> {
+  %i = arith.constant 0 : index
+  %v = vector.transfer_read %m[%i,%i], %p {in_bounds=[true,true]} : memref<4x3xi32>, vector<4x3xf32>
+  %b = vector.multi_reduction <add>, %v, %x [1] : vector<4x3xf32> to vector<4xf32>
+  return %b : vector<4xf32>
+}

@@ -1,0 +1,77 @@
+#include "Driver/AffineOperands.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "llvm/ADT/SetVector.h"
+
+using namespace mlir;
+
+namespace {
+/// A symbol is a valid dim too.
+enum class Standing : uint8_t { Neither, Dim, Symbol };
+} // namespace
+
+static Standing standingOf(Value value) {
+  if (affine::isValidSymbol(value))
+    return Standing::Symbol;
+  return affine::isValidDim(value) ? Standing::Dim : Standing::Neither;
+}
+
+static bool isAffine(Operation *op) {
+  return isa_and_nonnull<affine::AffineDialect>(op->getDialect());
+}
+
+/// These take any index, but `affine.apply` takes no mere dim as a symbol.
+static bool takesAnyIndex(Operation *op) {
+  return isa<affine::AffineApplyOp, affine::AffineMinOp, affine::AffineMaxOp,
+             affine::AffineDelinearizeIndexOp, affine::AffineLinearizeIndexOp>(
+      op);
+}
+
+static bool isSymbolOfApply(OpOperand &use) {
+  auto apply = dyn_cast<affine::AffineApplyOp>(use.getOwner());
+  return apply && use.getOperandNumber() >= apply.getMap().getNumDims();
+}
+
+bool refold::isValidIfAffine(Operation *op) {
+  return !isAffine(op) ||
+         (takesAnyIndex(op) &&
+          llvm::none_of(op->getOpOperands(), [](OpOperand &use) {
+            return isSymbolOfApply(use) &&
+                   standingOf(use.get()) == Standing::Dim;
+          }));
+}
+
+bool refold::keepsAffineOpsValid(Value from, Value to) {
+  Operation *parent = from.getDefiningOp()->getParentOp();
+  if (!from.getType().isIndex() || parent->hasTrait<OpTrait::AffineScope>())
+    return true;
+  // Asked late, since the answer takes a walk over all that leads to a value.
+  std::optional<std::pair<Standing, Standing>> change;
+  auto harms = [&](OpOperand &use) {
+    if (!change)
+      change.emplace(standingOf(from), standingOf(to));
+    auto [before, after] = *change;
+    if (after <= before)
+      return after < before;
+    // What was neither may become a dim, itself or through an `affine.apply`.
+    return isSymbolOfApply(use) &&
+           (use.get() != from || after != Standing::Symbol);
+  };
+
+  constexpr size_t searchLimit = 256;
+  llvm::SmallSetVector<Value, 8> derived;
+  derived.insert(from);
+  for (size_t i = 0; i < derived.size(); ++i) {
+    if (i == searchLimit)
+      return !from.getDefiningOp()->getParentOfType<affine::AffineForOp>() ||
+             standingOf(from) == standingOf(to);
+    for (OpOperand &use : derived[i].getUses()) {
+      if (isAffine(use.getOwner()) && harms(use))
+        return false;
+      for (Value result : use.getOwner()->getResults())
+        if (result.getType().isIndex())
+          derived.insert(result);
+    }
+  }
+  return true;
+}
