@@ -4,6 +4,7 @@
 #include "Driver/Interpreter.h"
 #include "Natives/Table.h"
 
+#include "mlir/IR/RegionKindInterface.h"
 #include "mlir/IR/SymbolTable.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
 
@@ -80,8 +81,14 @@ Slot Interpreter::replace(const Step &step) {
     return llvm::any_of(op->getOperands(), goesWithRoot);
   };
   if (llvm::any_of(replacement, goesWithRoot) ||
-      llvm::any_of(builder.getCreated(), usesRoot))
-    return fail("the replacement uses a value of the op that it replaces");
+      llvm::any_of(builder.getCreated(), usesRoot)) {
+    // In a graph region, the root's own operands may lead back to it.
+    call.stop(mayBeGraphRegion(*anchor->getParentRegion())
+                  ? Call::Status::Declined
+                  : Call::Status::Failed,
+              "the replacement uses a value of the op that it replaces");
+    return {};
+  }
   for (auto [from, to] : llvm::zip(anchor->getResults(), replacement))
     if (!keepsAffineOpsValid(from, to))
       call.decline("an affine op could not take the new index");

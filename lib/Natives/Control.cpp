@@ -45,7 +45,8 @@ static Terms loop(Call &call, Term count, Term counter, Terms carried,
   for (auto [variable, first, later] : llvm::zip_equal(carried, initial, next))
     if (call.typeOf(variable) != call.typeOf(first) ||
         call.typeOf(variable) != call.typeOf(later))
-      return call.fail("the carried, initial and next values differ in type");
+      return call.decline(
+          "the carried, initial and next values differ in type");
   return call.loop(count, counter, carried, initial, next);
 }
 
@@ -119,15 +120,21 @@ static Terms bodyArguments(Call &call, Operation *op) {
   return body ? call.values(body->getArguments()) : Terms();
 }
 
+static bool passesThrough(Call &call, Operation *op) {
+  Block *body = bodyOf(call, op);
+  return body && body->getNumArguments() != 0 &&
+         llvm::hasSingleElement(*body) &&
+         llvm::equal(body->getTerminator()->getOperands(),
+                     body->getArguments().take_front());
+}
+
 static Terms unwrap(Call &call, Operation *op) {
   Block *body = bodyOf(call, op);
   if (!body)
     return {};
   if (body->getNumArguments() != 0)
-    return call.fail("the region has arguments");
-  op->getBlock()->getOperations().splice(op->getIterator(),
-                                         body->getOperations(), body->begin(),
-                                         std::prev(body->end()));
+    return call.decline("the region has arguments");
+  call.builder->hoist(*body);
   return call.values(body->getTerminator()->getOperands());
 }
 
@@ -135,6 +142,9 @@ static Guard assertThat(Call &call, Term condition, StringAttr message) {
   if (condition.is(1))
     return {};
   IRBuilder &builder = *call.builder;
+  for (Operation *op = builder.getAnchor(); op; op = op->getParentOp())
+    if (op->getName().getStringRef() == "memref.generic_atomic_rmw")
+      return call.decline("no op with an effect may stand here");
   builder.create(builder.lookUp("cf.assert"), builder.build(condition), {},
                  NamedAttribute("msg", message));
   return {};
@@ -209,6 +219,9 @@ NativeGroup refold::controlNatives() {
        native<bodyArguments>("BodyArguments", "owner",
                              "The arguments of the op's region, to ask for "
                              "their types."),
+       native<passesThrough>(
+           "PassesThrough", "owner",
+           "Whether the op's region only yields its first argument."),
        native<tree>("Tree", "values, length, a, b, joined",
                     "Joins each run of `length` values in a balanced tree. "
                     "`joined` joins the `Variable`s `a` and `b`."),

@@ -123,5 +123,5 @@ NativeGroup refold::costNatives() {
            "An integer from the nearest DLTI description around an op."),
        native<branches>("Branches", "tensors",
                         "How many branches a read of each has once it skips "
-                        "every view.")}};
+                        "every view. Each op of a body counts as one.")}};
 }

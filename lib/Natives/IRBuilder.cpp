@@ -14,21 +14,39 @@ void IRBuilder::begin(Operation *newAnchor) {
   builder.setInsertionPoint(anchor);
   created.clear();
   cloned = false;
+  hoistedFrom = nullptr;
   bound.clear();
 }
 
 void IRBuilder::rollBack() {
-  for (Operation *op : created) {
-    if (shared)
+  if (shared)
+    for (Operation *op : created)
       shared->forget(op);
+  if (Block *body = std::exchange(hoistedFrom, nullptr))
+    for (Operation *op : hoisted)
+      op->moveBefore(body->getTerminator());
+  for (Operation *op : created) {
     op->dropAllUses();
+    op->dropAllReferences();
   }
-  // Unlinked first, because an op may have moved into a later one.
+  // Unlinked first, because an op may lie in another.
   for (Operation *op : created)
     op->remove();
   for (Operation *op : created)
     op->erase();
   created.clear();
+}
+
+void IRBuilder::hoist(Block &body) {
+  if (hoistedFrom) {
+    call.fail("a rule can unwrap only one op");
+    return;
+  }
+  hoistedFrom = &body;
+  hoisted =
+      llvm::to_vector(llvm::make_pointer_range(body.without_terminator()));
+  for (Operation *op : hoisted)
+    op->moveBefore(body.getParentOp());
 }
 
 OperationName IRBuilder::lookUp(StringRef name) {

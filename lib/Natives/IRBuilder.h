@@ -16,9 +16,10 @@ public:
   IRBuilder(Call &call, SharedValues *shared)
       : call(call), shared(shared), builder(call.getContext()) {}
 
+  mlir::Operation *getAnchor() const { return anchor; }
   /// Starts a rewrite whose ops go in front of `anchor`.
   void begin(mlir::Operation *anchor);
-  /// Erases every op built since `begin`.
+  /// Undoes all that was done since `begin`.
   void rollBack();
   /// The ops built since `begin`, in the order they were built.
   llvm::ArrayRef<mlir::Operation *> getCreated() const { return created; }
@@ -40,6 +41,8 @@ public:
                                     mlir::TypeRange types,
                                     mlir::TypeRange argumentTypes,
                                     llvm::ArrayRef<Body> bodies);
+  /// Moves all but the terminator of `body` in front of the op that owns it.
+  void hoist(mlir::Block &body);
   mlir::OperationName lookUp(llvm::StringRef name);
 
 private:
@@ -62,6 +65,8 @@ private:
   mlir::Operation *anchor = nullptr;
   llvm::SmallVector<mlir::Operation *> created;
   bool cloned = false;
+  mlir::Block *hoistedFrom = nullptr;
+  llvm::SmallVector<mlir::Operation *> hoisted;
   /// The nodes that have results, so that a region can forget its own.
   llvm::SmallVector<Node *> bound;
   std::array<mlir::IntegerAttr, 64> recentIndices = {};

@@ -31,10 +31,13 @@ static std::optional<Term> plainPayload(Call &call, Term term) {
   StringRef name = producerName(term);
   if (name == "shape.from_extent_tensor" || name == "shape.index_to_size")
     return producerOperands(term)[0];
-  if (name == "shape.const_size" || name == "shape.const_shape")
-    if (auto value = dyn_cast_or_null<TypedAttr>(constantAttribute(term)))
-      return call.constant(value);
-  return std::nullopt;
+  if (name != "shape.const_size" && name != "shape.const_shape")
+    return std::nullopt;
+  auto value = dyn_cast_or_null<TypedAttr>(constantAttribute(term));
+  auto extents = dyn_cast_or_null<ElementsAttr>(value);
+  if (!value || (extents && extents.getShapedType().getRank() != 1))
+    return std::nullopt;
+  return call.constant(value);
 }
 
 static bool isError(Call &call, Term term) {

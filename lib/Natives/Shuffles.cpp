@@ -79,7 +79,7 @@ struct Piece {
 /// The lanes of a list of vectors, numbered in row-major order.
 class Lanes {
 public:
-  Lanes(Call &call, Terms vectors);
+  Lanes(Call &call, Terms vectors, int64_t width);
   int64_t size() const { return ends.empty() ? 0 : ends.back(); }
   /// A vector with the lanes at `positions`, and that of `fill` for -1.
   Term gather(Ints positions, Terms fill);
@@ -102,8 +102,8 @@ static int64_t rowWidth(Call &call, Term vector) {
 }
 
 /// A vector that starts with the lanes of `vector` and takes fewer shuffles to
-/// read: what `Unpack` or a shape cast was given, or else `vector` itself.
-static Term underlying(Call &call, Term vector) {
+/// cut to `width`: what `Unpack` or a shape cast was given, or else `vector`.
+static Term underlying(Call &call, Term vector, int64_t width) {
   auto skipCast = [](Term term) {
     return producerName(term) == "vector.shape_cast" ? producerOperands(term)[0]
                                                      : term;
@@ -117,13 +117,17 @@ static Term underlying(Call &call, Term vector) {
       llvm::all_of(slice.getOffsets().getAsValueRange<IntegerAttr>(),
                    [](const APInt &offset) { return offset.isZero(); }))
     return skipCast(slice.getSource());
-  return rowWidth(call, source) > rowWidth(call, vector) ? source : vector;
+  return rowWidth(call, source) > rowWidth(call, vector) ||
+                 rowWidth(call, source) == width
+             ? source
+             : vector;
 }
 
-Lanes::Lanes(Call &call, Terms vectors) : call(call) {
+Lanes::Lanes(Call &call, Terms vectors, int64_t width) : call(call) {
   for (Term vector : vectors) {
     if (!rowWidth(call, vector) ||
-        !rowWidth(call, sources.emplace_back(underlying(call, vector)))) {
+        !rowWidth(call,
+                  sources.emplace_back(underlying(call, vector, width)))) {
       call.decline("the value is no fixed-size vector");
       return;
     }
@@ -208,7 +212,7 @@ static Terms gather(Call &call, Terms vectors, Ints positions, int64_t width,
                      " positions do not fill vectors of " + Twine(width));
   if (vectors.empty())
     return {};
-  Lanes lanes(call, vectors);
+  Lanes lanes(call, vectors, width);
   return call.generate(positions.size() / width, [&](size_t i) {
     return call.stopped()
                ? Term()
@@ -227,7 +231,8 @@ static Term packOne(Call &call, Term vector, int64_t width) {
                               from.getElementType());
   if (std::optional<Term> splat = splatAs(call, vector, type))
     return *splat;
-  if (Term source = underlying(call, vector); call.typeOf(source) == type)
+  if (Term source = underlying(call, vector, width);
+      call.typeOf(source) == type)
     return source;
   auto positions = llvm::to_vector(llvm::seq(count));
   positions.resize(type.getNumElements(), -1);

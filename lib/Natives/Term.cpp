@@ -33,7 +33,11 @@ Attribute refold::constantAttribute(Term term) {
     return plain.getProperties().value;
   Attribute constant;
   matchPattern(op, m_Constant(&constant));
-  return constant;
+  // `llvm.mlir.constant` may cut its attribute down to a narrower type.
+  auto typed = dyn_cast_or_null<TypedAttr>(constant);
+  bool isExact = !typed || typed.getType() == term.getValue().getType() ||
+                 op->getName().getDialectNamespace() == "shape";
+  return isExact ? constant : Attribute();
 }
 
 StringRef refold::producerName(Term term) {

@@ -2,6 +2,7 @@
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Shape/IR/Shape.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
@@ -187,12 +188,28 @@ int64_t UseAnalysis::reads(Value tensor) {
   });
 }
 
+/// As `sourcesOf`, and through the ops that the shape rules turn into reads.
+static SmallVector<Value> readThrough(Value tensor) {
+  Operation *op = tensor.getDefiningOp();
+  if (isa_and_nonnull<arith::IndexCastOp>(op))
+    return op->getOperands();
+  SmallVector<Value> sources = sourcesOf(op);
+  if (isa_and_nonnull<tensor::GenerateOp, tensor::PadOp>(op))
+    op->walk(
+        [&](shape::GetExtentOp read) { sources.push_back(read.getShape()); });
+  return sources;
+}
+
 int64_t UseAnalysis::branches(Value tensor) {
-  auto sources = [](Value value) { return sourcesOf(value.getDefiningOp()); };
-  return evaluate(branchCounts, tensor, sources, [&](Value value) {
-    int64_t total =
-        isa_and_nonnull<tensor::PadOp, linalg::PackOp>(value.getDefiningOp());
-    for (Value source : sources(value))
+  return evaluate(branchCounts, tensor, readThrough, [&](Value value) {
+    Operation *op = value.getDefiningOp();
+    int64_t total = isa_and_nonnull<tensor::PadOp, linalg::PackOp>(op);
+    // A body that has taken in others has no reads left to count.
+    if (isa_and_nonnull<tensor::GenerateOp, tensor::PadOp>(op))
+      op->getRegion(0).walk([&](Operation *inner) {
+        total += !inner->hasTrait<OpTrait::IsTerminator>();
+      });
+    for (Value source : readThrough(value))
       total = std::min(total + branchCounts.lookup(source), unbounded);
     return std::max<int64_t>(total, 1);
   });

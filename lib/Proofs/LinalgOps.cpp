@@ -100,8 +100,13 @@ static Symbol unpack(Evaluator &e, linalg::UnPackOp op) {
 }
 
 std::optional<Symbol> proofs::interpretLinalg(Evaluator &e, Operation *op) {
-  if (isa<linalg::TransposeOp, linalg::BroadcastOp>(op))
+  if (isa<linalg::TransposeOp, linalg::BroadcastOp>(op)) {
+    // The generic form can give these a region that computes.
+    Block &body = op->getRegion(0).front();
+    if (body.getTerminator()->getOperand(0) != body.getArgument(0))
+      return std::nullopt;
     return rearranged(e, cast<linalg::LinalgOp>(op));
+  }
   if (auto packing = dyn_cast<linalg::PackOp>(op))
     return pack(e, packing);
   if (auto unpacking = dyn_cast<linalg::UnPackOp>(op))

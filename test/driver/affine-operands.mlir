@@ -43,3 +43,38 @@ func.func @inlined_body(%m: memref<8xindex>) {
   }
   return
 }
+
+// The rewrite is taken back whole, with the loop that it had copied.
+// CHECK-LABEL: func @inlined_loop(
+// CHECK-COUNT-1: affine.for
+// CHECK-NOT: affine.for
+// CHECK: tensor.extract
+func.func @inlined_loop(%i: index) -> index {
+  %t = tensor.generate {
+  ^bb0(%j: index):
+    %sum = affine.for %k = 0 to 4 iter_args(%total = %j) -> index {
+      %next = arith.addi %total, %k : index
+      affine.yield %next : index
+    }
+    tensor.yield %sum : index
+  } : tensor<4xindex>
+  %x = tensor.extract %t[%i] : tensor<4xindex>
+  return %x : index
+}
+
+// RUN: refold-opt %s --refold=rules=shape | FileCheck %s --check-prefix=UNWRAP
+// UNWRAP-LABEL: func @unwrapped_body(
+// UNWRAP: shape.assuming
+// UNWRAP-NEXT: vector.print
+func.func @unwrapped_body() {
+  %passes = shape.const_witness true
+  affine.for %i = 0 to 4 {
+    %same = shape.assuming %passes -> index {
+      vector.print %i : index
+      shape.assuming_yield %i : index
+    }
+    %next = affine.apply affine_map<()[s] -> (s + 1)>()[%same]
+    vector.print %next : index
+  }
+  return
+}
