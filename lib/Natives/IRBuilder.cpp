@@ -80,12 +80,13 @@ Operation *IRBuilder::verified(Operation *op) {
   return nullptr;
 }
 
-/// Whether an op with no attributes is valid depends on its name and one type.
-static bool isPlainArithmetic(Operation *op) {
-  return op->getNumOperands() == 2 && op->getNumResults() == 1 &&
-         op->getOperand(0).getType() == op->getResult(0).getType() &&
-         op->getOperand(1).getType() == op->getResult(0).getType() &&
-         op->getDialect()->getNamespace() == "arith";
+/// Whether the verifier of such an op looks at its types and attributes alone.
+static bool isVerifiedByTypes(OperationName name) {
+  static constexpr StringLiteral names[] = {
+      "tensor.extract",    "vector.extract", "vector.insert",
+      "vector.shape_cast", "vector.shuffle", "vector.transpose"};
+  return name.getDialectNamespace() == "arith" ||
+         llvm::is_contained(names, name.getStringRef());
 }
 
 Operation *IRBuilder::create(OperationName name, ValueRange operands,
@@ -94,22 +95,33 @@ Operation *IRBuilder::create(OperationName name, ValueRange operands,
   Operation *op = insert(name, operands, types, /*regions=*/0);
   if (!op)
     return nullptr;
+  SmallVector<const void *, 16> form = {name.getAsOpaquePointer()};
+  for (OpOperand &operand : op->getOpOperands())
+    form.push_back(operand.get().getType().getAsOpaquePointer());
+  form.push_back(nullptr);
+  for (OpResult result : op->getResults())
+    form.push_back(result.getType().getAsOpaquePointer());
   for (NamedAttribute attribute : attributes) {
     op->setAttr(attribute.getName(), attribute.getValue());
-    // An op silently drops an attribute of the wrong class.
+    form.append({attribute.getName().getAsOpaquePointer(),
+                 attribute.getValue().getAsOpaquePointer()});
+  }
+  // Verifying an op costs twice as much as building it.
+  if (validForms.contains(form))
+    return op;
+
+  // An op silently drops an attribute of the wrong class.
+  for (NamedAttribute attribute : attributes)
     if (op->getAttr(attribute.getName()) != attribute.getValue())
       call.fail("'" + name.getStringRef() + "' cannot take " +
                 show(attribute.getValue()) + " as '" +
                 attribute.getName().getValue() +
                 "'; `mlir-opt --mlir-print-op-generic` shows what it takes");
-  }
-  if (!attributes.empty() || !isPlainArithmetic(op))
-    return verified(op);
-  // Verifying such an op costs twice as much as building it.
-  std::pair kind(name, types[0]);
-  if (!validArithmetic.contains(kind) && !verified(op))
+  if (!verified(op))
     return nullptr;
-  validArithmetic.insert(kind);
+  constexpr size_t formLimit = 4096;
+  if (validForms.size() < formLimit && isVerifiedByTypes(name))
+    validForms.insert(ArrayRef(form).copy(formStorage));
   return op;
 }
 

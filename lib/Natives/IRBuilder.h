@@ -71,7 +71,9 @@ private:
   llvm::SmallVector<Node *> bound;
   std::array<mlir::IntegerAttr, 64> recentIndices = {};
   llvm::StringMap<mlir::OperationName> names;
-  llvm::DenseSet<std::pair<mlir::OperationName, mlir::Type>> validArithmetic;
+  /// The names, types and attributes of ops that have passed the verifier.
+  llvm::DenseSet<llvm::ArrayRef<const void *>> validForms;
+  llvm::BumpPtrAllocator formStorage;
 };
 
 } // namespace refold

@@ -192,9 +192,16 @@ static Terms rows(Call &call, Terms vectors, int64_t depth) {
     if (!call.allowsLength(computeProduct(sizes)))
       return {};
     SmallVector<int64_t> strides = computeStrides(sizes);
-    for (int64_t row : llvm::seq(computeProduct(sizes)))
+    Term first = result.emplace_back(
+        extractAt(call, vector, SmallVector<Term>(sizes.size())));
+    // The others differ only in their position.
+    for (int64_t row : llvm::seq<int64_t>(1, computeProduct(sizes))) {
+      NamedAttribute position = first.getNode()->attributes[0];
+      position.setValue(
+          DenseI64ArrayAttr::get(call.getContext(), delinearize(row, strides)));
       result.push_back(
-          extractAt(call, vector, call.indices(delinearize(row, strides))));
+          call.op("vector.extract", call.typeOf(first), vector, position));
+    }
   }
   return call.keep<Term>(result);
 }
