@@ -62,7 +62,7 @@ def peak_megabytes(path: Path, flags: list[str], output: Path) -> float:
     process = subprocess.Popen([LLVM / "mlir-opt", path, *flags, "-o", output])
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0
-    return usage.ru_maxrss / 1024
+    return float(usage.ru_maxrss) / 1024
 
 
 def measure_growth(path: Path) -> None:
