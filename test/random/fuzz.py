@@ -18,6 +18,8 @@ from toolchain import Failed, execute, pipe, refold
 Family = collections.namedtuple("Family", "generate sequences gone")
 VIEWS = (r"tensor\.(\w+_shape|reshape|cast|\w+_slice|pad|concat|splat|from_el)|"
          r"linalg\.(transpose|broadcast|pack|unpack)")
+# A transpose may stay as the result itself, but nothing may be extracted from it.
+READ_TRANSPOSE = r"(%\w+) = vector\.transpose(?:(?!func\.func)[\s\S])*vector\.extract \1\["
 REDUCTIONS = r"vector\.(multi_reduction|mask)\b"
 
 
@@ -35,7 +37,7 @@ FAMILIES = {
     "transfers": Family(tensors.transfers, ["fold_tensors"] * 2, None),
     "shapes": Family(shapes.computation, ["lower_shapes"], r"\bshape\."),
     "checked": Family(shapes.computation, ["lower_shapes_checked"], r"\bshape\."),
-    "extracts": Family(vectors.extracts, ["fold_vectors"], r"vector\.transpose"),
+    "extracts": Family(vectors.extracts, ["fold_vectors"], READ_TRANSPOSE),
     "layouts": Family(vectors.reduction_of_layouts,
                       ["fold_vectors", "lower_reductions_outer"], REDUCTIONS),
     "outer": Family(vectors.reduction, ["lower_reductions_outer"], REDUCTIONS),
