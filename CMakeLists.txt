@@ -23,10 +23,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 
-set(refold_mlir_parts MLIRAffineDialect MLIRAsmParser MLIRBytecodeReader
-  MLIRBytecodeWriter MLIRControlFlowDialect MLIRDLTIDialect MLIRLinalgDialect
-  MLIRParser MLIRPass MLIRPDLDialect MLIRShapeDialect MLIRTransformDialect
-  MLIRUBDialect MLIRVectorDialect)
+set(refold_mlir_parts MLIRAffineDialect MLIRAsmParser MLIRBufferizationDialect
+  MLIRBytecodeReader MLIRBytecodeWriter MLIRControlFlowDialect MLIRDLTIDialect
+  MLIRLinalgDialect MLIRParser MLIRPass MLIRPDLDialect MLIRShapeDialect
+  MLIRTransformDialect MLIRTransformUtils MLIRUBDialect MLIRVectorDialect)
 if(TARGET MLIR)
   set(refold_libraries Refold RefoldStatic)
   set(refold_all_of_mlir MLIR LLVM)

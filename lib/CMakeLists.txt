@@ -24,7 +24,7 @@ target_compile_definitions(RefoldInternal INTERFACE
   REFOLD_MLIR_INCLUDE_DIRS="${mlir_includes}")
 
 # The part that compiles rules, which the build itself runs.
-file(GLOB natives CONFIGURE_DEPENDS Natives/*.cpp)
+file(GLOB natives CONFIGURE_DEPENDS Natives/*.cpp Pipeline/*.cpp)
 add_library(RefoldCompiler OBJECT ${natives}
   Loading/Compiler.cpp Loading/Format.cpp Loading/Rule.cpp Loading/Source.cpp)
 target_link_libraries(RefoldCompiler PRIVATE RefoldInternal)

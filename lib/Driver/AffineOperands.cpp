@@ -41,7 +41,22 @@ bool refold::isValidIfAffine(Operation *op) {
           }));
 }
 
-bool refold::keepsAffineOpsValid(Value from, Value to) {
+bool refold::AffineOperands::hasAffineOps(Operation *around) {
+  while (around->getParentOp() &&
+         !around->hasTrait<OpTrait::IsIsolatedFromAbove>())
+    around = around->getParentOp();
+  auto [entry, isNew] = functions.try_emplace(around, false);
+  if (isNew)
+    around->walk<WalkOrder::PreOrder>([&, &found = entry->second](Operation *op) {
+      found |= isAffine(op);
+      return op != around && op->hasTrait<OpTrait::IsIsolatedFromAbove>()
+                 ? WalkResult::skip()
+                 : WalkResult::advance();
+    });
+  return entry->second;
+}
+
+bool refold::AffineOperands::stayValid(Value from, Value to) {
   Operation *parent = from.getDefiningOp()->getParentOp();
   if (!from.getType().isIndex() || parent->hasTrait<OpTrait::AffineScope>())
     return true;
@@ -58,13 +73,14 @@ bool refold::keepsAffineOpsValid(Value from, Value to) {
            (use.get() != from || after != Standing::Symbol);
   };
 
-  constexpr size_t searchLimit = 256;
+  // A long search is spared wherever it could find nothing.
+  constexpr size_t longSearch = 256;
   llvm::SmallSetVector<Value, 8> derived;
   derived.insert(from);
   for (size_t i = 0; i < derived.size(); ++i) {
-    if (i == searchLimit)
-      return !from.getDefiningOp()->getParentOfType<affine::AffineForOp>() ||
-             standingOf(from) == standingOf(to);
+    if (i == longSearch &&
+        (!hasAffineOps(parent) || standingOf(from) == standingOf(to)))
+      return true;
     for (OpOperand &use : derived[i].getUses()) {
       if (isAffine(use.getOwner()) && harms(use))
         return false;

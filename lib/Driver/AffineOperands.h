@@ -8,8 +8,16 @@
 
 namespace refold {
 
-/// Whether the affine ops that depend on `from` are sure to accept `to`.
-bool keepsAffineOpsValid(mlir::Value from, mlir::Value to);
+class AffineOperands {
+public:
+  /// Whether the affine ops that depend on `from` are sure to accept `to`.
+  bool stayValid(mlir::Value from, mlir::Value to);
+
+private:
+  bool hasAffineOps(mlir::Operation *around);
+
+  llvm::SmallDenseMap<mlir::Operation *, bool> functions;
+};
 
 /// Whether `op` is no affine op, or one that is sure to accept its operands.
 bool isValidIfAffine(mlir::Operation *op);

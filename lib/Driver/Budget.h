@@ -17,10 +17,15 @@ public:
   /// at `where` which rules loop.
   mlir::LogicalResult spend(const Rule &rule, size_t opCount,
                             mlir::Location where);
-  mlir::LogicalResult reportLoop(mlir::Location where) const;
+  /// Counts a sweep, of which each op that waits for another may take one.
+  mlir::LogicalResult spendSweep(mlir::Location where) {
+    return ++sweeps <= 64 + size ? mlir::success() : reportLoop(where);
+  }
 
 private:
-  size_t size = 0, firings = 0, builtOps = 0;
+  mlir::LogicalResult reportLoop(mlir::Location where) const;
+
+  size_t size = 0, firings = 0, builtOps = 0, sweeps = 0;
   std::array<const Rule *, 64> recent = {};
   size_t next = 0;
 };

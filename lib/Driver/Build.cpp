@@ -1,8 +1,9 @@
 // The steps that build a replacement, and the checks that it can be used.
 
-#include "Driver/AffineOperands.h"
 #include "Driver/Interpreter.h"
 #include "Natives/Table.h"
+#include "Pipeline/FaultyFolds.h"
+#include "Pipeline/Vectorizer.h"
 
 #include "mlir/IR/RegionKindInterface.h"
 #include "mlir/IR/SymbolTable.h"
@@ -89,13 +90,31 @@ Slot Interpreter::replace(const Step &step) {
               "the replacement uses a value of the op that it replaces");
     return {};
   }
-  for (auto [from, to] : llvm::zip(anchor->getResults(), replacement))
-    if (!keepsAffineOpsValid(from, to))
+  checkAgainstLaterPasses();
+  return {};
+}
+
+/// An equal value is not enough: the verifier, the vectorizer and bufferization
+/// each ask more of it.
+void Interpreter::checkAgainstLaterPasses() {
+  for (auto [from, to] : llvm::zip(anchor->getResults(), replacement)) {
+    if (isMisreadInPlaceOf(from, to))
+      to = builder.disguise(to);
+    if (call.stopped())
+      return;
+    if (!affineOperands.stayValid(from, to))
       call.decline("an affine op could not take the new index");
+  }
   if (builder.hasClones() &&
       !llvm::all_of(builder.getCreated(), isValidIfAffine))
     call.decline("an affine op of the region would not be valid here");
-  return {};
+  if (call.stopped())
+    return;
+  StringRef objection = vectorizerObjectionTo(getRewrite(), builder.hasClones());
+  if (objection.empty())
+    objection = lifetimes.objectionTo(getRewrite());
+  if (!objection.empty())
+    call.decline(objection);
 }
 
 Interpreter::Outcome Interpreter::build() {

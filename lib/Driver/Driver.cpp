@@ -1,14 +1,6 @@
-// Applies a rule set until nothing changes.
-//
-// Unlike MLIR's greedy driver it neither folds nor simplifies: it visits the
-// ops that some rule is rooted at, in program order, and follows each rewrite
-// through the ops that it builds before it goes on.
+#include "Driver/Driver.h"
 
-#include "Driver/Budget.h"
-#include "Driver/Observer.h"
-#include "Driver/Worklist.h"
 #include "Natives/Table.h"
-#include "refold/RuleSet.h"
 
 #include "mlir/IR/RegionGraphTraits.h"
 #include "mlir/IR/Threading.h"
@@ -16,68 +8,27 @@
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/SetVector.h"
 
-#include <mutex>
-
 using namespace mlir;
 using namespace refold;
 using Outcome = Interpreter::Outcome;
 
-namespace {
-/// What the drivers of one `apply` have in common.
-struct Job {
-  const RuleSet &rules;
-  const ApplyOptions &options;
-  SmallVector<Observer *, 2> observers;
-  std::mutex listening;
+void Job::notify(function_ref<void(RewriterBase::Listener &)> event) {
+  if (!options.listener)
+    return;
+  std::lock_guard<std::mutex> lock(listening);
+  event(*options.listener);
+}
 
-  void notify(function_ref<void(RewriterBase::Listener &)> event) {
-    if (!options.listener)
-      return;
-    std::lock_guard<std::mutex> lock(listening);
-    event(*options.listener);
-  }
-};
-
-/// Rewrites the ops in one scope, but not those in isolated ops inside it.
-class Driver {
-public:
-  Driver(Job &job, Operation *scope)
-      : job(job), scope(scope), shared(scope),
-        interpreter(scope->getContext(), job.options.settings, &shared) {}
-
-  LogicalResult run();
-  /// The isolated ops in the scope, once it has been rewritten.
-  std::vector<Operation *> innerScopes;
-
-private:
-  void survey(Operation *parent, std::vector<Operation *> &roots);
-  LogicalResult sweep(ArrayRef<Operation *> roots);
-  void push(Operation *op);
-  Outcome rewrite(Operation *op);
-  Outcome fire(const Rule &rule);
-  void replace(Operation *op, ValueRange with);
-  void eraseWithDeadProducers(Operation *op);
-  bool isStopped() const {
-    return job.options.firingsLeft && *job.options.firingsLeft <= 0;
-  }
-
-  Job &job;
-  Operation *scope;
-  SharedValues shared;
-  Interpreter interpreter;
-  Budget budget;
-  bool scopesAreStale = false;
-  bool hasChanged = false;
-  Worklist worklist;
-  /// The ops that a rule may still rewrite after a change further away.
-  Worklist declined;
-  /// Such ops may use their own results, so rules would go in circles.
-  DenseSet<Operation *> unreachable;
-};
-} // namespace
+Driver::Driver(Job &job, MLIRContext *context, Operation *scope)
+    : job(job), scope(scope), shared(scope),
+      interpreter(context, job.options.settings, &shared) {
+  interpreter.lifetimes.lent = &job.lent;
+  interpreter.lifetimes.isShortLived = !scope;
+}
 
 void Driver::push(Operation *op) {
-  if (!job.rules.rootedAt(op->getName()).empty() && !unreachable.contains(op))
+  if (!job.rules.rootedAt(op->getName()).empty() &&
+      (draft ? draft->created.contains(op) : !unreachable.contains(op)))
     worklist.push(op);
 }
 
@@ -93,6 +44,8 @@ void Driver::survey(Operation *parent, std::vector<Operation *> &roots) {
         continue;
       }
       for (Operation &op : block) {
+        if (job.options.spared && op.getDialect() == job.options.spared)
+          continue;
         budget.allowForOps(1);
         if (!job.rules.rootedAt(op.getName()).empty())
           roots.push_back(&op);
@@ -105,6 +58,15 @@ void Driver::survey(Operation *parent, std::vector<Operation *> &roots) {
       }
     }
   }
+}
+
+bool Driver::mayErase(Operation *op) const {
+  if (!draft)
+    return scope->isProperAncestor(op);
+  return draft->created.contains(op) &&
+         llvm::none_of(draft->replacement, [&](Value result) {
+           return result.getDefiningOp() == op;
+         });
 }
 
 void Driver::eraseWithDeadProducers(Operation *op) {
@@ -122,7 +84,9 @@ void Driver::eraseWithDeadProducers(Operation *op) {
       unreachable.erase(gone);
       scopesAreStale |= gone->getNumRegions() != 0 && !innerScopes.empty();
       shared.forget(gone);
-      interpreter.uses.forget(gone);
+      interpreter.forget(gone);
+      if (draft)
+        draft->created.remove(gone);
       job.notify([&](auto &listener) { listener.notifyOperationErased(gone); });
     });
     dead->erase();
@@ -137,7 +101,7 @@ void Driver::eraseWithDeadProducers(Operation *op) {
   erase(op);
   while (!candidates.empty()) {
     Operation *candidate = candidates.pop_back_val();
-    if (candidate->use_empty() && scope->isProperAncestor(candidate) &&
+    if (candidate->use_empty() && mayErase(candidate) &&
         (wouldOpBeTriviallyDead(candidate) || isPureWithoutSayingSo(candidate)))
       erase(candidate);
   }
@@ -166,7 +130,27 @@ void Driver::replace(Operation *op, ValueRange with) {
     scopesAreStale |= fresh->getNumRegions() != 0 && !innerScopes.empty();
   }
   hasChanged = true;
-  eraseWithDeadProducers(op);
+  if (!draft || op != draft->anchor)
+    eraseWithDeadProducers(op);
+}
+
+/// Adds the rewrite that is about to take place to the draft.
+void Driver::record(const Rule &rule) {
+  Operation *anchor = interpreter.getAnchor();
+  for (Operation *op : interpreter.getCreated())
+    draft->created.push(op);
+  if (draft->anchor) {
+    for (auto [from, to] :
+         llvm::zip(anchor->getResults(), interpreter.getReplacement()))
+      llvm::replace(draft->replacement, Value(from), to);
+    return;
+  }
+  draft->anchor = anchor;
+  draft->rule = &rule;
+  draft->replacement.assign(interpreter.getReplacement());
+  draft->hoisted.assign(interpreter.getHoisted());
+  for (OpOperand &use : anchor->getUses())
+    borrowed.emplace_back(&use, use.get());
 }
 
 Outcome Driver::fire(const Rule &rule) {
@@ -181,6 +165,9 @@ Outcome Driver::fire(const Rule &rule) {
   }
   for (Observer *observer : job.observers)
     observer->willFire(rule, interpreter);
+  if (draft)
+    record(rule);
+  interpreter.lifetimes.noteRewrite(interpreter.getRewrite());
   replace(anchor, interpreter.getReplacement());
   if (job.options.firingsLeft)
     --*job.options.firingsLeft;
@@ -199,7 +186,7 @@ Outcome Driver::rewrite(Operation *op) {
       outcome = Outcome::Declines;
       // The scope itself must stay, even if it is the mask around the op.
       if (interpreter.getAnchor() != scope)
-        scope->getContext()->executeAction<FireAction>(
+        op->getContext()->executeAction<FireAction>(
             [&] { outcome = fire(*rule); }, {op->getBlock()}, *rule);
     }
     if (outcome != Outcome::Declines)
@@ -213,7 +200,7 @@ Outcome Driver::rewrite(Operation *op) {
 
 LogicalResult Driver::sweep(ArrayRef<Operation *> roots) {
   worklist.pushInOrder(roots);
-  interpreter.uses.clear();
+  interpreter.forgetAll();
   hasChanged = false;
   size_t rootsLeft = worklist.height();
   while (!worklist.empty() && !isStopped()) {
@@ -234,12 +221,12 @@ LogicalResult Driver::run() {
   if (failed(sweep(roots)))
     return failure();
   // A guard may look further than a rewrite's users, so only a sweep in which
-  // nothing fires proves that the work is done.
-  constexpr int sweepLimit = 64;
-  for (int count = 1; hasChanged && !isStopped(); ++count) {
-    if (count == sweepLimit)
-      return budget.reportLoop(scope->getLoc());
-    if (failed(sweep(declined.take())))
+  // nothing fires proves that the work is done. Sweeps take turns in direction,
+  // since an op may wait for earlier ones or for later ones.
+  while (hasChanged && !isStopped()) {
+    SmallVector<Operation *, 0> waiting = declined.take();
+    std::reverse(waiting.begin(), waiting.end());
+    if (failed(budget.spendSweep(scope->getLoc())) || failed(sweep(waiting)))
       return failure();
   }
   if (scopesAreStale) {
@@ -251,10 +238,24 @@ LogicalResult Driver::run() {
   return success();
 }
 
+LogicalResult Driver::prepare(Operation *root, Draft &result) {
+  draft = &result;
+  LogicalResult outcome = sweep(root);
+  for (auto [use, value] : llvm::reverse(borrowed))
+    use->set(value);
+  // Other patterns change the IR without telling us.
+  borrowed.clear();
+  worklist.take();
+  declined.take();
+  shared.clear();
+  draft = nullptr;
+  return outcome;
+}
+
 static LogicalResult rewriteScope(Job &job, Operation *scope) {
   std::vector<Operation *> inner;
   {
-    Driver driver(job, scope);
+    Driver driver(job, scope->getContext(), scope);
     if (failed(driver.run()))
       return failure();
     inner = std::move(driver.innerScopes);
@@ -271,7 +272,11 @@ static LogicalResult rewriteScope(Job &job, Operation *scope) {
 
 LogicalResult RuleSet::apply(Operation *target,
                              const ApplyOptions &options) const {
-  Job job{*this, options, {}, {}};
+  if (failed(checkSettings(options.settings, target->getLoc())))
+    return failure();
+  if (options.spared && target->getDialect() == options.spared)
+    return success();
+  Job job{*this, options, {}, findLentTensors(target)};
   RemarkReporter remarks;
   if (RemarkReporter::start(target))
     job.observers.push_back(&remarks);

@@ -3,9 +3,11 @@
 #ifndef REFOLD_DRIVER_INTERPRETER_H
 #define REFOLD_DRIVER_INTERPRETER_H
 
+#include "Driver/AffineOperands.h"
 #include "Loading/Rule.h"
 #include "Natives/IRBuilder.h"
 #include "Natives/UseAnalysis.h"
+#include "Pipeline/Lifetimes.h"
 
 namespace refold {
 
@@ -28,6 +30,12 @@ public:
   llvm::ArrayRef<mlir::Operation *> getCreated() const {
     return builder.getCreated();
   }
+  llvm::ArrayRef<mlir::Operation *> getHoisted() const {
+    return builder.getHoisted();
+  }
+  BuiltRewrite getRewrite() const {
+    return {anchor, matched, getCreated(), replacement};
+  }
   mlir::DictionaryAttr getSettings() const { return call.settings; }
   void rollBack() { builder.rollBack(); }
 
@@ -37,7 +45,12 @@ public:
   /// The step that declined, or null if none ran.
   const Step *getLastStep() const { return lastStep; }
 
-  UseAnalysis uses;
+  /// To be called before `op` is erased.
+  void forget(mlir::Operation *op);
+  /// Drops all that is known about the IR.
+  void forgetAll();
+
+  Lifetimes lifetimes;
 
 private:
   Outcome run(llvm::ArrayRef<Step> steps);
@@ -49,6 +62,7 @@ private:
   Slot invoke(const Step &step);
   Slot create(const Step &step);
   Slot replace(const Step &step);
+  void checkAgainstLaterPasses();
   std::pair<unsigned, unsigned> span(const Step &step, unsigned total,
                                      llvm::StringRef noun);
   Slot join(llvm::ArrayRef<unsigned> inputs, bool ofTypes);
@@ -58,12 +72,15 @@ private:
     return slots[step.inputs[position]];
   }
 
+  UseAnalysis uses;
+  AffineOperands affineOperands;
   Call call;
   IRBuilder builder;
   const Rule *rule = nullptr;
   const Step *lastStep = nullptr;
   mlir::Operation *anchor = nullptr;
   std::vector<Slot> slots;
+  llvm::SmallVector<mlir::Operation *> matched;
   llvm::SmallVector<mlir::Value> replacement;
   /// Each op is warned about once, however many rules and sweeps see it.
   llvm::DenseSet<mlir::Operation *> warned;

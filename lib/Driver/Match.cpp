@@ -17,6 +17,17 @@ Interpreter::Interpreter(MLIRContext *context, DictionaryAttr settings,
   call.uses = &uses;
 }
 
+void Interpreter::forget(Operation *op) {
+  uses.forget(op);
+  lifetimes.forget(op);
+}
+
+void Interpreter::forgetAll() {
+  uses.clear();
+  lifetimes.clear();
+  affineOperands = {};
+}
+
 Slot Interpreter::decline(function_ref<std::string()> why) {
   call.decline(call.wantsReasons ? why() : "");
   return {};
@@ -27,7 +38,7 @@ Slot Interpreter::producer(const Step &step) {
   Value value = values.empty() ? Value() : values[0].getValue();
   Operation *op = value ? value.getDefiningOp() : nullptr;
   if (op && (!step.name || op->getName() == *step.name))
-    return op;
+    return matched.emplace_back(op);
   return decline([&] {
     std::string found = " is absent";
     if (value)
@@ -217,7 +228,8 @@ Interpreter::Outcome Interpreter::match(const Rule &newRule, Operation *root) {
   if (!rule)
     return Outcome::Fails;
   lastStep = nullptr;
-  call.reset();
+  matched.clear();
+  call.reset(root);
   call.status = Call::Status::Ok;
   call.builder = nullptr;
 

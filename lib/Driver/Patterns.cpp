@@ -1,37 +1,41 @@
 // Offers a rule set to MLIR's own drivers, as one thin pattern for each root.
+//
+// A pattern follows its rewrite through the ops that it builds, and only then
+// tells the rewriter, which sees one replacement.
 
-#include "Driver/Budget.h"
-#include "Driver/Observer.h"
-#include "refold/RuleSet.h"
+#include "Driver/Driver.h"
+
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Transforms/DialectConversion.h"
+#include "llvm/ADT/MapVector.h"
 
 #include <atomic>
-#include <mutex>
 
 using namespace mlir;
 using namespace refold;
-using Outcome = Interpreter::Outcome;
 
 namespace {
 /// The state of one thread.
 struct Worker {
-  Worker(MLIRContext *context, DictionaryAttr settings)
-      : interpreter(context, settings, /*shared=*/nullptr) {}
+  Worker(const RuleSet &rules, const ApplyOptions &options,
+         MLIRContext *context)
+      : job{rules, options, {&remarks}}, driver(job, context, nullptr) {}
 
-  /// The driver does not say where one op's rewriting ends, so a loop shows as
-  /// more firings in a row than the size of their function explains.
-  LogicalResult spend(const Rule &rule) {
-    Operation *anchor = interpreter.getAnchor();
+  /// Rules may also loop with other patterns, which shows as more rewrites in a
+  /// row than the size of their function explains.
+  LogicalResult spend(const Draft &draft) {
     Operation *owner =
-        anchor->getParentWithTrait<OpTrait::IsIsolatedFromAbove>();
+        draft.anchor->getParentWithTrait<OpTrait::IsIsolatedFromAbove>();
     if (std::exchange(scope, owner) != owner && owner) {
       budget = {};
       owner->walk([&](Operation *) { budget.allowForOps(1); });
     }
-    return budget.spend(rule, interpreter.getCreated().size(),
-                        anchor->getLoc());
+    return budget.spend(*draft.rule, /*opCount=*/0, draft.anchor->getLoc());
   }
 
-  Interpreter interpreter;
+  RemarkReporter remarks;
+  Job job;
+  Driver driver;
   Budget budget;
   Operation *scope = nullptr;
 };
@@ -41,13 +45,18 @@ class Shared {
 public:
   Shared(RuleSet rules, DictionaryAttr settings,
          std::function<void(PatternRewriter &)> onError)
-      : rules(std::move(rules)), onError(std::move(onError)),
-        settings(settings) {}
+      : rules(std::move(rules)), options{settings},
+        onError(std::move(onError)) {}
 
+  /// Reports an error, after which the rules match nothing more.
+  void fail(PatternRewriter &rewriter) {
+    if (!hasFailed.exchange(true) && onError)
+      onError(rewriter);
+  }
   std::unique_ptr<Worker> borrow(MLIRContext *context) {
     std::lock_guard<std::mutex> lock(mutex);
     if (idle.empty())
-      return std::make_unique<Worker>(context, settings);
+      return std::make_unique<Worker>(rules, options, context);
     return idle.pop_back_val();
   }
   void giveBack(std::unique_ptr<Worker> worker) {
@@ -56,13 +65,40 @@ public:
   }
 
   const RuleSet rules;
-  const std::function<void(PatternRewriter &)> onError;
+  const ApplyOptions options;
   std::atomic<bool> hasFailed = false;
 
 private:
-  DictionaryAttr settings;
+  const std::function<void(PatternRewriter &)> onError;
   std::mutex mutex;
   SmallVector<std::unique_ptr<Worker>> idle;
+};
+
+/// Dialect conversion replaces values only at its end. For its own lifetime,
+/// this gives an op the operands that it will have then.
+class CurrentOperands {
+public:
+  CurrentOperands(Operation *op, ConversionPatternRewriter *rewriter) {
+    if (!rewriter)
+      return;
+    for (OpOperand &use : op->getOpOperands()) {
+      Value current = rewriter->getRemappedValue(use.get());
+      if (current && current != use.get() &&
+          current.getType() == use.get().getType()) {
+        original.emplace_back(&use, use.get());
+        use.set(current);
+      }
+    }
+  }
+  CurrentOperands(const CurrentOperands &) = delete;
+  CurrentOperands &operator=(const CurrentOperands &) = delete;
+  ~CurrentOperands() {
+    for (auto [use, value] : original)
+      use->set(value);
+  }
+
+private:
+  SmallVector<std::pair<OpOperand *, Value>> original;
 };
 
 class RulesAtRoot : public RewritePattern {
@@ -74,79 +110,100 @@ public:
               std::shared_ptr<Shared> shared)
       : RewritePattern(root, benefit, context), shared(std::move(shared)) {
     setDebugName("refold");
+    setHasBoundedRewriteRecursion();
   }
 
   LogicalResult matchAndRewrite(Operation *op,
                                 PatternRewriter &rewriter) const override;
 
 private:
-  Outcome fire(const Rule &rule, Worker &worker,
-               PatternRewriter &rewriter) const;
-
   std::shared_ptr<Shared> shared;
 };
 } // namespace
 
-Outcome RulesAtRoot::fire(const Rule &rule, Worker &worker,
-                          PatternRewriter &rewriter) const {
-  Interpreter &interpreter = worker.interpreter;
-  Outcome outcome = interpreter.build();
-  if (outcome != Outcome::Applies)
-    return outcome;
-  Operation *anchor = interpreter.getAnchor();
-  if (failed(worker.spend(rule))) {
-    interpreter.rollBack();
-    return Outcome::Fails;
+static void announce(Operation *op, OpBuilder::Listener &listener) {
+  listener.notifyOperationInserted(op, {});
+  for (Region &region : op->getRegions()) {
+    for (Block &block : region) {
+      listener.notifyBlockInserted(&block, /*previous=*/nullptr, {});
+      for (Operation &nested : block)
+        announce(&nested, listener);
+    }
   }
-  RemarkReporter().willFire(rule, interpreter);
-  if (OpBuilder::Listener *listener = rewriter.getListener())
-    for (Operation *op : interpreter.getCreated())
-      listener->notifyOperationInserted(op, {});
-  if (interpreter.getReplacement().empty())
-    rewriter.eraseOp(anchor);
+}
+
+static void carryOut(Draft &draft, PatternRewriter &rewriter) {
+  if (OpBuilder::Listener *listener = rewriter.getListener()) {
+    // As if the last had moved first, so that each stood before the terminator.
+    for (Operation *op : llvm::reverse(draft.hoisted)) {
+      Block &body = draft.anchor->getRegion(0).front();
+      listener->notifyOperationInserted(
+          op, {&body, body.getTerminator()->getIterator()});
+    }
+    for (Operation *op : draft.created.items())
+      if (!draft.created.contains(op->getParentOp()))
+        announce(op, *listener);
+  }
+  if (draft.replacement.empty())
+    rewriter.eraseOp(draft.anchor);
   else
-    rewriter.replaceOp(anchor, interpreter.getReplacement());
-  return Outcome::Applies;
+    rewriter.replaceOp(draft.anchor, draft.replacement);
 }
 
 LogicalResult RulesAtRoot::matchAndRewrite(Operation *op,
                                            PatternRewriter &rewriter) const {
-  if (shared->hasFailed)
+  // Of MLIR's rewriters, only that of dialect conversion can recover.
+  auto *conversion = rewriter.canRecoverFromRewriteFailure()
+                         ? static_cast<ConversionPatternRewriter *>(&rewriter)
+                         : nullptr;
+  // A masked op goes together with its mask. The walk driver lets a pattern
+  // erase only the op that it visits; conversion visits only illegal ones.
+  if (shared->hasFailed ||
+      (!conversion && isa_and_nonnull<vector::MaskOp>(op->getParentOp())))
     return failure();
+  auto mask = dyn_cast<vector::MaskOp>(op);
+  Operation *masked = mask ? mask.getMaskableOp() : nullptr;
+
   std::unique_ptr<Worker> worker = shared->borrow(getContext());
-  // Other patterns change the IR without telling us.
-  worker->interpreter.uses.clear();
-  Outcome outcome = Outcome::Declines;
-  std::optional<OperationName> producer = firstProducerOf(op);
-  for (const Rule *rule : shared->rules.rootedAt(op->getName())) {
-    if (!rule->allowsFirstProducer(producer))
+  Draft draft;
+  bool isSound = succeeded(
+      shared->rules.checkSettings(shared->options.settings, op->getLoc()));
+  for (Operation *root : {masked, op}) {
+    if (!root || !isSound || draft.anchor)
       continue;
-    outcome = worker->interpreter.match(*rule, op);
-    if (outcome == Outcome::Applies)
-      outcome = fire(*rule, *worker, rewriter);
-    if (outcome != Outcome::Declines)
-      break;
+    CurrentOperands operands(root, conversion);
+    isSound = succeeded(worker->driver.prepare(root, draft)) &&
+              (!draft.anchor || succeeded(worker->spend(draft)));
   }
   shared->giveBack(std::move(worker));
-  if (outcome == Outcome::Fails && !shared->hasFailed.exchange(true) &&
-      shared->onError)
-    shared->onError(rewriter);
-  return success(outcome == Outcome::Applies);
+  if (!isSound)
+    shared->fail(rewriter);
+  if (!draft.anchor)
+    return failure();
+  carryOut(draft, rewriter);
+  return success();
 }
 
 void RuleSet::addTo(RewritePatternSet &patterns, DictionaryAttr settings,
                     std::function<void(PatternRewriter &)> onError) const {
   auto shared = std::make_shared<Shared>(*this, settings, std::move(onError));
   MLIRContext *context = patterns.getContext();
-  DenseSet<OperationName> roots;
+  llvm::MapVector<StringRef, unsigned> benefits;
+  auto offer = [&](StringRef root, unsigned benefit) {
+    benefits[root] = std::max(benefits[root], 1 + benefit);
+  };
   bool coversAnyOp = false;
   for (const Rule *rule : getRules()) {
-    if (rule->root && roots.insert(*rule->root).second)
-      patterns.add<RulesAtRoot>(rule->root->getStringRef(),
-                                1 + rootedAt(*rule->root).front()->benefit,
-                                context, shared);
-    if (!rule->root && !std::exchange(coversAnyOp, true))
-      patterns.add<RulesAtRoot>(RulesAtRoot::MatchAnyOpTypeTag(), 1, context,
-                                shared);
+    coversAnyOp |= !rule->root;
+    if (!rule->root)
+      continue;
+    offer(rule->root->getStringRef(), rootedAt(*rule->root).front()->benefit);
+    if (rule->root->hasInterface<vector::MaskableOpInterface>())
+      offer(vector::MaskOp::getOperationName(), rule->benefit);
   }
+  for (auto [root, benefit] : benefits)
+    patterns.add<RulesAtRoot>(root, benefit, context, shared);
+  if (coversAnyOp)
+    patterns.add<RulesAtRoot>(RulesAtRoot::MatchAnyOpTypeTag(), 1, context,
+                              shared);
 }

@@ -13,6 +13,11 @@ public:
   /// The height of the stack, where ops that were taken out still count.
   size_t height() const { return stack.size(); }
 
+  bool contains(mlir::Operation *op) const { return positions.contains(op); }
+  auto items() const {
+    return llvm::make_filter_range(stack, [](mlir::Operation *op) { return op; });
+  }
+
   void push(mlir::Operation *op) {
     if (positions.try_emplace(op, stack.size()).second)
       stack.push_back(op);

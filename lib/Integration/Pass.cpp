@@ -15,7 +15,7 @@ public:
 
   RefoldPass() = default;
   RefoldPass(const RefoldPass &other)
-      : PassWrapper(other), ruleSet(other.ruleSet), settings(other.settings) {}
+      : PassWrapper(other), ruleSet(other.ruleSet), excluded(other.excluded), settings(other.settings) {}
 
   StringRef getName() const override { return "Refold"; }
   StringRef getArgument() const override { return "refold"; }
@@ -36,10 +36,10 @@ private:
       llvm::cl::desc("Families, files, rule names or paths to apply, in place "
                      "of a named sequence")};
   Option<std::string> sequence{*this, "sequence",
-                               llvm::cl::desc("The named sequence to run"),
-                               llvm::cl::init("refold_optimize")};
+                               llvm::cl::desc("The named sequence to run, by "
+                                              "default refold_optimize")};
   ListOption<std::string> exclude{
-      *this, "exclude", llvm::cl::desc("Names of rules to leave out")};
+      *this, "exclude", llvm::cl::desc("Families, files, rule names or paths to leave out")};
   ListOption<std::string> assignments{
       *this, "settings", llvm::cl::desc("Settings for rules, as name=value")};
   Option<int64_t> maxFirings{*this, "max-firings",
@@ -47,6 +47,7 @@ private:
                              llvm::cl::init(-1)};
 
   std::optional<RuleSet> ruleSet;
+  std::vector<std::string> excluded;
   DictionaryAttr settings;
 };
 } // namespace
@@ -57,11 +58,15 @@ LogicalResult RefoldPass::initialize(MLIRContext *context) {
   if (failed(parsed))
     return failure();
   settings = *parsed;
+  excluded = rejoinPaths(exclude);
   if (rules.empty())
     return success();
-  FailureOr<RuleSet> loaded = RuleSet::load(rules, here);
+  if (!sequence.empty())
+    return emitError(here) << "give either 'rules' or 'sequence'; to run both, "
+                              "add the pass twice";
+  FailureOr<RuleSet> loaded = RuleSet::load(rejoinPaths(rules), here);
   if (succeeded(loaded) && succeeded(loaded->checkSettings(settings, here)))
-    ruleSet = loaded->without(exclude, here);
+    ruleSet = loaded->without(excluded, here);
   return success(ruleSet.has_value());
 }
 
@@ -71,9 +76,10 @@ void RefoldPass::runOnOperation() {
   options.settings = settings;
   if (firingsLeft >= 0)
     options.firingsLeft = &firingsLeft;
+  StringRef name = sequence.empty() ? StringRef("refold_optimize") : sequence.getValue();
   if (failed(ruleSet
                  ? ruleSet->apply(getOperation(), options)
-                 : applySequence(sequence, getOperation(), options, exclude)))
+                 : applySequence(name, getOperation(), options, excluded)))
     signalPassFailure();
 }
 

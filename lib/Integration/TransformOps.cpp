@@ -47,14 +47,44 @@ static std::optional<RuleSet> rulesOf(OpTy op, Session &session) {
       script ? llvm::sys::path::parent_path(script.getFilename()) : "";
   FailureOr<RuleSet> rules =
       RuleSet::load(strings(op.getRules()), op.getLoc(), folder);
-  std::vector<std::string> exclude = strings(op.getExcludeAttr());
-  llvm::append_range(exclude, session.exclude);
-  if (succeeded(rules) &&
-      succeeded(rules->checkSettings(settingsOf(op.getSettingsAttr(), session),
-                                     op.getLoc())))
-    entry->second = rules->without(exclude, op.getLoc());
+  if (failed(rules) ||
+      failed(rules->checkSettings(settingsOf(op.getSettingsAttr(), session),
+                                  op.getLoc())))
+    return std::nullopt;
+  rules = rules->without(strings(op.getExcludeAttr()), op.getLoc(), folder);
+  if (succeeded(rules))
+    entry->second = rules->without(session.exclude, op.getLoc());
   return entry->second;
 }
+
+namespace {
+/// Lets handles follow an op to any replacement that their types allow.
+class HandleKeeper : public transform::TrackingListener {
+public:
+  HandleKeeper(transform::TransformState &state,
+               transform::TransformOpInterface op)
+      : TrackingListener(state, op,
+                         {/*skipHandleFn=*/nullptr,
+                          /*requireMatchingReplacementOpName=*/false,
+                          /*skipCastOps=*/false}) {}
+
+private:
+  DiagnosedSilenceableFailure
+  findReplacementOp(Operation *&result, Operation *op,
+                    ValueRange newValues) const override {
+    DiagnosedSilenceableFailure outcome =
+        TrackingListener::findReplacementOp(result, op, newValues);
+    SmallVector<Value> handles;
+    (void)getTransformState().getHandlesForPayloadOp(
+        op, handles, /*includeOutOfScope=*/true);
+    for (Value handle : handles)
+      if (outcome.succeeded())
+        outcome = cast<transform::TransformHandleTypeInterface>(handle.getType())
+                      .checkPayload(handle.getLoc(), result);
+    return outcome;
+  }
+};
+} // namespace
 
 DiagnosedSilenceableFailure
 ApplyRulesOp::apply(transform::TransformRewriter &,
@@ -65,14 +95,11 @@ ApplyRulesOp::apply(transform::TransformRewriter &,
   if (!rules)
     return DiagnosedSilenceableFailure::definiteFailure();
 
-  // A rule may replace an op by one of another name, or by no op at all.
-  transform::TrackingListenerConfig tracking;
-  tracking.requireMatchingReplacementOpName = false;
-  tracking.skipCastOps = false;
-  transform::TrackingListener listener(state, *this, tracking);
-
+  HandleKeeper listener(state, *this);
   ApplyOptions options = session.options;
   options.listener = &listener;
+  // The running script may be part of its own target.
+  options.spared = getOperation()->getDialect();
   options.settings = settingsOf(getSettingsAttr(), session);
   int64_t firingsLeft = getMaxFirings() ? getMaxFiringsAttr().getInt() : 0;
   if (getMaxFirings())

@@ -11,7 +11,8 @@ def ApplyRulesOp : Op<Transform_Dialect, "refold.apply_rules",
   let summary = "Applies rules inside each target until none applies";
   let description = [{
     Reads its handle and consumes none. A handle to a replaced op follows the
-    replacement. Any error is a definite failure.
+    replacement if its type allows, and loses the op otherwise. Transform ops
+    are never rewritten. Any error is a definite failure.
   }];
   let arguments = (ins TransformHandleTypeInterface:$target,
                        StrArrayAttr:$rules,

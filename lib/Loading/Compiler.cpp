@@ -70,21 +70,32 @@ static FailureOr<std::string> runPdll(const Source &source,
                                       const NativeTable &natives,
                                       ArrayRef<std::string> includeFolders) {
   constexpr unsigned timeLimitSeconds = 20, memoryLimitMegabytes = 4096;
-  SmallString<128> folder;
-  if (std::error_code error =
-          llvm::sys::fs::createUniqueDirectory("refold", folder))
+  // Unlike a folder, these files go even if a signal ends the process.
+  SmallVector<llvm::sys::fs::TempFile, 3> files;
+  llvm::scope_exit cleanUp([&] {
+    for (llvm::sys::fs::TempFile &file : files)
+      llvm::consumeError(file.discard());
+  });
+  SmallString<128> model;
+  llvm::sys::path::system_temp_directory(/*erasedOnReboot=*/true, model);
+  llvm::sys::path::append(model, "refold-%%%%%%%%%%%%");
+  while (files.size() < 3) {
+    auto file = llvm::sys::fs::TempFile::create(
+        model, llvm::sys::fs::owner_read | llvm::sys::fs::owner_write);
+    if (!file)
+      return emitError(source.location) << "cannot create a temporary file: "
+                                        << llvm::toString(file.takeError());
+    files.push_back(std::move(*file));
+  }
+  StringRef input = files[0].TmpName, output = files[1].TmpName,
+            log = files[2].TmpName;
+  llvm::raw_fd_ostream stream(files[0].FD, /*shouldClose=*/false);
+  (stream << source.text).flush();
+  if (std::error_code error = stream.error()) {
+    stream.clear_error();
     return emitError(source.location)
-           << "cannot create a temporary folder: " << error.message();
-  llvm::scope_exit cleanUp(
-      [&] { (void)llvm::sys::fs::remove_directories(folder); });
-  std::string input = (folder + "/input").str();
-  std::string output = (folder + "/output").str(),
-              log = (folder + "/log").str();
-  if (llvm::Error error = llvm::writeToOutput(input, [&](raw_ostream &os) {
-        os << source.text;
-        return llvm::Error::success();
-      }))
-    return emitError(source.location) << llvm::toString(std::move(error));
+           << "cannot write '" << input << "': " << error.message();
+  }
 
   std::string program =
       llvm::sys::Process::GetEnv("REFOLD_PDLL").value_or(REFOLD_MLIR_PDLL);

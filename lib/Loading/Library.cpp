@@ -14,6 +14,7 @@
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Threading.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
@@ -24,8 +25,6 @@ using namespace mlir;
 using namespace refold;
 
 MLIR_DEFINE_EXPLICIT_TYPE_ID(refold::RefoldDialect)
-
-static constexpr StringLiteral sourceSuffix = ".pdll";
 
 RefoldDialect::RefoldDialect(MLIRContext *context)
     : Dialect(getDialectNamespace(), context, TypeID::get<RefoldDialect>()) {
@@ -87,7 +86,7 @@ Library::Library(Location from)
       StringRef name = StringRef(entry->path()).drop_front(folder.size());
       // Editors leave hidden lock files that end in ".pdll" too.
       if (!llvm::sys::path::filename(name).starts_with(".") &&
-          name.consume_back(sourceSuffix))
+          name.consume_back_insensitive(sourceSuffix))
         overrides.emplace(name.ltrim('/'), entry->path());
     }
     if (error)
@@ -116,12 +115,24 @@ std::optional<SourceFile> Library::findEmbedded(StringRef name) const {
 }
 
 std::optional<SourceFile> Library::findInclude(StringRef name) const {
+  if (auto found = overrides.find(name.drop_back(sourceSuffix.size()).str());
+      found != overrides.end())
+    return SourceFile::read(found->second, from);
   for (const std::string &folder : includeFolders) {
     std::string path = (folder + "/" + name).str();
     if (llvm::sys::fs::exists(path))
       return SourceFile::read(path, from);
   }
   return findEmbedded(name);
+}
+
+/// Whether REFOLD_RULE_PATH has other text for some embedded file.
+bool Library::hasEdits() const {
+  return llvm::any_of(overrides, [](const auto &entry) {
+    const EmbeddedFile *file = embeddedAt((entry.first + sourceSuffix).str());
+    auto own = llvm::MemoryBuffer::getFile(entry.second);
+    return file && (!own || (*own)->getBuffer() != StringRef(file->text));
+  });
 }
 
 /// Whether `source` would compile to the embedded file of the same name.
@@ -206,7 +217,7 @@ RuleFilePtr Library::loadEmbedded(const EmbeddedFile &file) {
 
 RuleFilePtr Library::loadPath(StringRef path) {
   RuleFilePtr rules;
-  if (path.ends_with(sourceSuffix)) {
+  if (isSourcePath(path)) {
     if (FailureOr<Source> source = readSource(path); succeeded(source))
       rules =
           translate(compile(*source, dialect.natives, includeFolders).get());
@@ -234,10 +245,15 @@ LogicalResult Library::loadFromPack(ArrayRef<std::string> names,
     OwningOpRef<ModuleOp> module;
   };
   std::vector<Edited> edited;
+  // An embedded file may include an edited one.
+  bool checksEmbedded = hasEdits();
   for (const std::string &name : names) {
     std::string fileName = (name + sourceSuffix).str();
-    if (auto found = overrides.find(name); found != overrides.end()) {
-      FailureOr<Source> source = readSource(found->second);
+    auto found = overrides.find(name);
+    if (found != overrides.end() || checksEmbedded) {
+      FailureOr<Source> source = found != overrides.end()
+                                     ? readSource(found->second)
+                                     : flatten(*findEmbedded(fileName));
       if (failed(source))
         return failure();
       if (!isUnchanged(*source, fileName)) {

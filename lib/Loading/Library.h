@@ -33,6 +33,10 @@ public:
   mlir::OwningOpRef<mlir::ModuleOp> scripts;
 };
 
+/// Selectors from a list that was split at each comma, where pieces that make up
+/// the path of a rule file are one again.
+std::vector<std::string> rejoinPaths(llvm::ArrayRef<std::string> pieces);
+
 /// One view of the rule files. Files on disk are read afresh by each view.
 class Library {
 public:
@@ -62,6 +66,7 @@ public:
 private:
   std::optional<SourceFile> findEmbedded(llvm::StringRef name) const;
   std::optional<SourceFile> findInclude(llvm::StringRef name) const;
+  bool hasEdits() const;
   bool isUnchanged(const Source &source, llvm::StringRef name) const;
   RuleFilePtr loadEmbedded(const EmbeddedFile &file);
 

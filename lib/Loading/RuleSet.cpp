@@ -7,7 +7,12 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+
+#include <atomic>
 
 using namespace mlir;
 using namespace refold;
@@ -17,6 +22,8 @@ struct RuleSet::Impl {
   llvm::SetVector<const Rule *> rules;
   DenseMap<OperationName, SmallVector<const Rule *>> byRoot;
   SmallVector<const Rule *> forAnyRoot;
+  /// The last settings that passed, since each `apply` asks again.
+  mutable std::atomic<const void *> soundSettings = nullptr;
 };
 
 RuleSet::RuleSet(Owners owners, ArrayRef<const Rule *> rules) {
@@ -63,12 +70,40 @@ static SmallVector<StringRef> namesOf(ArrayRef<const Rule *> rules) {
       rules, [](const Rule *rule) { return rule->name.getValue(); });
 }
 
-/// Adds the files that `selector` needs to `files`, and gives its rules.
+static bool isRulePath(StringRef selector) {
+  return isSourcePath(selector) || selector.ends_with_insensitive(".mlirbc");
+}
+
+std::vector<std::string> refold::rejoinPaths(ArrayRef<std::string> pieces) {
+  std::vector<std::string> selectors;
+  while (!pieces.empty()) {
+    size_t taken = 1;
+    selectors.push_back(pieces.front());
+    for (size_t count = 2; count <= pieces.size(); ++count) {
+      // MLIR's options drop the space after a comma.
+      for (StringRef comma : {",", ", "}) {
+        if (!isRulePath(pieces[count - 1]))
+          break;
+        std::string path = llvm::join(pieces.take_front(count), comma);
+        if (llvm::sys::fs::exists(path)) {
+          selectors.back() = path;
+          taken = count;
+        }
+      }
+    }
+    pieces = pieces.drop_front(taken);
+  }
+  return selectors;
+}
+
+/// Adds the files that `selector` needs to `files`, and gives its rules. An
+/// error also suggests from `otherNames`.
 static FailureOr<SmallVector<const Rule *>>
 select(StringRef selector, Library &library, Location from,
-       StringRef baseFolder, std::vector<RuleFilePtr> &files) {
+       StringRef baseFolder, std::vector<RuleFilePtr> &files,
+       ArrayRef<StringRef> otherNames = {}) {
   size_t before = files.size();
-  if (selector.ends_with(".pdll") || selector.ends_with(".mlirbc")) {
+  if (isRulePath(selector)) {
     SmallString<256> path(llvm::sys::path::is_absolute(selector) ? ""
                                                                  : baseFolder);
     llvm::sys::path::append(path, selector);
@@ -92,6 +127,7 @@ select(StringRef selector, Library &library, Location from,
                  [&](const Rule *rule) { return rule->name != selector; });
   if (!rules.empty())
     return rules;
+  llvm::append_range(known, otherNames);
   for (StringRef name : pack)
     for (; !name.empty(); name = llvm::sys::path::parent_path(name))
       known.push_back(name);
@@ -131,38 +167,27 @@ RuleSet RuleSet::merged(const RuleSet &other) const {
   return {std::move(owners), rules};
 }
 
-/// Fails unless each of `names` is among the `wordsOf` the rules, or else of
-/// the pack: a sequence hands the same names to each of its rule sets.
-static LogicalResult
-checkNames(ArrayRef<StringRef> names, ArrayRef<const Rule *> rules,
-           SmallVector<StringRef> (*wordsOf)(ArrayRef<const Rule *>),
-           StringRef complaint, Location from) {
-  SmallVector<StringRef> known = wordsOf(rules);
-  auto isKnown = [&](StringRef name) {
-    return llvm::is_contained(known, name);
-  };
-  if (llvm::all_of(names, isKnown))
-    return success();
+FailureOr<RuleSet> RuleSet::without(ArrayRef<std::string> selectors,
+                                    Location from, StringRef baseFolder) const {
+  if (selectors.empty())
+    return *this;
+  // By name, since a sequence hands the same selectors to each of its sets.
+  SmallVector<StringRef> own = namesOf(getRules());
+  llvm::StringSet<> names;
   Library library(from);
-  std::vector<RuleFilePtr> pack;
-  if (failed(library.loadFromPack(library.packFiles(), pack)))
-    return failure();
-  known.append(wordsOf(rulesIn(pack)));
-  const StringRef *typo = llvm::find_if_not(names, isKnown);
-  if (typo == names.end())
-    return success();
-  return emitError(from) << complaint << " '" << *typo << "'"
-                         << suggest(*typo, known);
-}
-
-FailureOr<RuleSet> RuleSet::without(ArrayRef<std::string> names,
-                                    Location from) const {
-  if (failed(checkNames(llvm::to_vector_of<StringRef>(names), getRules(),
-                        namesOf, "cannot exclude the unknown rule", from)))
-    return failure();
+  Owners files;
+  for (const std::string &selector : selectors) {
+    names.insert(selector);
+    if (llvm::is_contained(own, selector))
+      continue;
+    auto selected = select(selector, library, from, baseFolder, files, own);
+    if (failed(selected))
+      return failure();
+    names.insert_range(namesOf(*selected));
+  }
   return RuleSet(impl->owners,
                  llvm::filter_to_vector(getRules(), [&](const Rule *rule) {
-                   return !llvm::is_contained(names, rule->name.getValue());
+                   return !names.contains(rule->name.getValue());
                  }));
 }
 
@@ -175,10 +200,26 @@ static SmallVector<StringRef> settingsOf(ArrayRef<const Rule *> rules) {
 
 LogicalResult RuleSet::checkSettings(DictionaryAttr settings,
                                      Location from) const {
-  if (!settings)
+  if (!settings || impl->soundSettings == settings.getAsOpaquePointer())
     return success();
-  auto names = llvm::map_to_vector(
-      settings, [](NamedAttribute entry) { return entry.getName().strref(); });
-  return checkNames(names, getRules(), settingsOf, "no rule reads the setting",
-                    from);
+  SmallVector<StringRef> known = settingsOf(getRules());
+  std::vector<RuleFilePtr> pack;
+  for (NamedAttribute setting : settings) {
+    StringRef name = setting.getName();
+    // A sequence hands the same settings to each of its rule sets.
+    if (!llvm::is_contained(known, name) && pack.empty()) {
+      Library library(from);
+      if (failed(library.loadFromPack(library.packFiles(), pack)))
+        return failure();
+      known.append(settingsOf(rulesIn(pack)));
+    }
+    if (!llvm::is_contained(known, name))
+      return emitError(from) << "no rule reads the setting '" << name << "'"
+                             << suggest(name, known);
+    if (!isa<IntegerAttr>(setting.getValue()))
+      return emitError(from) << "the setting '" << name
+                             << "' must be an integer or a truth value";
+  }
+  impl->soundSettings = settings.getAsOpaquePointer();
+  return success();
 }

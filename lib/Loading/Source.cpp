@@ -9,8 +9,25 @@
 using namespace mlir;
 using namespace refold;
 
+static constexpr uint64_t sizeLimit = 16 << 20;
+
+FailureOr<SourceFile> SourceFile::readStandardInput(Location from) {
+  SourceFile file{"<stdin>", "", /*isOnDisk=*/false, /*isPiped=*/true};
+  std::vector<char> chunk(1 << 16);
+  while (file.text.size() <= sizeLimit) {
+    llvm::Expected<size_t> size =
+        llvm::sys::fs::readNativeFile(llvm::sys::fs::getStdinHandle(), chunk);
+    if (!size)
+      return emitError(from) << "cannot read standard input: "
+                             << llvm::toString(size.takeError());
+    if (*size == 0)
+      return file;
+    file.text.append(chunk.data(), *size);
+  }
+  return emitError(from) << "standard input holds more than 16 MiB";
+}
+
 FailureOr<SourceFile> SourceFile::read(StringRef path, Location from) {
-  constexpr uint64_t sizeLimit = 16 << 20;
   llvm::sys::fs::file_status status;
   if (std::error_code error = llvm::sys::fs::status(path, status))
     return emitError(from) << "cannot read '" << path
@@ -120,7 +137,7 @@ static std::optional<SourceFile> findBeside(const SourceFile &file,
     path = llvm::sys::path::parent_path(file.path);
     llvm::sys::path::append(path, name);
   }
-  if (!file.isOnDisk || !llvm::sys::fs::exists(path))
+  if (!(file.isOnDisk || file.isPiped) || !llvm::sys::fs::exists(path))
     return std::nullopt;
   return SourceFile::read(path, from);
 }
@@ -151,7 +168,7 @@ LogicalResult Source::append(const SourceFile &file,
       rest = rest.ltrim();
       name = consumeString(rest);
     }
-    if (!name || !StringRef(*name).ends_with(".pdll")) {
+    if (!name || !isSourcePath(*name)) {
       if (failed(appendCode(code.rtrim())))
         return failure();
       continue;

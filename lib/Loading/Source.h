@@ -11,13 +11,22 @@
 
 namespace refold {
 
+constexpr llvm::StringLiteral sourceSuffix = ".pdll";
+
+inline bool isSourcePath(llvm::StringRef path) {
+  return path.ends_with_insensitive(sourceSuffix);
+}
+
 struct SourceFile {
   std::string path, text;
   bool isOnDisk = true;
+  /// Includes are searched beside it, although it is not on disk.
+  bool isPiped = false;
 
   /// Reads `path`, or reports at `from` why it cannot.
   static llvm::FailureOr<SourceFile> read(llvm::StringRef path,
                                           mlir::Location from);
+  static llvm::FailureOr<SourceFile> readStandardInput(mlir::Location from);
 };
 
 class Source {

@@ -223,7 +223,7 @@ LogicalResult Translator::evaluateCall(Operation *op, StringRef name,
   // Every number in a rule comes this way, so it is converted only once.
   if (name == "Ints") {
     if (Attribute constant = constantOf(op->getOperand(0).getDefiningOp())) {
-      scratch.reset();
+      scratch.reset(nullptr);
       scratch.status = Call::Status::Ok;
       Slot argument(constant);
       unsigned position = 0;

@@ -8,13 +8,31 @@
 using namespace mlir;
 using namespace refold;
 
+static bool checkChoices(Call &call, Terms conditions, Terms values) {
+  if (values.empty())
+    call.decline("there is nothing to choose from");
+  else if (conditions.size() != values.size())
+    call.fail("there are " + Twine(conditions.size()) + " conditions for " +
+              Twine(values.size()) + " values");
+  return !call.stopped();
+}
+
+static Term bisect(Call &call, Terms conditions, Terms values) {
+  if (!checkChoices(call, conditions, values))
+    return {};
+  size_t half = values.size() / 2;
+  if (half == 0)
+    return values[0];
+  return call.choose(
+      Opcode::If, conditions[half - 1],
+      bisect(call, conditions.take_front(half), values.take_front(half)),
+      bisect(call, conditions.drop_front(half), values.drop_front(half)));
+}
+
 template <Opcode Code>
 static Term firstOf(Call &call, Terms conditions, Terms values) {
-  if (values.empty())
-    return call.decline("there is nothing to choose from");
-  if (conditions.size() != values.size())
-    return call.fail("there are " + Twine(conditions.size()) +
-                     " conditions for " + Twine(values.size()) + " values");
+  if (!checkChoices(call, conditions, values))
+    return {};
   Term result = values.back();
   for (size_t i = values.size() - 1; i-- > 0;)
     result = call.choose(Code, conditions[i], values[i], result);
@@ -128,6 +146,12 @@ static bool passesThrough(Call &call, Operation *op) {
                      body->getArguments().take_front());
 }
 
+static bool ignoresArguments(Call &call, Operation *op) {
+  Block *body = bodyOf(call, op);
+  return body && llvm::all_of(body->getArguments(),
+                              [](Value argument) { return argument.use_empty(); });
+}
+
 static Terms unwrap(Call &call, Operation *op) {
   Block *body = bodyOf(call, op);
   if (!body)
@@ -194,6 +218,9 @@ NativeGroup refold::controlNatives() {
        native<firstOf<Opcode::If>>(
            "IfFirst", "conditions, values",
            "As `SelectFirst`, computing only the value that is chosen."),
+       native<bisect>("Bisect", "conditions, values",
+                      "As `IfFirst` in fewer tests, where no false condition "
+                      "follows a true one."),
        with(&Native::isUnique,
             native<variable>("Variable", "of",
                              "A fresh placeholder of a type, for `Loop`, "
@@ -222,6 +249,9 @@ NativeGroup refold::controlNatives() {
        native<passesThrough>(
            "PassesThrough", "owner",
            "Whether the op's region only yields its first argument."),
+       native<ignoresArguments>(
+           "IgnoresArguments", "owner",
+           "Whether the op's region uses none of its arguments."),
        native<tree>("Tree", "values, length, a, b, joined",
                     "Joins each run of `length` values in a balanced tree. "
                     "`joined` joins the `Variable`s `a` and `b`."),

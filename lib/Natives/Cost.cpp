@@ -1,5 +1,6 @@
 #include "Natives/Table.h"
 #include "Natives/UseAnalysis.h"
+#include "Pipeline/Vectorizer.h"
 
 #include "mlir/Dialect/DLTI/DLTI.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
@@ -34,6 +35,20 @@ static Terms reads(Call &call, Terms tensors) {
 static Terms branches(Call &call, Terms tensors) {
   return measureEach(call, tensors,
                      [&](Value tensor) { return call.uses->branches(tensor); });
+}
+
+static Terms tests(Call &call, Terms tensors) {
+  return measureEach(call, tensors,
+                     [&](Value tensor) { return call.uses->tests(tensor); });
+}
+
+static bool isCrowded(Call &, Term view, int64_t limit) {
+  return view.getValue() &&
+         UseAnalysis::isCrowded(view.getValue(), std::max<int64_t>(limit, 0));
+}
+
+static bool isVectorizable(Call &, Operation *op) {
+  return isInVectorizableBody(op);
 }
 
 static Terms copied(Call &call, Terms tensors) {
@@ -123,5 +138,16 @@ NativeGroup refold::costNatives() {
            "An integer from the nearest DLTI description around an op."),
        native<branches>("Branches", "tensors",
                         "How many branches a read of each has once it skips "
-                        "every view. Each op of a body counts as one.")}};
+                        "every view. Each op of a body counts as one."),
+       native<tests>("Tests", "tensors",
+                     "How many tests, one within the other, a read of each may "
+                     "go through once it skips every view."),
+       native<isCrowded>(
+           "IsCrowded", "view, limit",
+           "Whether a view has several users, with over `limit` uses after it "
+           "and over `limit` views or parts behind it."),
+       native<isVectorizable>(
+           "InVectorizableBody", "subject",
+           "Whether an op stands directly in a linalg body that stock MLIR can "
+           "vectorize, and so must not become a branch.")}};
 }

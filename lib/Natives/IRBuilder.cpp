@@ -1,6 +1,7 @@
 #include "Natives/IRBuilder.h"
 
 #include "Natives/Table.h"
+#include "Pipeline/FaultyFolds.h"
 
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Verifier.h"
@@ -15,6 +16,7 @@ void IRBuilder::begin(Operation *newAnchor) {
   created.clear();
   cloned = false;
   hoistedFrom = nullptr;
+  hoisted.clear();
   bound.clear();
 }
 
@@ -89,9 +91,34 @@ static bool isVerifiedByTypes(OperationName name) {
          llvm::is_contained(names, name.getStringRef());
 }
 
+Value IRBuilder::disguise(Value value) {
+  Term same;
+  if (auto type = dyn_cast<VectorType>(value.getType())) {
+    SmallVector<int64_t> corner(type.getRank(), 0);
+    same = call.op("vector.insert", type,
+                   {extractAt(call, value, call.indices(corner)), value},
+                   NamedAttribute("static_position",
+                                  builder.getDenseI64ArrayAttr(corner)));
+  } else {
+    same = call.binary(Opcode::Sub, Term::index(0),
+                       call.mul(value, Term::index(-1)));
+  }
+  SmallVector<Value> built = build(same);
+  return built.empty() ? value : built.front();
+}
+
 Operation *IRBuilder::create(OperationName name, ValueRange operands,
                              TypeRange types,
                              ArrayRef<NamedAttribute> attributes) {
+  SmallVector<Value> disguised;
+  if (std::optional<unsigned> position =
+          call.stopped() ? std::nullopt
+                         : misreadOperand(name, operands, types,
+                                          builder.getInsertionBlock())) {
+    disguised = operands;
+    disguised[*position] = disguise(operands[*position]);
+    operands = disguised;
+  }
   Operation *op = insert(name, operands, types, /*regions=*/0);
   if (!op)
     return nullptr;
@@ -156,8 +183,7 @@ void IRBuilder::bind(Node &node, ValueRange results) {
 
 Value IRBuilder::buildConstant(TypedAttr value) {
   OpBuilder::InsertionGuard guard(builder);
-  Value *known =
-      shared ? &shared->constantFor(value, anchor, builder) : nullptr;
+  Value *known = shared ? shared->constantFor(value, anchor, builder) : nullptr;
   if (known && *known)
     return *known;
   Operation *op = create(lookUp("arith.constant"), {}, value.getType(),
@@ -187,19 +213,24 @@ Value IRBuilder::valueOf(Term term) {
 
 Value IRBuilder::buildDim(const Node &node, ValueRange operands) {
   OpBuilder::InsertionGuard guard(builder);
+  Value shaped = operands[0];
   std::optional<int64_t> position = node.operands[1].getConstant();
-  bool isShared = shared && position && node.operands[1].isLiteral() &&
-                  shared->canShareSize(operands[0], *position, anchor);
+  auto type = cast<ShapedType>(shaped.getType());
+  // Only a size that is sure to exist may be asked for in another place.
+  bool isShared = shared && position && type.hasRank() && *position >= 0 &&
+                  *position < type.getRank();
   if (isShared) {
-    if (Value known = shared->sizeOf(operands[0], *position))
+    if (Value known = shared->sizeFor(shaped, *position, anchor, builder))
       return known;
-    SharedValues::moveBehind(operands[0], anchor, builder);
   }
-  Operation *op = create(lookUp(node.name), operands, node.types);
+  Operation *op = create(
+      lookUp(node.name),
+      {shaped, isShared ? valueOf(Term::index(*position)) : operands[1]},
+      node.types);
   if (!op)
     return {};
   if (isShared)
-    shared->rememberSize(operands[0], *position, op->getResult(0));
+    shared->rememberSize(shaped, *position, op->getResult(0));
   return op->getResult(0);
 }
 

@@ -23,13 +23,19 @@ public:
   void rollBack();
   /// The ops built since `begin`, in the order they were built.
   llvm::ArrayRef<mlir::Operation *> getCreated() const { return created; }
-  /// Whether some of them were copied from a region, and so not verified.
+  /// The ops that `hoist` has moved since `begin`.
+  llvm::ArrayRef<mlir::Operation *> getHoisted() const { return hoisted; }
+  /// Whether some of the new ops were copied from a region, and so not verified.
   bool hasClones() const { return cloned; }
 
   /// Builds what `terms` need. After an error the call has stopped.
   llvm::SmallVector<mlir::Value> build(Terms terms);
 
-  /// Builds and verifies an op. Returns null after an error.
+  /// An equal value that stock MLIR does not see through, and LLVM does.
+  mlir::Value disguise(mlir::Value value);
+
+  /// Builds and verifies an op, and disguises an operand that stock MLIR would
+  /// misread. Returns null after an error.
   mlir::Operation *create(mlir::OperationName name, mlir::ValueRange operands,
                           mlir::TypeRange types,
                           llvm::ArrayRef<mlir::NamedAttribute> attributes = {});

@@ -1,4 +1,4 @@
-// Natives that read memrefs.
+// Natives that read vectors from memrefs and tensors.
 
 #include "Natives/Table.h"
 
@@ -63,11 +63,30 @@ static Terms loadRuns(Call &call, Term memory, Terms start, Ints sizes,
   });
 }
 
+static Term readBox(Call &call, Term tensor, Terms start, VectorType box,
+                    ArrayAttr inBounds) {
+  MLIRContext *context = call.getContext();
+  SmallVector<Term> operands = {tensor};
+  llvm::append_range(operands, start);
+  operands.push_back(call.op("ub.poison", box.getElementType(), {}));
+  auto rank = static_cast<int32_t>(start.size());
+  return call.op(
+      "vector.transfer_read", box, operands,
+      {{"permutation_map",
+        AffineMapAttr::get(AffineMap::getMultiDimIdentityMap(rank, context))},
+       {"in_bounds", inBounds},
+       {"operandSegmentSizes",
+        DenseI32ArrayAttr::get(context, {1, rank, 1, 0})}});
+}
+
 NativeGroup refold::memoryNatives() {
   return {"Memory",
           {native<loadRuns>(
               "LoadRuns", "memory, start, sizes, offsets, width",
               "Loads `width` elements at each row-major offset in the box of "
               "`sizes` at `start`, where the root stands. Declines unless the "
-              "box is contiguous.")}};
+              "box is contiguous."),
+           native<readBox>("ReadBox", "tensor, start, box, inBounds",
+                           "The vector of type `box` at `start`, with poison "
+                           "past the end of the tensor.")}};
 }

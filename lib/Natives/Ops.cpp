@@ -60,7 +60,7 @@ static Terms convert(Call &call, StringAttr name, Terms values, Type element) {
       return values[i];
     auto known = dyn_cast_or_null<IntegerAttr>(constantAttribute(values[i]));
     if (known && element.isIndex() && name == "arith.index_cast")
-      return Term::index(known.getValue().sextOrTrunc(64).getSExtValue());
+      return call.wrappedIndex(known.getValue().sextOrTrunc(64).getSExtValue());
     auto shaped = dyn_cast<ShapedType>(from);
     if (shaped && !element.isIntOrIndexOrFloat())
       return call.decline("the new elements are no numbers");

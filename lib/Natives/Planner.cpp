@@ -1,6 +1,7 @@
 // Plans ops without regions, folding constants and identities.
 
 #include "Natives/Literals.h"
+#include "Pipeline/IndexWidth.h"
 
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/Operation.h"
@@ -13,6 +14,13 @@ using namespace refold;
 Planner::Planner(MLIRContext *context)
     : indexType(IndexType::get(context)),
       booleanType(IntegerType::get(context, 1)) {}
+
+Term Planner::wrappedIndex(int64_t number) const {
+  if (llvm::isInt<8>(number))
+    return Term::index(number);
+  unsigned bits = std::min(statedIndexWidth(site).value_or(64), 64U);
+  return Term::index(llvm::SignExtend64(number, bits));
+}
 
 Type Planner::truthsLike(Type type) const {
   auto shaped = dyn_cast<ShapedType>(type);
@@ -55,7 +63,7 @@ static Term withOpcode(Opcode opcode, Term term) {
 Term Planner::constant(TypedAttr value) {
   auto integer = dyn_cast<IntegerAttr>(value);
   if (integer && value.getType() == indexType)
-    return Term::index(integer.getInt());
+    return wrappedIndex(integer.getInt());
   if (integer && value.getType() == booleanType)
     return Term::boolean(!integer.getValue().isZero());
   return withOpcode(Opcode::Constant, op("arith.constant", value.getType(), {},
@@ -126,10 +134,10 @@ static std::optional<Term> simplify(Opcode opcode, Term lhs, Term rhs,
 Term Planner::binary(Opcode opcode, Term lhs, Term rhs) {
   auto literalOrSelf = [&](Term term) {
     std::optional<int64_t> number = term.getConstant();
-    if (!number)
+    if (!number || term.isLiteral())
       return term;
     return typeOf(term) == booleanType ? Term::boolean(*number)
-                                       : Term::index(*number);
+                                       : wrappedIndex(*number);
   };
   bool compares = opcode >= Opcode::Equal;
   Term a = literalOrSelf(lhs), b = literalOrSelf(rhs);

@@ -1,5 +1,7 @@
 #include "Natives/SharedValues.h"
 
+#include "Pipeline/Vectorizer.h"
+
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/FoldInterfaces.h"
@@ -8,36 +10,63 @@ using namespace mlir;
 using namespace refold;
 
 Block *SharedValues::homeOfConstants(Operation *user) const {
-  Region *region = user->getParentRegion();
-  for (;; region = region->getParentRegion()) {
+  if (!scope)
+    return nullptr;
+  // A region with no terminator may be a wrapper that must hold just one op, as
+  // that of `omp.wsloop` is.
+  Region *home = user->getParentRegion();
+  for (Region *region = home;; region = region->getParentRegion()) {
     Operation *owner = region->getParentOp();
-    if (owner == scope || owner->mightHaveTrait<OpTrait::IsIsolatedFromAbove>())
-      break;
+    if (owner->mightHaveTrait<OpTrait::IsIsolatedFromAbove>())
+      return &region->front();
+    if (!owner->hasTrait<OpTrait::NoTerminator>())
+      home = region;
     // Some dialects, such as gpu, want constants kept inside their regions.
     auto *policy = dyn_cast<DialectFoldInterface>(owner->getDialect());
-    if (policy && policy->shouldMaterializeInto(region))
-      break;
+    if (owner == scope || (policy && policy->shouldMaterializeInto(region)))
+      return &home->front();
   }
-  return &region->front();
 }
 
-Value &SharedValues::constantFor(Attribute value, Operation *user,
+Value *SharedValues::constantFor(Attribute value, Operation *user,
                                  OpBuilder &builder) {
   Block *home = homeOfConstants(user);
+  if (!home)
+    return nullptr;
   builder.setInsertionPointToStart(home);
-  return constants[{home, value}];
+  return &constants[{home, value}];
 }
 
-bool SharedValues::canShareSize(Value shaped, int64_t position,
-                                Operation *user) const {
-  auto type = cast<ShapedType>(shaped.getType());
-  return type.hasRank() && position >= 0 && position < type.getRank() &&
-         homeOfConstants(user)->getParent()->isAncestor(
-             shaped.getParentRegion());
+/// Whether `value` can be used where `builder` points, going by blocks alone.
+static bool isInReach(Value value, const OpBuilder &builder) {
+  Block *block = builder.getInsertionBlock();
+  Operation *next = builder.getInsertionPoint() == block->end()
+                        ? nullptr
+                        : &*builder.getInsertionPoint();
+  for (; block && block != value.getParentBlock(); block = next->getBlock()) {
+    next = block->getParentOp();
+    if (!next)
+      return false;
+  }
+  Operation *op = value.getDefiningOp();
+  return block && (!op || !next || op->isBeforeInBlock(next));
 }
 
-Value SharedValues::sizeOf(Value shaped, int64_t position) const {
-  return sizes.lookup({shaped, position});
+Value SharedValues::sizeFor(Value shaped, int64_t position, Operation *user,
+                            OpBuilder &builder) {
+  Value known = sizes.lookup({shaped, position});
+  Block *home = homeOfConstants(user);
+  if (home && home->getParent()->isAncestor(shaped.getParentRegion())) {
+    if (!known)
+      moveBehind(shaped, user, builder);
+    return known;
+  }
+  // The vectorizer takes no body that asks for a size.
+  if (Operation *parent = user->getParentOp();
+      isInLinalgBody(user) && parent != scope &&
+      !user->getParentRegion()->isAncestor(shaped.getParentRegion()))
+    builder.setInsertionPoint(parent);
+  return known && isInReach(known, builder) ? known : Value();
 }
 
 void SharedValues::rememberSize(Value shaped, int64_t position, Value size) {
@@ -47,15 +76,19 @@ void SharedValues::rememberSize(Value shaped, int64_t position, Value size) {
   mentions[size].push_back(key);
 }
 
+/// Points `builder` to where a size dominates every user of `shaped`.
 void SharedValues::moveBehind(Value shaped, Operation *user,
                               OpBuilder &builder) {
   builder.setInsertionPointAfterValue(shaped);
+  if (!isa<BlockArgument>(shaped))
+    return;
   // Shared constants head their block, and must stay ahead of all their users.
-  Block *block = builder.getInsertionBlock();
-  Block::iterator point = builder.getInsertionPoint();
+  Block *block = shaped.getParentBlock();
+  Operation *&last = lastConstants[block];
+  Block::iterator point = last ? ++last->getIterator() : block->begin();
   while (point != block->end() && &*point != user &&
          point->hasTrait<OpTrait::ConstantLike>())
-    ++point;
+    last = &*point++;
   builder.setInsertionPoint(block, point);
 }
 
@@ -87,6 +120,9 @@ void SharedValues::forget(Operation *op) {
     auto found = constants.find({op->getBlock(), value});
     if (found != constants.end() && found->second == op->getResult(0))
       constants.erase(found);
+    if (auto last = lastConstants.find(op->getBlock());
+        last != lastConstants.end() && last->second == op)
+      last->second = op->getPrevNode();
   }
   if (mentions.empty())
     return;

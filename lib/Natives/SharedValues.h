@@ -12,35 +12,38 @@ namespace refold {
 
 class SharedValues {
 public:
-  /// Nothing is built outside `scope`.
+  /// Nothing is built outside `scope`. With none, all is built near its user.
   explicit SharedValues(mlir::Operation *scope) : scope(scope) {}
 
-  /// The entry for a constant that dominates `user`. If it is null, `builder`
-  /// now points to where the constant belongs.
-  mlir::Value &constantFor(mlir::Attribute value, mlir::Operation *user,
+  /// The entry for a constant that dominates `user`, or null if constants are
+  /// not shared. If it is empty, `builder` points to where the constant belongs.
+  mlir::Value *constantFor(mlir::Attribute value, mlir::Operation *user,
                            mlir::OpBuilder &builder);
 
-  bool canShareSize(mlir::Value shaped, int64_t position,
-                    mlir::Operation *user) const;
-  mlir::Value sizeOf(mlir::Value shaped, int64_t position) const;
+  /// A size that dominates `user`. If it is null, `builder` points to where the
+  /// size belongs.
+  mlir::Value sizeFor(mlir::Value shaped, int64_t position,
+                      mlir::Operation *user, mlir::OpBuilder &builder);
   void rememberSize(mlir::Value shaped, int64_t position, mlir::Value size);
-  /// Points `builder` to where a size dominates every user of `shaped`.
-  static void moveBehind(mlir::Value shaped, mlir::Operation *user,
-                         mlir::OpBuilder &builder);
 
   void replace(mlir::Value from, mlir::Value to);
   /// To be called before `op` is erased.
   void forget(mlir::Operation *op);
+  void clear() { *this = SharedValues(scope); }
 
 private:
   using SizeKey = std::pair<mlir::Value, int64_t>;
 
   mlir::Block *homeOfConstants(mlir::Operation *user) const;
+  void moveBehind(mlir::Value shaped, mlir::Operation *user,
+                  mlir::OpBuilder &builder);
   void forget(mlir::Value value);
 
   mlir::Operation *scope;
   llvm::DenseMap<std::pair<mlir::Block *, mlir::Attribute>, mlir::Value>
       constants;
+  /// The last known of the constants that each block starts with.
+  llvm::DenseMap<mlir::Block *, mlir::Operation *> lastConstants;
   llvm::DenseMap<SizeKey, mlir::Value> sizes;
   /// For each value, the entries of `sizes` that name it as key or as size.
   llvm::DenseMap<mlir::Value, llvm::SmallVector<SizeKey, 1>> mentions;

@@ -1,6 +1,7 @@
 // Questions about types, and new types.
 
 #include "Natives/Table.h"
+#include "Pipeline/IndexWidth.h"
 
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -98,6 +99,11 @@ static int64_t bitWidth(Call &call, Type type) {
   return type.getIntOrFloatBitWidth();
 }
 
+static int64_t indexWidth(Call &, Operation *op, int64_t otherwise) {
+  std::optional<unsigned> stated = statedIndexWidth(op);
+  return stated ? *stated : otherwise;
+}
+
 static Type integerType(Call &call, int64_t width) {
   if (width < 1 || width > IntegerType::kMaxWidth)
     return call.fail("no integer type has " + Twine(width) + " bits");
@@ -135,6 +141,9 @@ NativeGroup refold::typeNatives() {
                             "Whether each dim of a vector type is scalable."),
        native<bitWidth>("BitWidth", "scalar",
                         "The bits in a number type; 64 for `index`."),
+       native<indexWidth>("IndexWidth", "subject, otherwise",
+                          "The bits in an `index`, if the DLTI description "
+                          "around an op says."),
        native<integerType>("IntegerType", "width", "A signless integer type."),
        native<vectorType>("VectorType", "sizes, element",
                           "A fixed-size vector type.")}};

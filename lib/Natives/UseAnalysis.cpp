@@ -1,5 +1,7 @@
 #include "Natives/UseAnalysis.h"
 
+#include "Pipeline/TensorUses.h"
+
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Shape/IR/Shape.h"
@@ -29,21 +31,9 @@ int64_t refold::copiedElements(Value view) {
   return type ? product(type.getShape(), /*dynamicSize=*/32) : 0;
 }
 
-static bool aliases(Operation *op) {
-  return isa<tensor::ExpandShapeOp, tensor::CollapseShapeOp, tensor::ReshapeOp,
-             tensor::CastOp, tensor::ExtractSliceOp>(op);
-}
-
-static bool copies(Operation *op) {
-  return isa<tensor::PadOp, tensor::ConcatOp, tensor::InsertSliceOp,
-             tensor::GenerateOp, tensor::FromElementsOp, tensor::SplatOp,
-             linalg::TransposeOp, linalg::BroadcastOp, linalg::PackOp,
-             linalg::UnPackOp>(op);
-}
-
 /// The tensors whose elements a view hands on.
 static SmallVector<Value> sourcesOf(Operation *view) {
-  if (!view || !(aliases(view) || copies(view)) ||
+  if (!(isAliasingView(view) || isCopyingView(view)) ||
       isa<tensor::FromElementsOp, tensor::SplatOp>(view))
     return {};
   SmallVector<Value> sources;
@@ -59,37 +49,18 @@ static SmallVector<Value> sourcesOf(Operation *view) {
   return sources;
 }
 
-/// Whether the elements may not be evenly spaced in the source.
-static bool leavesGaps(tensor::ExtractSliceOp slice) {
-  ArrayRef<int64_t> sizes = slice.getStaticSizes(),
-                    strides = slice.getStaticStrides();
-  ArrayRef<int64_t> whole = slice.getSourceType().getShape();
-  size_t outermost =
-      llvm::find_if(sizes, [](int64_t size) { return size != 1; }) -
-      sizes.begin();
-  for (size_t dim = outermost + 1; dim < sizes.size(); ++dim) {
-    std::array<int64_t, 4> numbers = {sizes[dim], strides[dim], whole[dim],
-                                      strides[dim - 1]};
-    if (llvm::any_of(numbers, [](int64_t number) { return number < 0; }) ||
-        times(numbers[0], numbers[1]) != times(numbers[2], numbers[3]))
-      return true;
-  }
-  return false;
-}
-
 Value UseAnalysis::copyBehind(Value tensor) {
   // Bounded, so that each read of a long chain costs a constant.
   constexpr int searchLimit = 64;
   Value merged;
   for (int step = 0; step < searchLimit; ++step) {
     Operation *view = tensor.getDefiningOp();
-    if (!view || !aliases(view))
-      return view && copies(view) ? tensor : Value();
+    if (!isAliasingView(view))
+      return isCopyingView(view) ? tensor : Value();
     // Merging the dims of a slice with gaps takes a copy.
     if (isa<tensor::CollapseShapeOp, tensor::ReshapeOp>(view))
       merged = tensor;
-    auto slice = dyn_cast<tensor::ExtractSliceOp>(view);
-    if (merged && slice && leavesGaps(slice))
+    if (merged && leavesGaps(view))
       return merged;
     tensor = view->getOperand(0);
   }
@@ -215,14 +186,60 @@ int64_t UseAnalysis::branches(Value tensor) {
   });
 }
 
+int64_t UseAnalysis::tests(Value tensor) {
+  return evaluate(testCounts, tensor, readThrough, [&](Value value) {
+    Operation *op = value.getDefiningOp();
+    int64_t deepest = 0;
+    for (Value source : readThrough(value))
+      deepest = std::max(deepest, testCounts.lookup(source));
+    if (isa_and_nonnull<tensor::ConcatOp>(op))
+      return deepest + llvm::Log2_64_Ceil(op->getNumOperands());
+    return deepest +
+           isa_and_nonnull<tensor::PadOp, tensor::InsertSliceOp, linalg::PackOp>(
+               op);
+  });
+}
+
+/// Whether more than `limit` steps lead away from `start`. `follow` adds the
+/// values that are one step from a value, with null for a step that ends there,
+/// and need add no more than it is told.
+static bool spreadsBeyond(
+    Value start, size_t limit,
+    function_ref<void(Value, size_t, SmallVectorImpl<Value> &)> follow) {
+  SmallVector<Value, 32> reached = {start};
+  for (size_t i = 0; i < reached.size() && reached.size() <= limit + 1; ++i)
+    if (reached[i])
+      follow(reached[i], limit + 2, reached);
+  return reached.size() > limit + 1;
+}
+
+bool UseAnalysis::isCrowded(Value view, size_t limit) {
+  auto towardsSources = [](Value value, size_t, SmallVectorImpl<Value> &steps) {
+    if (auto list = value.getDefiningOp<tensor::FromElementsOp>())
+      steps.append(list.getNumOperands(), Value());
+    llvm::append_range(steps, readThrough(value));
+  };
+  auto towardsReaders = [](Value value, size_t enough,
+                           SmallVectorImpl<Value> &steps) {
+    for (Operation *user : value.getUsers()) {
+      if (steps.size() >= enough)
+        return;
+      steps.push_back(handsOn(user, value) ? user->getResult(0) : Value());
+    }
+  };
+  // A view goes with its only user, which pays for the step.
+  return !view.hasOneUse() && spreadsBeyond(view, limit, towardsSources) &&
+         spreadsBeyond(view, limit, towardsReaders);
+}
+
 void UseAnalysis::forget(Operation *op) {
-  for (Value result : op->getResults()) {
-    readCounts.erase(result);
-    branchCounts.erase(result);
-  }
+  for (Value result : llvm::make_filter_range(op->getResults(), isTensor))
+    for (auto *counts : {&readCounts, &branchCounts, &testCounts})
+      counts->erase(result);
 }
 
 void UseAnalysis::clear() {
   readCounts.clear();
   branchCounts.clear();
+  testCounts.clear();
 }

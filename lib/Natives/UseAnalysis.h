@@ -22,12 +22,16 @@ public:
   int64_t reads(mlir::Value tensor);
   /// How many branches a read of `tensor` has once it skips every view.
   int64_t branches(mlir::Value tensor);
+  /// How many of those branches lie within each other, at most.
+  int64_t tests(mlir::Value tensor);
+  /// Whether over `limit` uses come after `view`, and over `limit` before it.
+  static bool isCrowded(mlir::Value view, size_t limit);
 
   void forget(mlir::Operation *op);
   void clear();
 
 private:
-  llvm::DenseMap<mlir::Value, int64_t> readCounts, branchCounts;
+  llvm::DenseMap<mlir::Value, int64_t> readCounts, branchCounts, testCounts;
 };
 
 /// How many elements materialising a view writes, with a modest guess for each

@@ -103,7 +103,7 @@ LogicalResult proofs::printByMeaning(Block &function, raw_ostream &os) {
   solver.add(e.passes);
   for (const Expr &assumption : e.assumptions)
     solver.add(assumption);
-  if (solver.check() != z3::sat)
+  if (checkInterruptibly(solver) != z3::sat)
     return function.getParentOp()->emitOpError("is not defined");
   for (const auto &[lanes, type] : printed) {
     for (const Expr &lane : lanes) {

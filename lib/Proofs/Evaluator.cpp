@@ -33,6 +33,11 @@ Expr refold::proofs::expanded(const Expr &term) {
   return term.simplify(sums);
 }
 
+z3::check_result refold::proofs::checkInterruptibly(z3::solver &solver) {
+  solver.set("ctrl_c", false);
+  return solver.check();
+}
+
 z3::solver refold::proofs::linearSolver(z3::context &z3) {
   z3::params sums(z3), linear(z3);
   sums.set("som", true);
@@ -80,7 +85,7 @@ bool Evaluator::isImplied(const Expr &condition) {
   for (const Expr &assumption : assumptions)
     solver.add(assumption);
   solver.add(!condition);
-  return solver.check() == z3::unsat;
+  return checkInterruptibly(solver) == z3::unsat;
 }
 
 Expr Evaluator::choose(const Expr &condition, const Expr &ifTrue,

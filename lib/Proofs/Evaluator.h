@@ -181,6 +181,9 @@ std::vector<llvm::SmallVector<int64_t>> laneIndices(mlir::Type type);
 Expr expanded(const Expr &term);
 /// A solver that takes each product of unknowns as one more unknown.
 z3::solver linearSolver(z3::context &z3);
+/// Leaves Ctrl-C to end the process. Z3 would take it to end just this query,
+/// with a handler that is not safe across threads.
+z3::check_result checkInterruptibly(z3::solver &solver);
 
 Symbols merge(Evaluator &e, const Expr &condition, const Symbols &ifTrue,
               const Symbols &ifFalse);

@@ -1,5 +1,6 @@
 #include "Proofs/Prover.h"
 
+#include "Pipeline/IndexWidth.h"
 #include "Proofs/Counterexample.h"
 #include "Proofs/Reductions.h"
 #include "Proofs/Solver.h"
@@ -255,6 +256,9 @@ static DenseMap<Operation *, unsigned> distancesFrom(const Firing &firing) {
 }
 
 Verdict Prover::prove(const Firing &firing) {
+  if (unsigned bits = statedIndexWidth(firing.replaced).value_or(64); bits != 64)
+    return {Outcome::Unsupported,
+            "an index of " + std::to_string(bits) + " bits"};
   DenseMap<Operation *, unsigned> distances = distancesFrom(firing);
   unsigned farthest = *llvm::max_element(llvm::make_second_range(distances));
   vector::MultiDimReductionOp reduction = reductionOf(firing.replaced);

@@ -1,4 +1,4 @@
-// The meaning of `shape` ops. An error shape equals nothing.
+// The meaning of `shape` ops. An error shape equals only an error shape.
 
 #include "Proofs/Evaluator.h"
 
@@ -36,6 +36,7 @@ private:
   }
   Expr forAll(const Expr &length, const Extent &holds);
   Expr areEqual(const Symbols &shapes);
+  Expr areAllErrors();
   /// Also narrows `valid`.
   Symbol broadcast();
   Symbols splitAt();
@@ -71,6 +72,13 @@ Expr ShapeMeaning::areEqual(const Symbols &shapes) {
              forAll(count(other), [&](const Expr &i) {
                return other.atFlat(i) == shapes[0].atFlat(i);
              });
+  return result;
+}
+
+Expr ShapeMeaning::areAllErrors() {
+  Expr result = e.truth(true);
+  for (const Symbol &shape : in)
+    result = result && !shape.valid.value_or(e.truth(true));
   return result;
 }
 
@@ -243,7 +251,7 @@ std::optional<Symbols> ShapeMeaning::payloads() {
       .Case<ShapeEqOp, CstrEqOp, IsBroadcastableOp, CstrBroadcastableOp>(
           [&](auto) {
             if (isa<ShapeEqOp, CstrEqOp>(op))
-              valid = valid && areEqual(in);
+              valid = (valid && areEqual(in)) || areAllErrors();
             else
               broadcast();
             return total(isa<CstrEqOp, CstrBroadcastableOp>(op)

@@ -40,7 +40,7 @@ z3::check_result Solver::check(const Exprs &facts, z3::solver solver,
          wait = std::chrono::milliseconds(10))
       Z3_solver_interrupt(e.z3, solver);
   });
-  z3::check_result result = solver.check();
+  z3::check_result result = checkInterruptibly(solver);
   finished.set_value();
   watchdog.join();
   if (result == z3::sat && model)

@@ -45,7 +45,11 @@ int verifyCommand(const Request &request, const ProofOptions &options);
 int verifyAllCommand(const Request &request, const ProofOptions &options);
 int evaluateCommand(const Request &request);
 
-/// Writes the whole file or none of it.
+/// Fails if writing `output` would destroy one of `inputs`.
+mlir::LogicalResult checkDistinct(llvm::StringRef output,
+                                  llvm::ArrayRef<std::string> inputs,
+                                  mlir::Location from);
+/// Writes the whole file or none of it. A link or a device stays what it is.
 mlir::LogicalResult writeFile(llvm::StringRef path, llvm::StringRef bytes,
                               mlir::Location from);
 /// Prints "file:line:column: ".

@@ -130,7 +130,16 @@ int Report::finish() {
                                                           : 2;
 }
 
+static LogicalResult checkReproducer(const Request &request,
+                                     const ProofOptions &options) {
+  std::vector<std::string> inputs = request.rules;
+  inputs.push_back(request.input);
+  return checkDistinct(options.reproducer, inputs, request.commandLine);
+}
+
 int refold::verifyCommand(const Request &request, const ProofOptions &options) {
+  if (failed(checkReproducer(request, options)))
+    return 2;
   OwningOpRef<ModuleOp> module = request.parseInput();
   Report report(options);
   Checker checker(options, [&](Finding finding) {
@@ -147,7 +156,7 @@ int refold::verifyAllCommand(const Request &request,
   MLIRContext *context = request.commandLine.getContext();
   context->loadAllAvailableDialects();
   FailureOr<RuleSet> chosen = request.loadRules();
-  if (failed(chosen))
+  if (failed(chosen) || failed(checkReproducer(request, options)))
     return 2;
 
   std::vector<Instances> all = generateInstances();

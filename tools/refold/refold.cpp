@@ -2,6 +2,7 @@
 
 #include "Commands.h"
 
+#include "Loading/Library.h"
 #include "refold/Registration.h"
 
 #include "mlir/InitAllDialects.h"
@@ -41,10 +42,10 @@ struct Options {
       "rules", cl::desc("Families, files, rule names or paths"),
       cl::CommaSeparated, cl::sub(selectors), cl::cat(own)};
   cl::list<std::string> exclude{
-      "exclude", cl::desc("Names of rules to leave out"), cl::CommaSeparated,
+      "exclude", cl::desc("Families, files, rule names or paths to leave out"), cl::CommaSeparated,
       cl::sub(selectors), cl::cat(own)};
   cl::opt<std::string> sequence{
-      "sequence", cl::desc("The named sequence to run, if no rules are given"),
+      "sequence", cl::desc("The named sequence to run, in place of --rules"),
       cl::init("refold_optimize"), cl::sub(rewriters), cl::cat(own)};
   cl::list<std::string> settings{
       "settings", cl::desc("Settings for rules, as name=value"),
@@ -93,8 +94,12 @@ static int run(Options &options, MLIRContext &context) {
       parseSettings(options.settings, commandLine);
   if (failed(settings))
     return options.usageError();
-  Request request{options.input,   options.rules, options.sequence,
-                  options.exclude, *settings,     commandLine};
+  if (options.sequence.getNumOccurrences() && !options.rules.empty()) {
+    emitError(commandLine) << "give either --rules or --sequence";
+    return options.usageError();
+  }
+  Request request{options.input, rejoinPaths(options.rules), options.sequence,
+                  rejoinPaths(options.exclude), *settings, commandLine};
   if (options.list)
     return listCommand(request, options.markdown);
   if (options.natives)

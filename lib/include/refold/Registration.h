@@ -16,7 +16,7 @@ namespace refold {
 void registerTransformOps(mlir::DialectRegistry &registry);
 
 /// Runs one of the embedded named sequences, such as "refold_optimize", without
-/// the rules that `exclude` names.
+/// the rules that `exclude` selects.
 mlir::LogicalResult applySequence(llvm::StringRef name, mlir::Operation *target,
                                   const ApplyOptions &options = {},
                                   llvm::ArrayRef<std::string> exclude = {});

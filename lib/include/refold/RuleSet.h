@@ -21,6 +21,8 @@ struct ApplyOptions {
   /// Hears of every change, one call at a time, from any thread.
   mlir::RewriterBase::Listener *listener = nullptr;
   Observer *observer = nullptr;
+  /// Ops of this dialect stay as they are, with all that they hold.
+  mlir::Dialect *spared = nullptr;
 };
 
 /// Rules for one context, which must outlive them. Copies are cheap, and any
@@ -48,12 +50,14 @@ public:
 
   /// These rules, then those of `other`.
   RuleSet merged(const RuleSet &other) const;
-  /// These rules, less those that `names` lists. Fails on a name that is
-  /// neither here nor in the pack.
-  llvm::FailureOr<RuleSet> without(llvm::ArrayRef<std::string> names,
-                                   mlir::Location from) const;
+  /// These rules, less those that the selectors, as of `load`, stand for. The
+  /// name of a rule here is a selector too.
+  llvm::FailureOr<RuleSet> without(llvm::ArrayRef<std::string> selectors,
+                                   mlir::Location from,
+                                   llvm::StringRef baseFolder = "") const;
 
-  /// Fails on a setting that no rule here or in the pack reads.
+  /// Fails on a setting that no rule here or in the pack reads, or that is no
+  /// integer or truth value. `apply` and `addTo` check this too.
   mlir::LogicalResult checkSettings(mlir::DictionaryAttr settings,
                                     mlir::Location from) const;
 

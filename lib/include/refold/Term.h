@@ -185,7 +185,13 @@ public:
                     [&](size_t i) { return mlir::Value(range[i]); });
   }
 
-  void reset() { arena.Reset(); }
+  /// Starts a plan for the place where `newSite` stands.
+  void reset(mlir::Operation *newSite) {
+    arena.Reset();
+    site = newSite;
+  }
+  /// `number` as an `index` of that place, which may have fewer than 64 bits.
+  Term wrappedIndex(int64_t number) const;
 
 private:
   Node *plan(Opcode opcode, llvm::ArrayRef<mlir::Type> types, Terms operands);
@@ -195,6 +201,7 @@ private:
 
   llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, 65536> arena;
   mlir::Type indexType, booleanType;
+  mlir::Operation *site = nullptr;
 };
 
 /// The name of the op that computes `term`, built or planned; else empty.

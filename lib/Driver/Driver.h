@@ -1,0 +1,91 @@
+// Applies a rule set until nothing changes.
+//
+// Unlike MLIR's greedy driver it neither folds nor simplifies: it visits the
+// ops that some rule is rooted at, in program order, and follows each rewrite
+// through the ops that it builds before it goes on.
+
+#ifndef REFOLD_DRIVER_DRIVER_H
+#define REFOLD_DRIVER_DRIVER_H
+
+#include "Driver/Budget.h"
+#include "Driver/Observer.h"
+#include "Driver/Worklist.h"
+#include "refold/RuleSet.h"
+
+#include <mutex>
+
+namespace refold {
+
+/// What the drivers of one `apply` have in common.
+struct Job {
+  const RuleSet &rules;
+  const ApplyOptions &options;
+  llvm::SmallVector<Observer *, 2> observers = {};
+  LentTensors lent = {};
+  std::mutex listening = {};
+
+  void notify(llvm::function_ref<void(mlir::RewriterBase::Listener &)> event);
+};
+
+/// All that follows from rewriting one op, for another driver to carry out.
+struct Draft {
+  /// Null if no rule applies. It is still in place, with all its uses.
+  mlir::Operation *anchor = nullptr;
+  llvm::SmallVector<mlir::Value> replacement;
+  const Rule *rule = nullptr;
+  Worklist created;
+  /// The ops that were moved out of the anchor's region.
+  llvm::SmallVector<mlir::Operation *> hoisted;
+};
+
+class Driver {
+public:
+  using Outcome = Interpreter::Outcome;
+
+  /// With no scope, it can only `prepare` drafts.
+  Driver(Job &job, mlir::MLIRContext *context, mlir::Operation *scope);
+
+  /// Rewrites the ops in the scope, but not those in isolated ops inside it.
+  mlir::LogicalResult run();
+  /// Rewrites `root` and the ops that this builds, and changes no other op.
+  /// Even after a failure, `result` is valid.
+  mlir::LogicalResult prepare(mlir::Operation *root, Draft &result);
+
+  /// The isolated ops in the scope, once it has been rewritten.
+  std::vector<mlir::Operation *> innerScopes;
+
+private:
+  void survey(mlir::Operation *parent, std::vector<mlir::Operation *> &roots);
+  mlir::LogicalResult sweep(llvm::ArrayRef<mlir::Operation *> roots);
+  void push(mlir::Operation *op);
+  Outcome rewrite(mlir::Operation *op);
+  Outcome fire(const Rule &rule);
+  void replace(mlir::Operation *op, mlir::ValueRange with);
+  void record(const Rule &rule);
+  void eraseWithDeadProducers(mlir::Operation *op);
+  bool mayErase(mlir::Operation *op) const;
+  bool isStopped() const {
+    return job.options.firingsLeft && *job.options.firingsLeft <= 0;
+  }
+
+  Job &job;
+  mlir::Operation *scope;
+  SharedValues shared;
+  Interpreter interpreter;
+  Budget budget;
+  bool scopesAreStale = false;
+  bool hasChanged = false;
+  Worklist worklist;
+  /// The ops that a rule may still rewrite after a change further away.
+  Worklist declined;
+  /// Such ops may use their own results, so rules would go in circles.
+  llvm::DenseSet<mlir::Operation *> unreachable;
+
+  Draft *draft = nullptr;
+  /// The uses of the draft's anchor, which its replacement has for the while.
+  llvm::SmallVector<std::pair<mlir::OpOperand *, mlir::Value>> borrowed;
+};
+
+} // namespace refold
+
+#endif // REFOLD_DRIVER_DRIVER_H

@@ -1,0 +1,211 @@
+#include "Pipeline/Buffers.h"
+
+#include "Pipeline/TensorUses.h"
+
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Vector/Interfaces/MaskingOpInterface.h"
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
+
+using namespace mlir;
+using namespace refold;
+
+static constexpr unsigned lastPosition = UINT_MAX;
+
+Buffers::Group &Buffers::Partition::of(Value tensor) {
+  Group *&group = members[tensor];
+  if (!group)
+    group = &groups.emplace_back();
+  while (group->mergedInto) {
+    if (Group *further = group->mergedInto->mergedInto)
+      group->mergedInto = further;
+    group = group->mergedInto;
+  }
+  return *group;
+}
+
+void Buffers::Partition::join(Value a, Value b) {
+  Group *large = &of(a);
+  Group *small = members.try_emplace(b, large).second ? large : &of(b);
+  if (large == small)
+    return;
+  if (large->writes.size() + large->memories.size() <
+      small->writes.size() + small->memories.size())
+    std::swap(large, small);
+  large->writes.merge(small->writes);
+  large->memories.insert_range(small->memories.takeVector());
+  large->isPinned |= small->isPinned;
+  small->mergedInto = large;
+}
+
+Buffers::Buffers(Operation *function, const LentTensors *lent, ArrayRef<Operation *> pending) {
+  unsigned next = 0;
+  number(function, next, llvm::SmallPtrSet<Operation *, 16>(llvm::from_range, pending));
+  if (!lent || lent->empty())
+    return;
+  auto noteLent = [&](ValueRange values) {
+    for (Value value : values)
+      if (lent->contains(value))
+        versions.of(value).memories.insert(anyMemory);
+  };
+  for (Region &region : function->getRegions()) {
+    noteLent(region.getArguments());
+    region.walk<WalkOrder::PreOrder>([&](Operation *op) {
+      noteLent(op->getResults());
+      return op->hasTrait<OpTrait::IsIsolatedFromAbove>()
+                 ? WalkResult::skip()
+                 : WalkResult::advance();
+    });
+  }
+}
+
+void Buffers::number(Operation *parent, unsigned &next, const llvm::SmallPtrSetImpl<Operation *> &pending) {
+  for (Region &region : parent->getRegions()) {
+    for (Block &block : region) {
+      unsigned first = next;
+      for (Operation &op : block) {
+        if (pending.contains(&op))
+          continue;
+        unsigned position = next++;
+        add(&op, position);
+        if (op.getNumRegions() != 0 &&
+            !op.hasTrait<OpTrait::IsIsolatedFromAbove>())
+          number(&op, next, pending);
+        spans[&op] = {position, next};
+      }
+      spans[&block] = {first, next};
+    }
+  }
+}
+
+void Buffers::addUse(OpOperand &use, unsigned position) {
+  TensorUse kind = classify(use);
+  if (kind < TensorUse::Alias)
+    return;
+  Value tensor = use.get();
+  Operation *op = use.getOwner();
+  for (Value heir : heirsOf(use)) {
+    versions.join(tensor, heir);
+    if (kind == TensorUse::Alias || isa<SelectLikeOpInterface>(op))
+      views.join(tensor, heir);
+    versions.of(tensor).isPinned |= isa<BlockArgument>(heir);
+  }
+  if (kind != TensorUse::Write)
+    return;
+  views.of(tensor).writes.insert(position);
+  Group &group = versions.of(tensor);
+  group.writes.insert(position);
+  group.isPinned |=
+      isa<vector::MaskingOpInterface>(op->getParentOp()) ||
+      isa_and_nonnull<bufferization::BufferizationDialect>(op->getDialect());
+}
+
+void Buffers::add(Operation *op, unsigned position) {
+  for (Memory memory : memoryChangedBy(op)) {
+    memoryWrites[memory].insert(position);
+    allMemoryWrites.insert(position);
+  }
+  for (OpOperand &use : op->getOpOperands())
+    if (isTensor(use.get()))
+      addUse(use, position);
+  for (Memory memory : memorySharedBy(op))
+    for (ValueRange values :
+         {ValueRange(op->getOperands()), ValueRange(op->getResults())})
+      for (Value tensor : llvm::make_filter_range(values, isTensor))
+        versions.of(tensor).memories.insert(memory);
+}
+
+void Buffers::replace(Operation *op, ArrayRef<Operation *> created,
+                      ValueRange replacement) {
+  unsigned position = spans.lookup(op).begin;
+  for (Operation *fresh : created) {
+    spans[fresh] = {position, position};
+    for (Region &region : fresh->getRegions())
+      for (Block &block : region)
+        spans[&block] = {position, position};
+    add(fresh, position);
+  }
+  for (auto [from, to] : llvm::zip(op->getResults(), replacement)) {
+    if (isTensor(from)) {
+      views.join(from, to);
+      versions.join(from, to);
+    }
+  }
+}
+
+void Buffers::forget(Operation *op) {
+  unsigned position = spans.lookup(op).begin;
+  spans.erase(op);
+  for (Partition *partition : {&views, &versions}) {
+    for (OpOperand &use : op->getOpOperands()) {
+      if (!isTensor(use.get()) || classify(use) != TensorUse::Write)
+        continue;
+      Writes &writes = partition->of(use.get()).writes;
+      if (auto found = writes.find(position); found != writes.end())
+        writes.erase(found);
+    }
+    for (Value result : llvm::make_filter_range(op->getResults(), isTensor))
+      partition->forget(result);
+  }
+}
+
+Buffers::Span Buffers::after(Value tensor) const {
+  Operation *op = tensor.getDefiningOp();
+  return {op ? spans.lookup(op).end
+             : spans.lookup(tensor.getParentBlock()).begin,
+          lastPosition};
+}
+
+bool Buffers::precedes(Operation *a, Operation *b) const {
+  return spans.lookup(a).begin < spans.lookup(b).begin;
+}
+
+/// Whether a run of `op` enters at most one of its regions, once.
+static bool takesOneBranch(Operation *op) {
+  auto branches = dyn_cast<RegionBranchOpInterface>(op);
+  return branches && !branches.hasLoop();
+}
+
+Buffers::Spans Buffers::between(Value tensor, Operation *op) const {
+  auto upTo = [&](unsigned begin, Operation *last, bool withContent) {
+    Span own = spans.lookup(last);
+    return Span{begin, std::max(own.begin + 1, withContent ? own.end : 0)};
+  };
+  Block *home = tensor.getParentBlock();
+  Spans stretch;
+  bool repeats = false;
+  for (; op->getParentRegion() != home->getParent(); op = op->getParentOp()) {
+    Operation *parent = op->getParentOp();
+    // Its region may run at any later time, as that of `async.execute` does.
+    if (!parent->hasTrait<OpTrait::HasRecursiveMemoryEffects>() &&
+        !isa<MemoryEffectOpInterface>(parent))
+      return {after(tensor)};
+    stretch.push_back(upTo(spans.lookup(op->getBlock()).begin, op, repeats));
+    repeats = !op->getParentRegion()->hasOneBlock() || !takesOneBranch(parent);
+  }
+  if (op->getBlock() == home) {
+    stretch.push_back(upTo(after(tensor).begin, op, repeats));
+    return stretch;
+  }
+  // Branches may lead through any other block.
+  Region &region = *home->getParent();
+  return {{spans.lookup(&region.front()).begin, spans.lookup(home).begin},
+          {after(tensor).begin, spans.lookup(&region.back()).end}};
+}
+
+unsigned Buffers::count(const Writes &writes, ArrayRef<Span> stretch) {
+  unsigned total = 0;
+  for (Span span : stretch)
+    for (auto write = writes.lower_bound(span.begin);
+         write != writes.end() && *write < span.end && total < 2; ++write)
+      ++total;
+  return total;
+}
+
+bool Buffers::memoryChanges(Value tensor, ArrayRef<Span> stretch) {
+  return llvm::any_of(versions.of(tensor).memories, [&](Memory memory) {
+    if (memory == anyMemory)
+      return count(allMemoryWrites, stretch) != 0;
+    return count(memoryWrites[memory], stretch) != 0 ||
+           count(memoryWrites[anyMemory], stretch) != 0;
+  });
+}

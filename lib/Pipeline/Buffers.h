@@ -1,0 +1,91 @@
+// Which tensors of a function may share a buffer, and where that is written.
+//
+// Ops are numbered in program order, so that a question about a stretch of the
+// function is a search in a sorted set. A new op takes the number of the op
+// that it replaces, which can only make answers more cautious.
+
+#ifndef REFOLD_PIPELINE_BUFFERS_H
+#define REFOLD_PIPELINE_BUFFERS_H
+
+#include "Pipeline/Memrefs.h"
+
+#include "llvm/ADT/SetVector.h"
+
+#include <deque>
+#include <set>
+
+namespace refold {
+
+class Buffers {
+public:
+  /// The numbers from `begin` up to, but not including, `end`.
+  struct Span {
+    unsigned begin, end;
+  };
+  using Spans = llvm::SmallVector<Span, 2>;
+  using Writes = std::multiset<unsigned>;
+
+  /// Tensors that may share a buffer.
+  struct Group {
+    Writes writes;
+    /// The memrefs that may be that buffer.
+    llvm::SmallSetVector<Memory, 1> memories;
+    /// Some write has to be in place, as in a loop that carries the buffer.
+    bool isPinned = false;
+    Group *mergedInto = nullptr;
+  };
+
+  /// Leaves out the ops `pending`, which a rewrite may yet take back.
+  Buffers(mlir::Operation *function, const LentTensors *lent,
+          llvm::ArrayRef<mlir::Operation *> pending);
+
+  /// `tensor` and its views.
+  const Group &viewsOf(mlir::Value tensor) { return views.of(tensor); }
+  /// Those, and all that they are updated from or to.
+  const Group &versionsOf(mlir::Value tensor) { return versions.of(tensor); }
+
+  /// All that runs once `tensor` is computed.
+  Span after(mlir::Value tensor) const;
+  /// All that may run once `tensor` is computed, and before a run of `op` ends.
+  Spans between(mlir::Value tensor, mlir::Operation *op) const;
+  bool precedes(mlir::Operation *a, mlir::Operation *b) const;
+  bool knows(mlir::Operation *op) const { return spans.contains(op); }
+
+  /// How many of `writes` lie in `spans`, where 2 stands for more as well.
+  static unsigned count(const Writes &writes, llvm::ArrayRef<Span> spans);
+  /// Whether a memref behind `tensor` may be written or freed in `spans`.
+  bool memoryChanges(mlir::Value tensor, llvm::ArrayRef<Span> spans);
+
+  /// To be called before `replacement` takes the place of `op`.
+  void replace(mlir::Operation *op, llvm::ArrayRef<mlir::Operation *> created,
+               mlir::ValueRange replacement);
+  /// To be called before `op` is erased.
+  void forget(mlir::Operation *op);
+
+private:
+  class Partition {
+  public:
+    Group &of(mlir::Value tensor);
+    void join(mlir::Value a, mlir::Value b);
+    void forget(mlir::Value tensor) { members.erase(tensor); }
+
+  private:
+    llvm::DenseMap<mlir::Value, Group *> members;
+    std::deque<Group> groups;
+  };
+
+  void number(mlir::Operation *parent, unsigned &next,
+ const llvm::SmallPtrSetImpl<mlir::Operation *> &pending);
+  void add(mlir::Operation *op, unsigned position);
+  void addUse(mlir::OpOperand &use, unsigned position);
+
+  /// Of each op with all that it holds, and of each block.
+  llvm::DenseMap<const void *, Span> spans;
+  Partition views, versions;
+  llvm::DenseMap<Memory, Writes> memoryWrites;
+  Writes allMemoryWrites;
+};
+
+} // namespace refold
+
+#endif // REFOLD_PIPELINE_BUFFERS_H

@@ -1,0 +1,22 @@
+// Pairs of ops that stock MLIR combines wrongly. The builder keeps such a pair
+// apart by disguising the value between them.
+
+#ifndef REFOLD_PIPELINE_FAULTYFOLDS_H
+#define REFOLD_PIPELINE_FAULTYFOLDS_H
+
+#include "mlir/IR/Operation.h"
+
+namespace refold {
+
+/// The operand that stock MLIR would misread in such a new op of `block`.
+std::optional<unsigned> misreadOperand(mlir::OperationName name,
+                                       mlir::ValueRange operands,
+                                       mlir::TypeRange types,
+                                       mlir::Block *block);
+
+/// Whether stock MLIR would misread `to` in some user of `from`.
+bool isMisreadInPlaceOf(mlir::Value from, mlir::Value to);
+
+} // namespace refold
+
+#endif // REFOLD_PIPELINE_FAULTYFOLDS_H

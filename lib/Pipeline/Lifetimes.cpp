@@ -1,0 +1,293 @@
+#include "Pipeline/Lifetimes.h"
+
+#include "Pipeline/TensorUses.h"
+#include "Pipeline/Vectorizer.h"
+
+#include "mlir/Dialect/Shape/IR/Shape.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "llvm/ADT/MapVector.h"
+
+using namespace mlir;
+using namespace refold;
+
+static constexpr StringRef memoryChanges =
+    "the memref behind the source may be written or freed first";
+static constexpr StringRef updatedInPlace =
+    "the source is updated in place, and would have to be copied";
+
+/// Calls `visit` on each use of a tensor's elements in `op` or its regions.
+template <typename Visit>
+static void forEachElementUse(Operation *op, Visit visit) {
+  auto visitOwn = [&](Operation *user) {
+    for (OpOperand &use : user->getOpOperands())
+      if (isTensor(use.get()) && classify(use) != TensorUse::Size)
+        visit(use);
+  };
+  if (op->getNumRegions() == 0)
+    visitOwn(op);
+  else
+    op->walk(visitOwn);
+}
+
+SmallVector<Lifetimes::Source, 2>
+Lifetimes::sourcesOf(const BuiltRewrite &rewrite) {
+  llvm::SmallMapVector<Value, Source, 2> used;
+  auto note = [&](Value tensor, bool isHandedOn) {
+    used.try_emplace(tensor, Source{tensor, nullptr, false})
+        .first->second.isHandedOn |= isHandedOn;
+  };
+  for (Operation *op : rewrite.created)
+    for (OpOperand &use : op->getOpOperands())
+      if (isTensor(use.get()))
+        if (TensorUse kind = classify(use); kind != TensorUse::Size)
+          note(use.get(), kind != TensorUse::Read);
+  for (Value result : llvm::make_filter_range(rewrite.replacement, isTensor))
+    note(result, true);
+  if (used.empty())
+    return {};
+
+  // Neither a new tensor nor one that the root used alike lives any longer.
+  auto drop = [&](Value tensor) {
+    if (auto *found = used.find(tensor); found != used.end())
+      found->second.tensor = nullptr;
+  };
+  for (Operation *op : rewrite.created) {
+    for (Value result : llvm::make_filter_range(op->getResults(), isTensor))
+      drop(result);
+    for (Region &region : op->getRegions())
+      llvm::for_each(region.getArguments(), drop);
+  }
+  forEachElementUse(rewrite.anchor, [&](OpOperand &use) {
+    if (classify(use) != TensorUse::Read || !used.lookup(use.get()).isHandedOn)
+      drop(use.get());
+  });
+  for (Operation *op : rewrite.matched) {
+    forEachElementUse(op, [&](OpOperand &use) {
+      if (auto *found = used.find(use.get()); found != used.end())
+        found->second.skipped = &use;
+    });
+  }
+  SmallVector<Source, 2> sources;
+  for (auto &[tensor, source] : used)
+    if (source.tensor)
+      sources.push_back(source);
+  return sources;
+}
+
+/// The result of the view that used `tensor`, or else `tensor` itself: up to
+/// there, the program kept its elements.
+static Value lastSeenAt(const BuiltRewrite &rewrite, Value tensor,
+                        OpOperand *skipped) {
+  for (Operation *op : llvm::reverse(rewrite.matched))
+    if (skipped && op->isAncestor(skipped->getOwner()))
+      return op->getResult(0);
+  return tensor;
+}
+
+/// Whether a glance shows that nothing is written between the two.
+static bool isQuietBetween(Operation *view, Operation *reader) {
+  constexpr int searchLimit = 32;
+  Operation *op = view;
+  for (int step = 0; op && op != reader && step < searchLimit; ++step) {
+    if (op != view &&
+        (op->getNumRegions() != 0 || !memoryChangedBy(op).empty() ||
+         llvm::any_of(op->getOpOperands(), [](OpOperand &use) {
+           return isTensor(use.get()) && classify(use) == TensorUse::Write;
+         })))
+      return false;
+    op = op->getNextNode();
+  }
+  return op == reader;
+}
+
+/// Whether the uses of `tensor` and its views show that it never changes.
+static bool isNeverWritten(Value tensor) {
+  Value origin = stripAliasingViews(tensor);
+  Operation *op = origin.getDefiningOp();
+  Block *block = origin.getParentBlock();
+  if (op ? llvm::any_of(op->getOpOperands(),
+                        [](OpOperand &use) {
+                          return isTensor(use.get()) &&
+                                 classify(use) > TensorUse::Read;
+                        }) ||
+               !(isCopyingView(op) || op->hasTrait<OpTrait::ConstantLike>())
+         : !block->isEntryBlock() ||
+               !isa<FunctionOpInterface>(block->getParentOp()))
+    return false;
+  SmallVector<Value> pending = {origin};
+  while (!pending.empty()) {
+    for (OpOperand &use : pending.pop_back_val().getUses()) {
+      Operation *user = use.getOwner();
+      if (isa<tensor::ExtractOp>(user))
+        continue;
+      TensorUse kind = classify(use);
+      if (kind == TensorUse::Alias && isAliasingView(user))
+        pending.push_back(user->getResult(0));
+      else if (kind == TensorUse::Write || !memorySharedBy(user).empty() ||
+               (kind == TensorUse::Alias && !heirsOf(use).empty()))
+        return false;
+    }
+  }
+  return true;
+}
+
+Buffers &Lifetimes::buffersAround(const BuiltRewrite &rewrite) {
+  if (buffers)
+    return *buffers;
+  Operation *op = rewrite.anchor;
+  do
+    op = op->getParentOp();
+  while (op->getParentOp() && !op->hasTrait<OpTrait::IsIsolatedFromAbove>());
+  return buffers.emplace(op, lent, rewrite.created);
+}
+
+static bool isReadOnly(Value tensor) {
+  if (Operation *op = tensor.getDefiningOp())
+    return op->hasTrait<OpTrait::ConstantLike>();
+  Block *block = tensor.getParentBlock();
+  auto function = dyn_cast<FunctionOpInterface>(block->getParentOp());
+  return function && block->isEntryBlock() &&
+         function.getArgAttr(cast<BlockArgument>(tensor).getArgNumber(),
+                             "bufferization.writable") ==
+             BoolAttr::get(tensor.getContext(), false);
+}
+
+/// Whether the buffer goes from `tensor` through the matched views to the root
+/// and nowhere else, so that no other use can tell which op hands it on.
+bool Lifetimes::isHandedOnOnce(const BuiltRewrite &rewrite, Value tensor) {
+  auto needsBuffer = [&](OpOperand &use) {
+    TensorUse kind = classify(use);
+    return buffers->knows(use.getOwner()) &&
+           (kind > TensorUse::Read ||
+            (kind == TensorUse::Read &&
+             !buffers->precedes(use.getOwner(), rewrite.anchor)));
+  };
+  auto hasOneHeir = [&](Value value) {
+    return !isTensor(value) ||
+           (value.getParentBlock() == rewrite.anchor->getBlock() &&
+            llvm::hasNItemsOrLess(value.use_begin(), value.use_end(), 1,
+                                  needsBuffer));
+  };
+  // For a read-only source, a view is where bufferization makes its copy.
+  return !isReadOnly(tensor) && hasOneHeir(tensor) &&
+         llvm::all_of(rewrite.matched, [&](Operation *view) {
+           return llvm::all_of(view->getResults(), hasOneHeir);
+         });
+}
+
+/// Whether all readers of `write` can skip it if `root` can, so that it goes.
+bool Lifetimes::losesAllReaders(Operation *write, Operation *root) {
+  Block *block = root->getBlock();
+  if (onlyRead.contains({write, block}))
+    return true;
+  for (OpOperand &use : write->getUses()) {
+    Operation *user = use.getOwner();
+    if (user != root && !(isTensor(use.get()) && classify(use) == TensorUse::Size) &&
+        (user->getName() != root->getName() ||
+         (user->getBlock() != block && isInVectorizableBody(user))))
+      return false;
+  }
+  onlyRead.insert({write, block});
+  return true;
+}
+
+StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite,
+                                 const Source &source, bool skipsWrite) {
+  Operation *anchor = rewrite.anchor;
+  Value tensor = source.tensor;
+  Value view = lastSeenAt(rewrite, tensor, source.skipped);
+  // A read moves past one point. The others last for the rest of the function:
+  // the replacement has uses, and a write goes only with its last reader.
+  bool isBrief = !source.isHandedOn && !skipsWrite;
+  if ((isBrief && isQuietBetween(view.getDefiningOp(), anchor)) ||
+      (isShortLived && isNeverWritten(tensor)))
+    return "";
+
+  Buffers &known = buffersAround(rewrite);
+  bool isOverwritten =
+      source.skipped && classify(*source.skipped) == TensorUse::Write;
+  Buffers::Spans stretch = known.between(view, anchor);
+  if (!isBrief)
+    stretch.push_back(known.after(view));
+  if (known.memoryChanges(tensor, stretch))
+    return memoryChanges;
+  // Stock MLIR may have no way to compile a shape op that stays.
+  if (isa_and_nonnull<shape::ShapeDialect>(anchor->getDialect()))
+    return "";
+
+  const Buffers::Group &versions = known.versionsOf(tensor);
+  if (isOverwritten) {
+    bool isLastUpdate =
+        Buffers::count(versions.writes, known.after(tensor)) <= 1 &&
+        losesAllReaders(source.skipped->getOwner(), anchor);
+    return isLastUpdate ? StringRef() : updatedInPlace;
+  }
+  auto allSkipped = [&](auto isOfKind) {
+    return source.skipped && llvm::all_of(rewrite.matched, [&](Operation *op) {
+             return llvm::none_of(op->getResults(), isTensor) || isOfKind(op);
+           });
+  };
+  // Behind an aliasing view, other versions were in conflict with it already.
+  bool aliases = allSkipped(isAliasingView);
+  const Buffers::Writes &writes =
+      aliases ? known.viewsOf(tensor).writes : versions.writes;
+  if (Buffers::count(writes, stretch) == 0)
+    return "";
+  if (!aliases || !versions.memories.empty())
+    return updatedInPlace;
+  // The copy that one write costs may move to it from a view that is as large.
+  if (!versions.isPinned && Buffers::count(writes, known.after(view)) <= 1 &&
+      allSkipped([](Operation *op) { return !isa<tensor::ExtractSliceOp>(op); }))
+    return "";
+  return source.isHandedOn && isHandedOnOnce(rewrite, tensor) ? StringRef()
+                                                              : updatedInPlace;
+}
+
+/// The vectorizer gathers as if from contiguous memory, which a copy is.
+StringRef Lifetimes::objectionToGather(const BuiltRewrite &rewrite,
+                                       const Source &source) {
+  if (!source.skipped ||
+      isa<tensor::ExtractSliceOp, tensor::ExpandShapeOp, tensor::CastOp>(
+          source.skipped->getOwner()) ||
+      !isInVectorizableBody(rewrite.anchor) || !mayBeStrided(source.tensor))
+    return "";
+  // No harm is done if the read can go on to skip the slices as well.
+  Value origin = stripAliasingViews(source.tensor);
+  Buffers &known = buffersAround(rewrite);
+  Buffers::Spans stretch = known.between(origin, rewrite.anchor);
+  if (!mayBeStrided(origin) && !known.memoryChanges(origin, stretch) &&
+      Buffers::count(known.viewsOf(origin).writes, stretch) == 0)
+    return "";
+  return "the vectorizer would gather from a strided source";
+}
+
+StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite) {
+  SmallVector<Source, 2> sources = sourcesOf(rewrite);
+  bool skipsWrite = llvm::any_of(sources, [](const Source &source) {
+    return source.skipped && classify(*source.skipped) == TensorUse::Write;
+  });
+  for (const Source &source : sources) {
+    StringRef objection = objectionTo(rewrite, source, skipsWrite);
+    if (objection.empty())
+      objection = objectionToGather(rewrite, source);
+    if (!objection.empty())
+      return objection;
+  }
+  return "";
+}
+
+void Lifetimes::noteRewrite(const BuiltRewrite &rewrite) {
+  if (buffers)
+    buffers->replace(rewrite.anchor, rewrite.created, rewrite.replacement);
+}
+
+void Lifetimes::forget(Operation *op) {
+  if (buffers)
+    buffers->forget(op);
+}
+
+void Lifetimes::clear() {
+  buffers.reset();
+  onlyRead.clear();
+}

@@ -1,0 +1,53 @@
+// A rewrite that skips a view uses the view's source later than the program
+// did. If the source's buffer changes in between, bufferization has to copy it,
+// cannot, or does not notice.
+
+#ifndef REFOLD_PIPELINE_LIFETIMES_H
+#define REFOLD_PIPELINE_LIFETIMES_H
+
+#include "Pipeline/Buffers.h"
+#include "Pipeline/BuiltRewrite.h"
+
+namespace refold {
+
+class Lifetimes {
+public:
+  /// Why `rewrite` must not take place; empty if it may.
+  llvm::StringRef objectionTo(const BuiltRewrite &rewrite);
+
+  /// To be called before `rewrite` takes place.
+  void noteRewrite(const BuiltRewrite &rewrite);
+  /// To be called before `op` is erased.
+  void forget(mlir::Operation *op);
+  /// To be called after any other change to the IR.
+  void clear();
+
+  const LentTensors *lent = nullptr;
+  /// `clear` comes so often that a survey of the function would not pay off.
+  bool isShortLived = false;
+
+private:
+  /// A tensor that a rewrite uses, and the matched op that used it, if any.
+  struct Source {
+    mlir::Value tensor;
+    mlir::OpOperand *skipped;
+    /// The replacement may share its buffer.
+    bool isHandedOn;
+  };
+
+  static llvm::SmallVector<Source, 2> sourcesOf(const BuiltRewrite &rewrite);
+  llvm::StringRef objectionTo(const BuiltRewrite &rewrite, const Source &source,
+                              bool skipsWrite);
+  llvm::StringRef objectionToGather(const BuiltRewrite &rewrite,
+                                    const Source &source);
+  bool isHandedOnOnce(const BuiltRewrite &rewrite, mlir::Value tensor);
+  bool losesAllReaders(mlir::Operation *write, mlir::Operation *root);
+  Buffers &buffersAround(const BuiltRewrite &rewrite);
+
+  std::optional<Buffers> buffers;
+  llvm::DenseSet<std::pair<mlir::Operation *, mlir::Block *>> onlyRead;
+};
+
+} // namespace refold
+
+#endif // REFOLD_PIPELINE_LIFETIMES_H

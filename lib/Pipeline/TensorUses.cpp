@@ -1,0 +1,146 @@
+#include "Pipeline/TensorUses.h"
+
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Shape/IR/Shape.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
+
+using namespace mlir;
+using namespace refold;
+
+bool refold::isAliasingView(Operation *op) {
+  return isa_and_nonnull<tensor::ExpandShapeOp, tensor::CollapseShapeOp,
+                         tensor::ReshapeOp, tensor::CastOp,
+                         tensor::ExtractSliceOp>(op);
+}
+
+bool refold::isCopyingView(Operation *op) {
+  return isa_and_nonnull<
+      tensor::PadOp, tensor::ConcatOp, tensor::InsertSliceOp,
+      tensor::GenerateOp, tensor::FromElementsOp, tensor::SplatOp,
+      linalg::TransposeOp, linalg::BroadcastOp, linalg::PackOp,
+      linalg::UnPackOp>(op);
+}
+
+/// Bounds a walk towards a tensor's origin, which in a graph region may circle.
+static constexpr int walkLimit = 1 << 16;
+
+Value refold::stripAliasingViews(Value tensor) {
+  for (int step = 0; step < walkLimit && isAliasingView(tensor.getDefiningOp());
+       ++step)
+    tensor = tensor.getDefiningOp()->getOperand(0);
+  return tensor;
+}
+
+TensorUse refold::classify(OpOperand &use) {
+  Operation *op = use.getOwner();
+  if (isa<tensor::ExtractOp>(op))
+    return TensorUse::Read;
+  if (isAliasingView(op))
+    return use.getOperandNumber() == 0 ? TensorUse::Alias : TensorUse::Read;
+  if (isa<tensor::DimOp, tensor::RankOp, shape::ShapeOfOp, shape::DimOp>(op))
+    return TensorUse::Size;
+  auto writesIf = [](bool writes) {
+    return writes ? TensorUse::Write : TensorUse::Read;
+  };
+  if (auto writer = dyn_cast<DestinationStyleOpInterface>(op))
+    return writesIf(writer.isDpsInit(&use));
+  if (auto insert = dyn_cast<tensor::ParallelInsertSliceOp>(op))
+    return writesIf(&use == &insert.getDestMutable());
+  if (auto exposed = dyn_cast<bufferization::ToBufferOp>(op))
+    return writesIf(!exposed.getReadOnly());
+  if (op->hasTrait<OpTrait::IsTerminator>() && op->getNumSuccessors() == 0)
+    return TensorUse::Alias;
+  if (isCopyingView(op) || isa_and_nonnull<shape::ShapeDialect>(op->getDialect()))
+    return TensorUse::Read;
+  if (op->getNumRegions() != 0 || op->getNumSuccessors() != 0 ||
+      !isMemoryEffectFree(op))
+    return TensorUse::Write;
+  // `--convert-elementwise-to-linalg` computes into an operand that fits.
+  if (op->hasTrait<OpTrait::Elementwise>())
+    return writesIf(
+        llvm::is_contained(op->getResultTypes(), use.get().getType()));
+  return writesIf(llvm::any_of(op->getResults(), isTensor));
+}
+
+SmallVector<Value, 2> refold::heirsOf(OpOperand &use) {
+  Operation *op = use.getOwner();
+  if (auto loop = dyn_cast<LoopLikeOpInterface>(op))
+    if (Value result = loop.getTiedLoopResult(&use))
+      return {result, loop.getTiedLoopRegionIterArg(&use)};
+  if (auto writer = dyn_cast<DestinationStyleOpInterface>(op);
+      writer && writer.getNumDpsInits() == op->getNumResults())
+    return {writer.getTiedOpResult(&use)};
+  if (op->hasTrait<OpTrait::IsTerminator>() && op->getNumSuccessors() == 0) {
+    Operation *parent = op->getParentOp();
+    if (parent->hasTrait<OpTrait::IsIsolatedFromAbove>())
+      return {};
+    if (op->getOperandTypes() == parent->getResultTypes())
+      return {parent->getResult(use.getOperandNumber())};
+    op = parent;
+  }
+  SmallVector<Value, 2> heirs(op->getResults());
+  for (Region &region : op->getRegions())
+    llvm::append_range(heirs, region.getArguments());
+  for (Block *successor : op->getSuccessors())
+    llvm::append_range(heirs, successor->getArguments());
+  llvm::erase_if(heirs, std::not_fn(isTensor));
+  return heirs;
+}
+
+bool refold::leavesGaps(Operation *op) {
+  auto slice = dyn_cast_or_null<tensor::ExtractSliceOp>(op);
+  if (!slice)
+    return false;
+  ArrayRef<int64_t> sizes = slice.getStaticSizes(),
+                    strides = slice.getStaticStrides();
+  ArrayRef<int64_t> whole = slice.getSourceType().getShape();
+  size_t outermost =
+      llvm::find_if(sizes, [](int64_t size) { return size != 1; }) -
+      sizes.begin();
+  for (size_t dim = outermost + 1; dim < sizes.size(); ++dim) {
+    std::array<int64_t, 4> numbers = {sizes[dim], strides[dim], whole[dim],
+                                      strides[dim - 1]};
+    if (llvm::any_of(numbers, [](int64_t number) { return number < 0; }) ||
+        llvm::SaturatingMultiply<uint64_t>(numbers[0], numbers[1]) !=
+            llvm::SaturatingMultiply<uint64_t>(numbers[2], numbers[3]))
+      return true;
+  }
+  return false;
+}
+
+/// The tensor from which `tensor` inherits its buffer, or null.
+static Value predecessorOf(Value tensor) {
+  OpOperand *tied = nullptr;
+  Operation *op = tensor.getDefiningOp();
+  if (isAliasingView(op))
+    return op->getOperand(0);
+  if (auto writer = dyn_cast_or_null<DestinationStyleOpInterface>(op))
+    tied = writer.getTiedOpOperand(cast<OpResult>(tensor));
+  else if (auto loop = dyn_cast<LoopLikeOpInterface>(
+               op ? op : tensor.getParentBlock()->getParentOp()))
+    tied = op ? loop.getTiedLoopInit(cast<OpResult>(tensor))
+              : loop.getTiedLoopInit(cast<BlockArgument>(tensor));
+  return tied ? tied->get() : Value();
+}
+
+bool refold::mayBeStrided(Value tensor) {
+  for (int step = 0; step < walkLimit; ++step) {
+    Operation *op = tensor.getDefiningOp();
+    if (auto slice = dyn_cast_or_null<tensor::ExtractSliceOp>(op))
+      if (!slice.hasUnitStride() || leavesGaps(op))
+        return true;
+    if (auto wrapper = dyn_cast_or_null<bufferization::ToTensorOp>(op)) {
+      auto type = dyn_cast<MemRefType>(wrapper.getBuffer().getType());
+      return !type || !type.areTrailingDimsContiguous(type.getRank());
+    }
+    Value earlier = predecessorOf(tensor);
+    // Such as an `scf.if`, which may hand on any tensor.
+    if (!earlier)
+      return isa_and_nonnull<RegionBranchOpInterface, SelectLikeOpInterface>(op);
+    tensor = earlier;
+  }
+  return true;
+}

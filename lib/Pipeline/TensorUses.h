@@ -1,0 +1,43 @@
+// What an op does to the buffer of a tensor once it is bufferized.
+//
+// MLIR's own answers are external models, which a host need not register. An
+// op that is not known here is taken to write.
+
+#ifndef REFOLD_PIPELINE_TENSORUSES_H
+#define REFOLD_PIPELINE_TENSORUSES_H
+
+#include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/Operation.h"
+
+namespace refold {
+
+enum class TensorUse : uint8_t {
+  Size,  ///< Touches no element.
+  Read,  ///< Reads elements, and hands the buffer to nothing.
+  Alias, ///< Hands the buffer on as it is.
+  Write, ///< May write in place, and hand the buffer on.
+};
+
+inline bool isTensor(mlir::Value value) {
+  return llvm::isa<mlir::TensorType>(value.getType());
+}
+
+/// Whether the result of `op` shares the buffer of its first operand.
+bool isAliasingView(mlir::Operation *op);
+/// Whether `op` only arranges elements, in a buffer other than their own.
+bool isCopyingView(mlir::Operation *op);
+/// The tensor behind all aliasing views in front of it.
+mlir::Value stripAliasingViews(mlir::Value tensor);
+
+TensorUse classify(mlir::OpOperand &use);
+/// The tensors to which an `Alias` or a `Write` may hand its buffer.
+llvm::SmallVector<mlir::Value, 2> heirsOf(mlir::OpOperand &use);
+
+/// Whether `op` is an `extract_slice` whose elements may be unevenly spaced.
+bool leavesGaps(mlir::Operation *op);
+/// Whether the buffer of `tensor` may be a window with a stride or with gaps.
+bool mayBeStrided(mlir::Value tensor);
+
+} // namespace refold
+
+#endif // REFOLD_PIPELINE_TENSORUSES_H

@@ -1,0 +1,25 @@
+// What `transform.structured.vectorize` makes of a linalg body.
+
+#ifndef REFOLD_PIPELINE_VECTORIZER_H
+#define REFOLD_PIPELINE_VECTORIZER_H
+
+#include "Pipeline/BuiltRewrite.h"
+
+namespace refold {
+
+/// Whether `op` stands directly in the body of a linalg op.
+bool isInLinalgBody(mlir::Operation *op);
+/// Whether the vectorizer also takes all ops of that body.
+bool isInVectorizableBody(mlir::Operation *op);
+
+/// The vectorizer takes any sum with a loop counter in it for the index of a
+/// contiguous load. Whether, in `body`, another part of `index` moves with it.
+bool onlySeemsContiguous(mlir::Value index, mlir::Block *body);
+
+/// Why `rewrite` would make the vectorizer fail or err; empty if it would not.
+llvm::StringRef vectorizerObjectionTo(const BuiltRewrite &rewrite,
+                                      bool hasClones);
+
+} // namespace refold
+
+#endif // REFOLD_PIPELINE_VECTORIZER_H
