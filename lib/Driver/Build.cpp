@@ -3,6 +3,7 @@
 #include "Driver/Interpreter.h"
 #include "Natives/Table.h"
 #include "Pipeline/FaultyFolds.h"
+#include "Pipeline/Transfers.h"
 #include "Pipeline/Vectorizer.h"
 
 #include "mlir/IR/RegionKindInterface.h"
@@ -111,6 +112,8 @@ void Interpreter::checkAgainstLaterPasses() {
   if (call.stopped())
     return;
   StringRef objection = vectorizerObjectionTo(getRewrite(), builder.hasClones());
+  if (objection.empty() && exposesReadOfExpand(getRewrite()))
+    objection = "stock MLIR would fold a vector read of an expand_shape wrongly";
   if (objection.empty())
     objection = lifetimes.objectionTo(getRewrite());
   if (!objection.empty())

@@ -34,7 +34,7 @@ public:
     return builder.getHoisted();
   }
   BuiltRewrite getRewrite() const {
-    return {anchor, matched, getCreated(), replacement};
+    return {slots[0].op(), anchor, matched, getCreated(), replacement};
   }
   mlir::DictionaryAttr getSettings() const { return call.settings; }
   void rollBack() { builder.rollBack(); }

@@ -15,6 +15,8 @@ Interpreter::Interpreter(MLIRContext *context, DictionaryAttr settings,
     : call(context), builder(call, shared) {
   call.settings = settings;
   call.uses = &uses;
+  auto flag = settings ? settings.getAs<IntegerAttr>("weigh_cost") : nullptr;
+  lifetimes.weighsCost = flag && !flag.getValue().isZero();
 }
 
 void Interpreter::forget(Operation *op) {

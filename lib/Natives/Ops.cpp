@@ -99,6 +99,10 @@ static bool isUsed(Call &, Term value) {
   return value.getValue() && !value.getValue().use_empty();
 }
 
+static bool isUsedOnce(Call &, Term value) {
+  return value.getValue() && value.getValue().hasOneUse();
+}
+
 static int64_t largestKnownDivisor(Term term, unsigned depth) {
   constexpr int64_t limit = int64_t(1) << 31;
   if (std::optional<int64_t> constant = term.getConstant())
@@ -164,6 +168,8 @@ NativeGroup refold::opNatives() {
        native<operandsOf>("OperandsOf", "value",
                           "The operands of the op that computes a value."),
        native<isUsed>("IsUsed", "value", "Whether a matched value has a user."),
+       native<isUsedOnce>("IsUsedOnce", "value",
+                          "Whether a matched value has exactly one use."),
        native<knownDivisor>("KnownDivisor", "indices",
                             "The largest constant known to divide each index, "
                             "from its arithmetic or its loop; 0 for 0.")}};

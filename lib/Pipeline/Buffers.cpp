@@ -1,8 +1,10 @@
 #include "Pipeline/Buffers.h"
 
 #include "Pipeline/TensorUses.h"
+#include "Pipeline/Transfers.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/Interfaces/MaskingOpInterface.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 
@@ -33,6 +35,8 @@ void Buffers::Partition::join(Value a, Value b) {
     std::swap(large, small);
   large->writes.merge(small->writes);
   large->memories.insert_range(small->memories.takeVector());
+  large->firstHandover = std::min(large->firstHandover, small->firstHandover);
+  large->faultyWrites += small->faultyWrites;
   large->isPinned |= small->isPinned;
   small->mergedInto = large;
 }
@@ -79,10 +83,18 @@ void Buffers::number(Operation *parent, unsigned &next, const llvm::SmallPtrSetI
 
 void Buffers::addUse(OpOperand &use, unsigned position) {
   TensorUse kind = classify(use);
-  if (kind < TensorUse::Alias)
-    return;
   Value tensor = use.get();
   Operation *op = use.getOwner();
+  if (kind == TensorUse::Read && mayBeIdleCopy(use))
+    for (Value result : op->getResults())
+      versions.join(tensor, result);
+  bool isInsertion = isa<tensor::InsertSliceOp, tensor::ParallelInsertSliceOp>(op);
+  if (kind == TensorUse::Write || isInsertion) {
+    unsigned &first = views.of(tensor).firstHandover;
+    first = std::min(first, position);
+  }
+  if (kind < TensorUse::Alias)
+    return;
   for (Value heir : heirsOf(use)) {
     versions.join(tensor, heir);
     if (kind == TensorUse::Alias || isa<SelectLikeOpInterface>(op))
@@ -94,7 +106,8 @@ void Buffers::addUse(OpOperand &use, unsigned position) {
   views.of(tensor).writes.insert(position);
   Group &group = versions.of(tensor);
   group.writes.insert(position);
-  group.isPinned |=
+  group.faultyWrites += onlySeemsToWriteAll(op);
+  group.isPinned |= isInsertion ||
       isa<vector::MaskingOpInterface>(op->getParentOp()) ||
       isa_and_nonnull<bufferization::BufferizationDialect>(op->getDialect());
 }

@@ -30,6 +30,10 @@ public:
     Writes writes;
     /// The memrefs that may be that buffer.
     llvm::SmallSetVector<Memory, 1> memories;
+    /// Where one is first written, or inserted into another tensor.
+    unsigned firstHandover = UINT_MAX;
+    /// How many of the writes `onlySeemsToWriteAll`.
+    unsigned faultyWrites = 0;
     /// Some write has to be in place, as in a loop that carries the buffer.
     bool isPinned = false;
     Group *mergedInto = nullptr;
@@ -49,6 +53,9 @@ public:
   /// All that may run once `tensor` is computed, and before a run of `op` ends.
   Spans between(mlir::Value tensor, mlir::Operation *op) const;
   bool precedes(mlir::Operation *a, mlir::Operation *b) const;
+  bool isHandedOverBefore(mlir::Value tensor, mlir::Operation *op) {
+    return views.of(tensor).firstHandover < spans.lookup(op).begin;
+  }
   bool knows(mlir::Operation *op) const { return spans.contains(op); }
 
   /// How many of `writes` lie in `spans`, where 2 stands for more as well.

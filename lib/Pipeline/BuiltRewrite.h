@@ -7,6 +7,7 @@ namespace refold {
 
 /// A rewrite that is built, and has yet to take the place of its root.
 struct BuiltRewrite {
+  mlir::Operation *root;
   /// The root, or the `vector.mask` around it.
   mlir::Operation *anchor;
   /// The producers that the rule matched, from the root outwards.

@@ -1,6 +1,7 @@
 #include "Pipeline/Lifetimes.h"
 
 #include "Pipeline/TensorUses.h"
+#include "Pipeline/Transfers.h"
 #include "Pipeline/Vectorizer.h"
 
 #include "mlir/Dialect/Shape/IR/Shape.h"
@@ -101,21 +102,24 @@ static bool isQuietBetween(Operation *view, Operation *reader) {
   return op == reader;
 }
 
+/// Whether no tensor but its own views can share the buffer of `origin`.
+static bool ownsBuffer(Value origin) {
+  Operation *op = origin.getDefiningOp();
+  if (!op)
+    return origin.getParentBlock()->isEntryBlock() &&
+           isa<FunctionOpInterface>(origin.getParentBlock()->getParentOp());
+  return (isCopyingView(op) || op->hasTrait<OpTrait::ConstantLike>()) &&
+         llvm::none_of(op->getOpOperands(), [](OpOperand &use) {
+           return isTensor(use.get()) &&
+                  (classify(use) > TensorUse::Read || mayBeIdleCopy(use));
+         });
+}
+
 /// Whether the uses of `tensor` and its views show that it never changes.
 static bool isNeverWritten(Value tensor) {
-  Value origin = stripAliasingViews(tensor);
-  Operation *op = origin.getDefiningOp();
-  Block *block = origin.getParentBlock();
-  if (op ? llvm::any_of(op->getOpOperands(),
-                        [](OpOperand &use) {
-                          return isTensor(use.get()) &&
-                                 classify(use) > TensorUse::Read;
-                        }) ||
-               !(isCopyingView(op) || op->hasTrait<OpTrait::ConstantLike>())
-         : !block->isEntryBlock() ||
-               !isa<FunctionOpInterface>(block->getParentOp()))
+  SmallVector<Value> pending = {stripAliasingViews(tensor)};
+  if (!ownsBuffer(pending.front()))
     return false;
-  SmallVector<Value> pending = {origin};
   while (!pending.empty()) {
     for (OpOperand &use : pending.pop_back_val().getUses()) {
       Operation *user = use.getOwner();
@@ -125,7 +129,8 @@ static bool isNeverWritten(Value tensor) {
       if (kind == TensorUse::Alias && isAliasingView(user))
         pending.push_back(user->getResult(0));
       else if (kind == TensorUse::Write || !memorySharedBy(user).empty() ||
-               (kind == TensorUse::Alias && !heirsOf(use).empty()))
+               (kind == TensorUse::Alias ? !heirsOf(use).empty()
+                                         : mayBeIdleCopy(use)))
         return false;
     }
   }
@@ -200,13 +205,12 @@ StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite,
   // A read moves past one point. The others last for the rest of the function:
   // the replacement has uses, and a write goes only with its last reader.
   bool isBrief = !source.isHandedOn && !skipsWrite;
-  if ((isBrief && isQuietBetween(view.getDefiningOp(), anchor)) ||
+  if ((isBrief && !weighsCost && view.hasOneUse() &&
+       isQuietBetween(view.getDefiningOp(), anchor)) ||
       (isShortLived && isNeverWritten(tensor)))
     return "";
 
   Buffers &known = buffersAround(rewrite);
-  bool isOverwritten =
-      source.skipped && classify(*source.skipped) == TensorUse::Write;
   Buffers::Spans stretch = known.between(view, anchor);
   if (!isBrief)
     stretch.push_back(known.after(view));
@@ -216,32 +220,46 @@ StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite,
   if (isa_and_nonnull<shape::ShapeDialect>(anchor->getDialect()))
     return "";
 
-  const Buffers::Group &versions = known.versionsOf(tensor);
-  if (isOverwritten) {
-    bool isLastUpdate =
-        Buffers::count(versions.writes, known.after(tensor)) <= 1 &&
-        losesAllReaders(source.skipped->getOwner(), anchor);
-    return isLastUpdate ? StringRef() : updatedInPlace;
-  }
+  if (std::max(known.versionsOf(tensor).faultyWrites,
+               known.versionsOf(view).faultyWrites) >
+      unsigned(onlySeemsToWriteAll(rewrite.root)))
+    return "bufferization would lose what a partial write leaves of the source";
+  // Where uses are in conflict already, any change may get another one copied.
+  if (weighsCost &&
+      known.isHandedOverBefore(tensor, skipsWrite ? view.getDefiningOp() : anchor))
+    return updatedInPlace;
+  return keepsUpdatesInPlace(rewrite, source, view, stretch) ? StringRef()
+                                                             : updatedInPlace;
+}
+
+bool Lifetimes::keepsUpdatesInPlace(const BuiltRewrite &rewrite,
+                                    const Source &source, Value view,
+                                    const Buffers::Spans &stretch) {
+  Value tensor = source.tensor;
+  const Buffers::Group &versions = buffers->versionsOf(tensor);
+  if (source.skipped && classify(*source.skipped) == TensorUse::Write)
+    return Buffers::count(versions.writes, buffers->after(tensor)) <= 1 &&
+           losesAllReaders(source.skipped->getOwner(), rewrite.anchor);
   auto allSkipped = [&](auto isOfKind) {
     return source.skipped && llvm::all_of(rewrite.matched, [&](Operation *op) {
              return llvm::none_of(op->getResults(), isTensor) || isOfKind(op);
            });
   };
+  if (!allSkipped(isAliasingView))
+    return Buffers::count(versions.writes, stretch) == 0;
+
   // Behind an aliasing view, other versions were in conflict with it already.
-  bool aliases = allSkipped(isAliasingView);
-  const Buffers::Writes &writes =
-      aliases ? known.viewsOf(tensor).writes : versions.writes;
+  const Buffers::Writes &writes = buffers->viewsOf(tensor).writes;
   if (Buffers::count(writes, stretch) == 0)
-    return "";
-  if (!aliases || !versions.memories.empty())
-    return updatedInPlace;
+    return true;
+  if (!versions.memories.empty())
+    return false;
   // The copy that one write costs may move to it from a view that is as large.
-  if (!versions.isPinned && Buffers::count(writes, known.after(view)) <= 1 &&
-      allSkipped([](Operation *op) { return !isa<tensor::ExtractSliceOp>(op); }))
-    return "";
-  return source.isHandedOn && isHandedOnOnce(rewrite, tensor) ? StringRef()
-                                                              : updatedInPlace;
+  bool movesOneCopy =
+      !weighsCost && !versions.isPinned &&
+      Buffers::count(writes, buffers->after(view)) <= 1 &&
+      allSkipped([](Operation *op) { return !isa<tensor::ExtractSliceOp>(op); });
+  return movesOneCopy || (source.isHandedOn && isHandedOnOnce(rewrite, tensor));
 }
 
 /// The vectorizer gathers as if from contiguous memory, which a copy is.

@@ -25,6 +25,8 @@ public:
   const LentTensors *lent = nullptr;
   /// `clear` comes so often that a survey of the function would not pay off.
   bool isShortLived = false;
+  /// A copy that is there already must not even move or change in size.
+  bool weighsCost = false;
 
 private:
   /// A tensor that a rewrite uses, and the matched op that used it, if any.
@@ -38,6 +40,8 @@ private:
   static llvm::SmallVector<Source, 2> sourcesOf(const BuiltRewrite &rewrite);
   llvm::StringRef objectionTo(const BuiltRewrite &rewrite, const Source &source,
                               bool skipsWrite);
+  bool keepsUpdatesInPlace(const BuiltRewrite &rewrite, const Source &source,
+                           mlir::Value view, const Buffers::Spans &stretch);
   llvm::StringRef objectionToGather(const BuiltRewrite &rewrite,
                                     const Source &source);
   bool isHandedOnOnce(const BuiltRewrite &rewrite, mlir::Value tensor);

@@ -4,6 +4,7 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Shape/IR/Shape.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Vector/Interfaces/MaskingOpInterface.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 
@@ -90,6 +91,33 @@ SmallVector<Value, 2> refold::heirsOf(OpOperand &use) {
   return heirs;
 }
 
+bool refold::mayBeIdleCopy(OpOperand &use) {
+  Operation *op = use.getOwner();
+  if (op->getNumResults() == 0 || !isTensor(op->getResult(0)))
+    return false;
+  if (auto pad = dyn_cast<tensor::PadOp>(op))
+    return llvm::none_of(
+        llvm::concat<const int64_t>(pad.getStaticLow(), pad.getStaticHigh()),
+        [](int64_t width) { return width > 0; });
+  // A slice may take the same part out again.
+  if (isa<tensor::ConcatOp, tensor::InsertSliceOp>(op))
+    return succeeded(verifyCompatibleShape(use.get().getType(),
+                                           op->getResultTypes()[0])) ||
+           llvm::any_of(op->getUsers(), llvm::IsaPred<tensor::ExtractSliceOp>);
+  // Two of these may undo each other.
+  auto permutes = llvm::IsaPred<linalg::TransposeOp, linalg::PackOp, linalg::UnPackOp>;
+  Operation *producer = use.get().getDefiningOp();
+  if (permutes(op) && ((producer && permutes(producer)) ||
+                       llvm::any_of(op->getUsers(), permutes)))
+    return true;
+  auto structured = dyn_cast<linalg::LinalgOp>(op);
+  return structured &&
+         structured.getMatchingIndexingMap(&use) ==
+             structured.getIndexingMapsArray().back() &&
+         llvm::is_contained(structured.getBlock()->getTerminator()->getOperands(),
+                            structured.getMatchingBlockArgument(&use));
+}
+
 bool refold::leavesGaps(Operation *op) {
   auto slice = dyn_cast_or_null<tensor::ExtractSliceOp>(op);
   if (!slice)
@@ -111,10 +139,12 @@ bool refold::leavesGaps(Operation *op) {
   return false;
 }
 
-/// The tensor from which `tensor` inherits its buffer, or null.
-static Value predecessorOf(Value tensor) {
+Value refold::predecessorOf(Value tensor) {
   OpOperand *tied = nullptr;
   Operation *op = tensor.getDefiningOp();
+  if (isa_and_nonnull<vector::MaskingOpInterface>(op))
+    return op->getRegion(0).front().back().getOperand(
+        cast<OpResult>(tensor).getResultNumber());
   if (isAliasingView(op))
     return op->getOperand(0);
   if (auto writer = dyn_cast_or_null<DestinationStyleOpInterface>(op))

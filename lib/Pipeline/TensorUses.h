@@ -33,6 +33,12 @@ TensorUse classify(mlir::OpOperand &use);
 /// The tensors to which an `Alias` or a `Write` may hand its buffer.
 llvm::SmallVector<mlir::Value, 2> heirsOf(mlir::OpOperand &use);
 
+/// The tensor from which `tensor` inherits its buffer, or null.
+mlir::Value predecessorOf(mlir::Value tensor);
+/// Whether stock MLIR may find that a `Read` copies its tensor as it is, and
+/// then let the op's result share the buffer.
+bool mayBeIdleCopy(mlir::OpOperand &use);
+
 /// Whether `op` is an `extract_slice` whose elements may be unevenly spaced.
 bool leavesGaps(mlir::Operation *op);
 /// Whether the buffer of `tensor` may be a window with a stride or with gaps.

@@ -33,13 +33,13 @@ def refold(module, *options, then):
     return pipe(["refold-opt", "--refold=" + " ".join(options), then], module)
 
 
-def run_lowered(module):
+def run_lowered(module, *options):
     """The lines that @main of a module of the LLVM dialect prints."""
     libraries = ",".join(
         os.path.join(os.environ["LLVM_LIBRARY_DIR"], f"libmlir_{name}.so")
         for name in ("c_runner_utils", "runner_utils"))
     printed = pipe(["mlir-runner", "-e", "main", "--entry-point-result=void",
-                    f"--shared-libs={libraries}"], module)
+                    f"--shared-libs={libraries}", *options], module)
     return [line.strip() for line in printed.splitlines()]
 
 

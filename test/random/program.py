@@ -2,6 +2,8 @@
 import itertools
 import math
 
+PRINTER = 'func.func private @printMemrefI32(tensor<*xi32> {bufferization.access = "read"})'
+
 
 def indices(shape):
     return list(itertools.product(*map(range, shape)))
@@ -43,7 +45,24 @@ class Program:
         # Some rules may be off, so avoid what stock MLIR cannot lower.
         self.stock_runs_it = stock_runs_it
         self.body, self.setup, self.arguments, self.expected = [], [], [], []
-        self.names = (f"%{name}_{i}" for i in itertools.count())
+        self.results, self.helpers = [], {}
+        self.names = self.names_from(0)
+
+    def names_from(self, first):
+        return (f"%{self.name}_{i}" for i in itertools.count(first))
+
+    def snapshot(self):
+        """What `restore` needs to generate the same text once more."""
+        lists = [self.body, self.setup, self.arguments]
+        return (self.random.getstate(), int(next(self.names).split("_")[-1]),
+                [(items, len(items)) for items in lists])
+
+    def restore(self, snapshot):
+        state, name, lengths = snapshot
+        self.random.setstate(state)
+        self.names = self.names_from(name)
+        for items, length in lengths:
+            del items[length:]
 
     def chance(self, probability=0.5):
         return self.random.random() < probability
@@ -91,6 +110,11 @@ class Program:
         self.body.append(f"vector.print {value} : {flat}")
         self.expected.append(f"( {listed(expected)} )")
 
+    def give(self, tensor):
+        """Returns a tensor, which the caller then prints."""
+        self.results.append(tensor)
+        self.helpers[PRINTER] = True
+
     def split(self, size, parts):
         """`parts` factors of `size`, in random order."""
         factors = []
@@ -106,13 +130,29 @@ class Program:
     def permutation(self, count):
         return self.random.sample(range(count), count)
 
+    def result_types(self):
+        return listed(t.type for t in self.results)
+
     def function(self):
         parameters = listed(f"{v}: {t}" for v, t in self.arguments)
-        return "\n  ".join([f"func.func @{self.name}({parameters}) {{",
-                            *self.body, "return\n}"])
+        values = f" {listed(t.value for t in self.results)} : {self.result_types()}"
+        return "\n  ".join([f"func.func @{self.name}({parameters}) -> ({self.result_types()}) {{",
+                            *self.body, f"return{values * bool(self.results)}\n}}"])
 
     def call(self):
         values = listed(value for value, _ in self.arguments)
         types = listed(value_type for _, value_type in self.arguments)
-        return [*self.setup,
-                f"func.call @{self.name}({values}) : ({types}) -> ()"]
+        names = [f"%{self.name}_result{i}" for i in range(len(self.results))]
+        lines = [*self.setup, f"{listed(names)} = " * bool(names) +
+                 f"func.call @{self.name}({values}) : ({types}) -> ({self.result_types()})"]
+        for name, t in zip(names, self.results):
+            lines += [f"{name}_any = tensor.cast {name} : {t.type} to tensor<*xi32>",
+                      f"func.call @printMemrefI32({name}_any) : (tensor<*xi32>) -> ()"]
+        return lines
+
+    def module(self):
+        return "\n".join([*self.helpers, self.function(), "func.func @main() {", *self.call(),
+                          "return\n}\n"])
+
+    def output(self):
+        return self.expected + [listed(t.elements) for t in self.results]

@@ -199,7 +199,8 @@ def size(p, depth):
 
 
 def check_shape(p, s):
-    p.check(p.op(f"shape.shape_eq {signature(s, s)}"), "i1", s.content is not None)
+    p.check(p.op(f"shape.shape_eq {signature(s, s)}"), "i1", True)
+    p.check(p.op(f"shape.is_broadcastable {signature(s, s)}"), "i1", s.content is not None)
     if s.content is None:
         return
     to = p.random.choice([EXTENTS, shaped("tensor", [len(s.content)], "index")])
@@ -222,9 +223,9 @@ def computation(p):
         return
     first = shape(p, depth)
     parts = [first] + [similar(p, first, 1) for _ in range(p.random.randint(1, 2))]
-    same = strict(lambda *all_: all_.count(all_[0]) == len(all_), *parts)
+    same = all(part.content == first.content for part in parts)
     agree = strict(broadcast, *parts) is not None
-    p.check(p.op(f"shape.shape_eq {signature(*parts)}"), "i1", bool(same))
+    p.check(p.op(f"shape.shape_eq {signature(*parts)}"), "i1", same)
     p.check(p.op(f"shape.is_broadcastable {signature(*parts)}"), "i1", agree)
     witnesses = [p.op(f"shape.{name} {signature(*parts)}") for name, holds
                  in (("cstr_eq", same), ("cstr_broadcastable", agree)) if holds]

@@ -88,7 +88,9 @@ def composed(p):
 class Transfer:
     """A random read or write of `t`, often a box that a rule can move."""
 
-    def __init__(self, p, t, broadcasts):
+    def __init__(self, p, t, broadcasts, masked=None):
+        """With `masked`, the probability of a mask, it spares stock MLIR nothing."""
+        is_whole = masked is not None and t.rank and p.chance(0.4)
         count = p.random.randint(min(t.rank, 1), min(t.rank, 3))
         self.dims = list(range(t.rank - count, t.rank))
         if p.chance(0.3):
@@ -96,11 +98,16 @@ class Transfer:
         if broadcasts and self.dims and p.chance(0.2):
             self.dims.insert(p.random.randint(0, count), None)
         self.start = [p.random.randrange(size) for size in t.shape]
+        if is_whole:
+            self.start = [0] * t.rank
+            self.dims = list(range(p.random.choice([0, 0, t.shape[0] == 1 < t.rank]), t.rank))
         self.shape, in_bounds = [], []
         for dim in self.dims:
             size = 2 if dim is None else t.shape[dim]
             length = min(p.random.choice([1, 2, size, size, size + 1]), 12)
-            if dim is not None and p.chance(0.7):
+            if is_whole:
+                length = size
+            elif dim is not None and p.chance(0.7):
                 self.start[dim] -= self.start[dim] % length
             self.shape.append(length)
             in_bounds.append(dim is None or
@@ -111,22 +118,32 @@ class Transfer:
             f"{{in_bounds = {str(in_bounds).lower()}, permutation_map = "
             f"affine_map<({listed(f'd{d}' for d in range(t.rank))}) -> "
             f"({results})>}}")
-        self.at = f"{t.value}[{listed(map(p.index, self.start))}]"
+        index = p.constant if is_whole and p.chance(0.7) else p.index
+        self.at = f"{t.value}[{listed(map(index, self.start))}]"
 
         # A mask goes by tensor dim.
-        masked = sorted(d for d in self.dims if d is not None)
-        lengths = [self.shape[self.dims.index(d)] for d in masked]
+        moving = sorted(d for d in self.dims if d is not None)
+        lengths = [self.shape[self.dims.index(d)] for d in moving]
         self.mask, limits = "", lengths
+        self.mask_type = vector(lengths, "i1")
         # Stock bufferization ignores the mask operand of a write that starts at 0.
-        if (masked and self.dims == masked and p.chance(0.3) and
-                (broadcasts or any(self.start))):
+        if moving and self.dims == moving and (
+                p.chance(masked) if masked is not None else
+                p.chance(0.3) and (broadcasts or any(self.start))):
             limits = [p.random.randint(0, n) for n in lengths]
             self.mask = ", " + p.op(
-                f"vector.create_mask {listed(map(p.index, limits))} : "
-                f"{vector(lengths, 'i1')}")
+                f"vector.create_mask {listed(map(p.index, limits))} : {self.mask_type}")
+        self.is_wrapped = bool(self.mask) and masked is not None and p.chance(0.4)
         self.ends = list(t.shape)
-        for dim, limit in zip(masked, limits):
+        for dim, limit in zip(moving, limits):
             self.ends[dim] = min(t.shape[dim], self.start[dim] + limit)
+
+    def text(self, operands, types, result):
+        """The op, with its mask as an operand or around it."""
+        if not self.is_wrapped:
+            return f"{operands}{self.mask} {self.attributes} : {types}"
+        return (f"vector.mask {self.mask[2:]} {{ {operands} {self.attributes} : {types} }} : "
+                f"{self.mask_type} -> {result}")
 
     def places(self):
         """Where each lane is in the tensor, or None if it is off."""
@@ -136,19 +153,50 @@ class Transfer:
             yield place if all(map(int.__lt__, place, self.ends)) else None
 
 
+def transfer_read(p, t, read):
+    """The vector, and its lanes."""
+    value = p.op(read.text(f"vector.transfer_read {read.at}, {p.argument(-1, 'i32')}",
+                           f"{t.type}, {read.type}", read.type))
+    return value, [-1 if place is None else t.at(place) for place in read.places()]
+
+
+def check_transfer_read(p, t):
+    read = Transfer(p, t, broadcasts=True)
+    value, lanes = transfer_read(p, t, read)
+    if not read.shape:
+        value = p.op(f"vector.extract {value}[] : i32 from {read.type}")
+    p.check_vector(value, read.shape, lanes)
+
+
+def written(p, t, write, value=None, lanes=None):
+    if value is None:
+        lanes = [-2 - i for i in range(len(indices(write.shape)))]
+        value = p.argument(f"dense<{dense(lanes, write.shape)}>", write.type)
+    placed = dict(zip(write.places(), lanes))
+    return views.view(
+        p, t.shape, t.static, lambda index: placed.get(index, t.at(index)),
+        write.text(f"vector.transfer_write {value}, {write.at}", f"{write.type}, RESULT",
+                   "RESULT"))
+
+
+def copied_under_mask(p, t, into):
+    """`into`, with a masked read of `t` written to the same place without a mask."""
+    if not t.rank:
+        return t
+    transfer = Transfer(p, t, broadcasts=False, masked=1)
+    value, lanes = transfer_read(p, t, transfer)
+    transfer.at = transfer.at.replace(t.value + "[", into.value + "[")
+    transfer.mask, transfer.is_wrapped, transfer.ends = "", False, t.shape
+    return written(p, into, transfer, value, lanes)
+
+
 def transfers(p):
     p.stock_runs_it = True
     shape = [p.random.choice([1, 2, 4, 6]) for _ in range(p.random.randint(0, 3))]
     t = chain(p, views.source(p, shape, [p.chance(0.8) for _ in shape]),
               RESHAPES, 2)
     if p.chance(0.6):
-        read = Transfer(p, t, broadcasts=True)
-        value = p.op(f"vector.transfer_read {read.at}, {p.argument(-1, 'i32')}"
-                     f"{read.mask} {read.attributes} : {t.type}, {read.type}")
-        if not read.shape:
-            value = p.op(f"vector.extract {value}[] : i32 from {read.type}")
-        p.check_vector(value, read.shape, [-1 if place is None else t.at(place)
-                                           for place in read.places()])
+        check_transfer_read(p, t)
         return
     write = Transfer(p, t, broadcasts=False)
     # It also takes some other writes at 0 for writes of the whole tensor.
@@ -156,10 +204,4 @@ def transfers(p):
         write = Transfer(p, t, broadcasts=False)
         if t.rank > 3 and set(t.shape) == {1}:
             return
-    lanes = [-2 - i for i in range(len(indices(write.shape)))]
-    value = p.argument(f"dense<{dense(lanes, write.shape)}>", write.type)
-    written = dict(zip(write.places(), lanes))
-    check_whole(p, views.view(
-        p, t.shape, t.static, lambda index: written.get(index, t.at(index)),
-        f"vector.transfer_write {value}, {write.at}{write.mask} "
-        f"{write.attributes} : {write.type}, RESULT"))
+    check_whole(p, written(p, t, write))

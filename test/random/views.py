@@ -54,9 +54,11 @@ def source(p, shape=None, static=None):
     return result
 
 
-def reshaped(p, t, shape, static, text):
-    return view(p, shape, static,
-                lambda index: t.elements[flatten(index, shape)], text)
+def reshaped(p, t, shape, static, text, groups=None):
+    result = view(p, shape, static,
+                  lambda index: t.elements[flatten(index, shape)], text)
+    result.groups = groups
+    return result
 
 
 def expand(p, t):
@@ -76,7 +78,18 @@ def expand(p, t):
         return t
     return reshaped(p, t, shape, static,
                     f"tensor.expand_shape {t.value} {groups} output_shape "
-                    f"[{sizes_of(p, shape, static)}] : {t.type} into RESULT")
+                    f"[{sizes_of(p, shape, static)}] : {t.type} into RESULT", groups)
+
+
+def unit_dim(p, t):
+    """`t` with a dim of 1 in front."""
+    if not t.rank:
+        return t
+    shape, static = [1, *t.shape], [True, *t.static]
+    groups = [[0, 1], *([d] for d in range(2, len(shape)))]
+    return reshaped(p, t, shape, static,
+                    f"tensor.expand_shape {t.value} {groups} output_shape "
+                    f"[{sizes_of(p, shape, static)}] : {t.type} into RESULT", groups)
 
 
 def collapse(p, t):
@@ -92,7 +105,7 @@ def collapse(p, t):
     return reshaped(p, t, [math.prod(t.shape[d] for d in g) for g in groups],
                     [all(t.static[d] for d in g) for g in groups],
                     f"tensor.collapse_shape {t.value} {groups} : {t.type} "
-                    "into RESULT")
+                    "into RESULT", groups)
 
 
 def reshape(p, t):
@@ -144,7 +157,10 @@ class Window:
 def extract_slice(p, t):
     if not t.elements or not t.rank:
         return t
-    w = Window(p, t)
+    return slice_at(p, t, Window(p, t))
+
+
+def slice_at(p, t, w):
     return view(p, w.shape, w.static, lambda index: t.at(w.locate(index)),
                 f"tensor.extract_slice {t.value}{w.text} : {t.type} to RESULT")
 
@@ -153,7 +169,10 @@ def insert_slice(p, t):
     if not t.elements or not t.rank:
         return t
     w = Window(p, t)
-    part = source(p, w.shape, w.static)
+    return insert_at(p, t, w, source(p, w.shape, w.static))
+
+
+def insert_at(p, t, w, part):
     placed = {w.locate(index): part.at(index) for index in indices(w.shape)}
     return view(p, t.shape, t.static, lambda i: placed.get(i, t.at(i)),
                 f"tensor.insert_slice {part.value} into {t.value}{w.text} : "
@@ -168,17 +187,20 @@ def pad(p, t):
     static = [known and p.chance(0.7) for known in t.static]
     block = [next(p.names) for _ in t.shape]
     filler = next(p.names)
+    is_uniform = p.stock_runs_it and p.chance()
+    fill = ("arith.constant 8 : i32" if is_uniform else
+            f"arith.index_cast {block[-1]} : index to i32")
 
     def element_at(index):
         inner = [i - before for i, before in zip(index, low)]
         inside = all(0 <= i < n for i, n in zip(inner, t.shape))
-        return t.at(inner) if inside else index[-1]
+        return t.at(inner) if inside else 8 if is_uniform else index[-1]
 
     return view(p, map_sum(t.shape, low, high), static, element_at,
                 f"tensor.pad {t.value} low[{sizes_of(p, low, static)}] "
                 f"high[{sizes_of(p, high, static)}] {{\n"
                 f"^bb0({listed(f'{b}: index' for b in block)}):\n"
-                f"{filler} = arith.index_cast {block[-1]} : index to i32\n"
+                f"{filler} = {fill}\n"
                 f"tensor.yield {filler} : i32\n}} : {t.type} to RESULT")
 
 

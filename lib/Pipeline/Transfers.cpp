@@ -1,0 +1,112 @@
+#include "Pipeline/Transfers.h"
+
+#include "Pipeline/TensorUses.h"
+
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace mlir;
+using namespace refold;
+
+/// Bounds each search, so that an op of a long chain costs a constant.
+static constexpr unsigned searchLimit = 16;
+
+bool refold::onlySeemsToWriteAll(Operation *op) {
+  auto write = dyn_cast<vector::TransferWriteOp>(op);
+  if (!write || !isTensor(write.getBase()) ||
+      !llvm::all_of(write.getIndices(),
+                    [](Value index) { return isZeroInteger(index); }))
+    return false;
+  ArrayRef<int64_t> lanes = write.getVectorType().getShape();
+  // Canonicalization may yet find a size, which then counts as small enough.
+  for (auto [size, count] : llvm::zip(write.getShapedType().getShape(), lanes))
+    if (size > count)
+      return false;
+  if (write.getMask() || write.isMasked())
+    return true;
+  return llvm::any_of(llvm::zip(write.getShapedType().getShape(),
+                                write.getTransferChunkAccessed()),
+                      [](auto dim) { return std::get<0>(dim) != 1 &&
+                                            std::get<0>(dim) > std::get<1>(dim); });
+}
+
+/// The `expand_shape` whose memref will be that of `tensor`, or hold it.
+static tensor::ExpandShapeOp expandBehind(Value tensor, bool &isSliced) {
+  for (unsigned step = 0; tensor && step < searchLimit; ++step) {
+    Operation *op = tensor.getDefiningOp();
+    if (auto expand = dyn_cast_or_null<tensor::ExpandShapeOp>(op))
+      return expand;
+    if (isa_and_nonnull<tensor::CollapseShapeOp, tensor::ReshapeOp>(op))
+      break;
+    isSliced |= isa_and_nonnull<tensor::ExtractSliceOp>(op);
+    tensor = predecessorOf(tensor);
+  }
+  return {};
+}
+
+/// Whether `read` would go wrong on the buffer of `tensor`.
+static bool isMisfolded(vector::TransferReadOp read, Value tensor,
+                        bool isSliced = false) {
+  tensor::ExpandShapeOp expand = expandBehind(tensor, isSliced);
+  ArrayRef<int64_t> lanes = read.getVectorType().getShape();
+  if (!expand || !read.getPermutationMap().isMinorIdentity())
+    return false;
+  if (isSliced)
+    return true;
+  // From the inside, up to the first dim of the source that was split. An n-D
+  // read may have been cut into rows by then, so its rank is no protection.
+  SmallVector<ReassociationIndices> groups = expand.getReassociationIndices();
+  for (size_t inner = 0; inner < lanes.size() && inner < groups.size(); ++inner) {
+    const ReassociationIndices &group = groups[groups.size() - 1 - inner];
+    if (group.size() == 1)
+      continue;
+    size_t dim = lanes.size() - 1 - inner;
+    return !read.isDimInBounds(dim) ||
+           llvm::any_of(lanes.take_front(dim), [](int64_t n) { return n != 1; });
+  }
+  return false;
+}
+
+/// Whether some read of `tensor` or of its heirs goes wrong only on `to`.
+static bool exposesUser(Value tensor, Value from, Value to, bool isSliced,
+                        unsigned &stepsLeft) {
+  for (OpOperand &use : tensor.getUses()) {
+    Operation *user = use.getOwner();
+    if (auto read = dyn_cast<vector::TransferReadOp>(user)) {
+      if (isMisfolded(read, to, isSliced) && !isMisfolded(read, from, isSliced))
+        return true;
+      continue;
+    }
+    if (classify(use) < TensorUse::Alias ||
+        isa<tensor::ExpandShapeOp, tensor::CollapseShapeOp, tensor::ReshapeOp>(
+            user))
+      continue;
+    for (Value heir : heirsOf(use))
+      if (stepsLeft == 0 ||
+          exposesUser(heir, from, to,
+                      isSliced || isa<tensor::ExtractSliceOp>(user),
+                      --stepsLeft))
+        return true;
+  }
+  return false;
+}
+
+bool refold::exposesReadOfExpand(const BuiltRewrite &rewrite) {
+  auto readsAlready = [&](Value tensor) {
+    return llvm::is_contained(rewrite.anchor->getOperands(), tensor);
+  };
+  for (Operation *op : rewrite.created)
+    if (auto read = dyn_cast<vector::TransferReadOp>(op))
+      if (isTensor(read.getBase()) && !readsAlready(read.getBase()) &&
+          isMisfolded(read, read.getBase()))
+        return true;
+  for (auto [from, to] :
+       llvm::zip(rewrite.anchor->getResults(), rewrite.replacement)) {
+    bool isSliced = false;
+    unsigned stepsLeft = 4 * searchLimit;
+    if (isTensor(to) && expandBehind(to, isSliced) &&
+        exposesUser(from, from, to, /*isSliced=*/false, stepsLeft))
+      return true;
+  }
+  return false;
+}

@@ -1,0 +1,20 @@
+// Vector transfers on tensors that stock MLIR gets wrong.
+
+#ifndef REFOLD_PIPELINE_TRANSFERS_H
+#define REFOLD_PIPELINE_TRANSFERS_H
+
+#include "Pipeline/BuiltRewrite.h"
+
+namespace refold {
+
+/// Whether `op` writes part of a tensor, and bufferization takes it for all.
+/// The rest then survives only if some other op happens to read it.
+bool onlySeemsToWriteAll(mlir::Operation *op);
+
+/// `--fold-memref-alias-ops` moves a read through an `expand_shape` as if each
+/// of its dims were one of the source. Whether `rewrite` sets up such a fault.
+bool exposesReadOfExpand(const BuiltRewrite &rewrite);
+
+} // namespace refold
+
+#endif // REFOLD_PIPELINE_TRANSFERS_H

@@ -1,0 +1,123 @@
+"""Checks the pipeline law on seeded random programs. See docs/testing.md."""
+import argparse
+import collections
+import concurrent.futures
+import functools
+import os
+import random
+import re
+import sys
+
+import shapes
+import stock
+import tensors
+import updates
+import vectors
+from program import Program
+from toolchain import pipe
+
+FAMILIES = {
+    "updates": updates.in_place, "loops": updates.loops, "buffers": updates.buffers,
+    "masks": updates.masks, "bodies": updates.bodies,
+    "views": tensors.view_chain, "composed": tensors.composed, "transfers": tensors.transfers,
+    "shapes": shapes.computation, "extracts": vectors.extracts,
+    "layouts": vectors.reduction_of_layouts, "reductions": vectors.reduction,
+}
+VARIANTS = {
+    "families": ["lower_shapes", "fold_tensors", "fold_vectors", "lower_reductions"],
+    "optimize": ["optimize"],
+}
+BATCH = 20
+RIGHT = "right without refold"
+
+
+def numbers_in(lines):
+    text = "\n".join(line for line in lines if not line.startswith("Unranked Memref"))
+    return re.findall(r"-?\d+", text)
+
+
+def rewritten(modules, sequences):
+    passes = [f"--refold=sequence=refold_{sequence}" for sequence in sequences]
+    printed = pipe(["refold-opt", "--split-input-file", "--mlir-disable-threading", *passes,
+                    "--reconcile-unrealized-casts"], stock.SPLIT.join(modules))
+    return [module.strip() + "\n" for module in printed.split(stock.SPLIT)]
+
+
+def outcomes(jobs):
+    """For each (module, pipeline): its run, and how many gathers stay linalg ops."""
+    buffers = {}
+    for pipeline in stock.PIPELINES:
+        modules = list(dict.fromkeys(module for module, name in jobs if name == pipeline))
+        for module, result in zip(modules, stock.bufferize(modules, pipeline)):
+            buffers[module, pipeline] = result
+    return {job: (run, str(buffers[job]).count("{gather"))
+            for job, run in zip(buffers, stock.run(list(buffers.values())))}
+
+
+def breach(before, after, variant):
+    (old, old_gathers), (new, new_gathers) = before, after
+    if new.lines is None:
+        return new.note
+    if numbers_in(new.lines) != numbers_in(old.lines):
+        return f"printed {numbers_in(new.lines)}, not {numbers_in(old.lines)}"
+    if new_gathers > old_gathers:
+        return "a linalg op is no longer vectorized"
+    if variant == "optimize" and new.allocated > old.allocated:
+        return f"allocates {new.allocated} bytes, not {old.allocated}"
+    return None
+
+
+def check_batch(arguments, family, seeds):
+    """The faults, and counts of what was compared."""
+    programs = [Program("subject", random.Random(seed), stock_runs_it=True) for seed in seeds]
+    for program in programs:
+        FAMILIES[family](program)
+    originals = rewritten([program.module() for program in programs], [])
+    if arguments.print:
+        print(stock.SPLIT.join(originals))
+        return [], collections.Counter()
+    pipelines = arguments.pipeline or stock.PIPELINES
+    known = outcomes([(module, pipeline) for module in originals for pipeline in pipelines])
+    right = [(i, pipeline) for i, module in enumerate(originals) for pipeline in pipelines
+             if (lines := known[module, pipeline][0].lines) is not None and
+             numbers_in(lines) == numbers_in(programs[i].output())]
+    counts = collections.Counter({"runs": len(seeds) * len(pipelines), RIGHT: len(right)})
+    variants = {name: rewritten(originals, steps) for name, steps in VARIANTS.items()}
+    known |= outcomes([(modules[i], pipeline) for modules in variants.values()
+                       for i, pipeline in right if modules[i] != originals[i]])
+    faults = []
+    for name, modules in variants.items():
+        counts[f"programs changed by {name}"] = sum(map(str.__ne__, modules, originals))
+        faults += [f"{family} --seed {seeds[i]} --count 1: {name}, then {pipeline}: {fault}"
+                   for i, pipeline in right if (fault := breach(
+                       known[originals[i], pipeline], known[modules[i], pipeline], name))]
+    return faults, counts
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("families", nargs="+", choices=FAMILIES)
+    parser.add_argument("--count", type=int, default=100)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--pipeline", action="append", choices=stock.PIPELINES)
+    parser.add_argument("--print", action="store_true", help="print the programs and run nothing")
+    arguments = parser.parse_args()
+    seeds = range(arguments.seed, arguments.seed + arguments.count)
+    failed = False
+    with concurrent.futures.ProcessPoolExecutor(os.cpu_count()) as pool:
+        for family in arguments.families:
+            faults, counts = [], collections.Counter()
+            for found, seen in pool.map(functools.partial(check_batch, arguments, family),
+                                        [seeds[i:i + BATCH] for i in range(0, len(seeds), BATCH)]):
+                faults += found
+                counts += seen
+            summary = ", ".join(f"{count} {what}" for what, count in counts.items())
+            print(*faults, f"{family}: {len(faults)} faults; {summary}", sep="\n",
+                  file=sys.stderr)
+            # A run that compares nothing must not pass.
+            failed |= bool(faults) or not (arguments.print or counts[RIGHT])
+    return failed
+
+
+if __name__ == "__main__":
+    sys.exit(main())
