@@ -6,6 +6,9 @@ target_link_libraries(refold-c-api-test PRIVATE
   Refold::Static MLIRCAPIIR MLIRCAPIRegisterEverything)
 add_library(OtherLLVM SHARED EXCLUDE_FROM_ALL embedding/Inputs/other-llvm.c)
 
+add_executable(refold-drivers EXCLUDE_FROM_ALL harness/drivers.cpp)
+target_link_libraries(refold-drivers PRIVATE Refold::Refold ${refold_all_of_mlir})
+
 # A test builds the example against an installed tree. This target only puts it
 # into the compilation database, for the linter.
 set(example "${PROJECT_SOURCE_DIR}/docs/example-compiler")
@@ -17,7 +20,8 @@ refold_add_rules(toyc "${example}/toy.pdll" PLUGINS ToyDialect)
 
 add_custom_target(check-refold
   COMMAND "${LLVM_TOOLS_BINARY_DIR}/lit" -sv "${CMAKE_CURRENT_BINARY_DIR}"
-  DEPENDS Refold RefoldStatic refold refold-opt refold-c-api-test OtherLLVM
+  DEPENDS Refold RefoldStatic refold refold-opt refold-c-api-test refold-drivers
+    OtherLLVM
   USES_TERMINAL VERBATIM)
 
 add_executable(refold-plugin-host EXCLUDE_FROM_ALL harness/plugin-host.cpp)

@@ -28,6 +28,8 @@ plugin = f"{build}/lib/libRefold.so"
 config.substitutions += [
     ("%check-rules", f"{python} {root}/test/harness/check_rules.py"),
     ("%execute", f"{python} {root}/test/harness/execute.py"),
+    ("%every-pipeline", f"{python} {root}/test/harness/every_pipeline.py"),
+    ("%law", f"{python} {root}/test/random/law.py"),
     ("%fuzz", f"{python} {root}/test/random/fuzz.py"),
     ("%python", python),
     ("%libRefold", plugin),

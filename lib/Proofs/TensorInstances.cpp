@@ -183,6 +183,18 @@ static void addSlices(std::vector<Instances> &all) {
       }
     }
   }
+  for (const Sizes &sizes : everyList(2, {1, dynamic})) {
+    for (const Sizes &inner : {sizes, withoutUnits(sizes)}) {
+      for (const Sizes &outer : everyList(inner.size(), {1, dynamic})) {
+        Function f(set);
+        Text first = f.op(tensor(inner), "tensor.extract_slice {1}{2} : {1:t} to {0}",
+                          f.argument(tensor({dynamic, dynamic})), window(f, sizes));
+        f.keep(f.op(tensor(withoutUnits(outer)),
+                    "tensor.extract_slice {1}{2} : {1:t} to {0}", first,
+                    window(f, outer)));
+      }
+    }
+  }
   Instances &reshaped = all.emplace_back(
       Instances{"slices of each grouping up to rank 3, sizes 1, 4 or dynamic",
                 "refold_fold_tensors"});
@@ -208,6 +220,40 @@ static void addSlices(std::vector<Instances> &all) {
       }
     }
   }
+}
+
+/// Reads `view`, of rank 2, where the rules must build no branch.
+static void readInLinalgBody(Function &f, const Text &view) {
+  f.keep(f.op("tensor<4xi32>",
+              "linalg.map ins({1}, {2} : {1:t}, {2:t}) outs({3} : {0}) "
+              "(%i: index, %j: index, %old: i32) {{ "
+              "%x = tensor.extract {4}[%i, %j] : {4:t} linalg.yield %x : i32 }",
+              f.argument("tensor<4xindex>"), f.argument("tensor<4xindex>"),
+              f.argument("tensor<4xi32>"), view));
+}
+
+static void addLinalgBodies(std::vector<Instances> &all) {
+  Instances &set = all.emplace_back(
+      Instances{"reads in a linalg body, at rank 2", "refold_fold_tensors"});
+  auto add = [&](const Sizes &sizes, const char *format) {
+    Function f(set);
+    readInLinalgBody(f, f.op(tensor(sizes), format, f.argument(tensor({3, 5})),
+                             f.argument(tensor(sizes)), f.argument("i32"),
+                             f.argument("index")));
+  };
+  add({dynamic, dynamic},
+      "tensor.pad {1} low[{4}, 1] high[2, {4}] {{ ^bb0(%a: index, %b: index): "
+      "tensor.yield {3} : i32 } : {1:t} to {0}");
+  add({3, 15}, "tensor.concat dim(1) {1}, {1}, {1} : ({1:t}, {1:t}, {1:t}) -> {0}");
+  add({dynamic, dynamic},
+      "tensor.insert_slice {1} into {2}[{4}, 1] [3, 5] [2, 1] : {1:t} into {0}");
+  Function f(set);
+  readInLinalgBody(
+      f, f.op(tensor({2, 4}),
+              "linalg.pack {1} padding_value({2} : i32) inner_dims_pos = [0] "
+              "inner_tiles = [4] into {3} : {1:t} -> {0}",
+              f.argument(tensor({5})), f.argument("i32"),
+              f.argument(tensor({2, 4}))));
 }
 
 static void addOtherViews(Instances &set, const Sizes &sizes) {
@@ -375,6 +421,7 @@ void refold::proofs::addTensorInstances(std::vector<Instances> &all) {
   addReshapes(all);
   addPairs(all);
   addSlices(all);
+  addLinalgBodies(all);
   for (bool expands : {true, false})
     addTransfers(all.emplace_back(Instances{
                      "transfers on the last dims of each grouping up to rank "

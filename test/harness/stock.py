@@ -59,8 +59,14 @@ llvm.func @report() {
 OPT = ["mlir-opt", "--mlir-disable-threading", "--mlir-print-local-scope"]
 SPLIT = "// -----\n"
 
-# `lines` is None after a failure, which `note` then describes.
-Run = collections.namedtuple("Run", "lines allocated note")
+VARIANTS = {
+    "families": ["lower_shapes", "fold_tensors", "fold_vectors", "lower_reductions"],
+    "optimize": ["optimize"],
+}
+
+# `lines` is None after a failure, which `note` then describes. `gathers` counts the
+# linalg ops with that attribute that were not vectorized.
+Run = collections.namedtuple("Run", "lines allocated note gathers", defaults=[0])
 
 
 def in_halves(job, items):
@@ -109,7 +115,7 @@ def run_together(modules):
     parts = re.split(r"^(?=  llvm\.(?:func|mlir\.global) )", lowered.strip()[:-1], flags=re.M)[1:]
     owners = [re.match(r".*?@\w+(?:\.(\d+))?", part)[1] for part in parts]
     stuck = {owner for owner, part in zip(owners, parts)
-             if re.search(r"\b(builtin|vector|memref|affine|arith|scf|linalg)\.[a-z]", part)}
+             if re.search(r" (builtin|vector|memref|affine|arith|scf|linalg)\.[a-z]", part)}
     ready = [str(number) for number in range(len(modules)) if str(number) not in stuck]
     calls = "".join(f"llvm.call @main.{number}() : () -> ()\nllvm.call @report() : () -> ()\n"
                     for number in ready)
@@ -130,3 +136,39 @@ def run(modules):
     outcomes = dict(zip(distinct, in_halves(run_together, distinct)))
     return [Run(None, 0, str(outcome)[:300]) if isinstance(outcome, Failed) else outcome
             for outcome in (outcomes.get(module, module) for module in modules)]
+
+
+def rewritten(modules, sequences):
+    passes = [f"--refold=sequence=refold_{sequence}" for sequence in sequences]
+    printed = pipe(["refold-opt", "--split-input-file", "--mlir-disable-threading", *passes,
+                    "--reconcile-unrealized-casts"], SPLIT.join(modules))
+    return [module.strip() + "\n" for module in printed.split(SPLIT)]
+
+
+def outcomes(jobs):
+    """The `Run` of each (module, pipeline)."""
+    buffers = {}
+    for pipeline in PIPELINES:
+        modules = list(dict.fromkeys(module for module, name in jobs if name == pipeline))
+        for module, result in zip(modules, bufferize(modules, pipeline)):
+            buffers[module, pipeline] = result
+    return {job: outcome._replace(gathers=str(buffers[job]).count("{gather"))
+            for job, outcome in zip(buffers, run(list(buffers.values())))}
+
+
+def numbers_in(lines):
+    text = "\n".join(line for line in lines if not line.startswith("Unranked Memref"))
+    return re.findall(r"-?\d+", text)
+
+
+def breach(before, after, variant):
+    """How `after` breaks the pipeline law, if it does."""
+    if after.lines is None:
+        return after.note
+    if numbers_in(after.lines) != numbers_in(before.lines):
+        return f"printed {numbers_in(after.lines)}, not {numbers_in(before.lines)}"
+    if after.gathers > before.gathers:
+        return "a linalg op is no longer vectorized"
+    if variant == "optimize" and after.allocated > before.allocated:
+        return f"allocates {after.allocated} bytes, not {before.allocated}"
+    return None

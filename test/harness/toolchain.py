@@ -3,7 +3,8 @@ import os
 import subprocess
 
 # Stock passes only. Left out on purpose: --canonicalize, --arith-expand and
-# --fold-memref-alias-ops, each of which miscompiles some of our inputs.
+# --fold-memref-alias-ops, each of which miscompiles some inputs as they are
+# before refold. stock.py has pipelines with them.
 TO_LLVM = """--loop-invariant-code-motion --lower-vector-multi-reduction
  --lower-vector-mask --shape-to-shape-lowering --convert-shape-to-std
  --convert-shape-constraints --convert-elementwise-to-linalg

@@ -5,7 +5,6 @@ import concurrent.futures
 import functools
 import os
 import random
-import re
 import sys
 
 import shapes
@@ -14,7 +13,7 @@ import tensors
 import updates
 import vectors
 from program import Program
-from toolchain import pipe
+from stock import VARIANTS, breach, numbers_in, outcomes, rewritten
 
 FAMILIES = {
     "updates": updates.in_place, "loops": updates.loops, "buffers": updates.buffers,
@@ -23,48 +22,8 @@ FAMILIES = {
     "shapes": shapes.computation, "extracts": vectors.extracts,
     "layouts": vectors.reduction_of_layouts, "reductions": vectors.reduction,
 }
-VARIANTS = {
-    "families": ["lower_shapes", "fold_tensors", "fold_vectors", "lower_reductions"],
-    "optimize": ["optimize"],
-}
 BATCH = 20
 RIGHT = "right without refold"
-
-
-def numbers_in(lines):
-    text = "\n".join(line for line in lines if not line.startswith("Unranked Memref"))
-    return re.findall(r"-?\d+", text)
-
-
-def rewritten(modules, sequences):
-    passes = [f"--refold=sequence=refold_{sequence}" for sequence in sequences]
-    printed = pipe(["refold-opt", "--split-input-file", "--mlir-disable-threading", *passes,
-                    "--reconcile-unrealized-casts"], stock.SPLIT.join(modules))
-    return [module.strip() + "\n" for module in printed.split(stock.SPLIT)]
-
-
-def outcomes(jobs):
-    """For each (module, pipeline): its run, and how many gathers stay linalg ops."""
-    buffers = {}
-    for pipeline in stock.PIPELINES:
-        modules = list(dict.fromkeys(module for module, name in jobs if name == pipeline))
-        for module, result in zip(modules, stock.bufferize(modules, pipeline)):
-            buffers[module, pipeline] = result
-    return {job: (run, str(buffers[job]).count("{gather"))
-            for job, run in zip(buffers, stock.run(list(buffers.values())))}
-
-
-def breach(before, after, variant):
-    (old, old_gathers), (new, new_gathers) = before, after
-    if new.lines is None:
-        return new.note
-    if numbers_in(new.lines) != numbers_in(old.lines):
-        return f"printed {numbers_in(new.lines)}, not {numbers_in(old.lines)}"
-    if new_gathers > old_gathers:
-        return "a linalg op is no longer vectorized"
-    if variant == "optimize" and new.allocated > old.allocated:
-        return f"allocates {new.allocated} bytes, not {old.allocated}"
-    return None
 
 
 def check_batch(arguments, family, seeds):
@@ -79,7 +38,7 @@ def check_batch(arguments, family, seeds):
     pipelines = arguments.pipeline or stock.PIPELINES
     known = outcomes([(module, pipeline) for module in originals for pipeline in pipelines])
     right = [(i, pipeline) for i, module in enumerate(originals) for pipeline in pipelines
-             if (lines := known[module, pipeline][0].lines) is not None and
+             if (lines := known[module, pipeline].lines) is not None and
              numbers_in(lines) == numbers_in(programs[i].output())]
     counts = collections.Counter({"runs": len(seeds) * len(pipelines), RIGHT: len(right)})
     variants = {name: rewritten(originals, steps) for name, steps in VARIANTS.items()}

@@ -36,7 +36,11 @@ int main(int argc, char **argv) {
   MlirStringRef selector = mlirStringRefCreateFromCString("tensor");
   RefoldRuleSet rules = refoldRuleSetLoad(context, 1, &selector);
   MlirAttribute none = {NULL};
+  MlirAttribute misspelt = mlirAttributeParseGet(
+      context, mlirStringRefCreateFromCString("{weigh_costs = true}"));
   if (refoldRuleSetIsNull(rules) ||
+      mlirLogicalResultIsSuccess(
+          refoldRuleSetApply(rules, mlirModuleGetOperation(first), misspelt)) ||
       !refoldRuleSetIsNull(refoldRuleSetLoadCompiled(context, selector)) ||
       mlirLogicalResultIsFailure(
           refoldApplySequence(mlirStringRefCreateFromCString(argv[2]),

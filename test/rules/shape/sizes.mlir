@@ -2,9 +2,10 @@
 
 // FIRES: AddSizes MulSizes DivSizes MinSizes MaxSizes SelectSizes SizeToIndex
 // CHECK-LABEL: func @arithmetic(
-// CHECK-NEXT: %[[SUM:.*]] = arith.addi %arg0, %arg1
+// CHECK: %[[SUM:.*]] = arith.addi %arg0, %arg1
 // CHECK-NEXT: %[[PRODUCT:.*]] = arith.muli %[[SUM]], %arg1
-// CHECK-NEXT: %[[Q:.*]] = arith.floordivsi %[[PRODUCT]], %arg0
+// CHECK: %[[DIVIDED:.*]] = arith.floordivsi %[[PRODUCT]],
+// CHECK: %[[Q:.*]] = arith.select {{.*}}, %[[DIVIDED]] : index
 // CHECK-NEXT: %[[LOW:.*]] = arith.minsi %[[Q]], %arg0
 // CHECK-NEXT: %[[HIGH:.*]] = arith.maxsi %[[Q]], %arg0
 // CHECK-NEXT: %[[R:.*]] = arith.select %arg2, %[[LOW]], %[[HIGH]]

@@ -35,3 +35,20 @@ func.func @out_of_bounds(%t: tensor<12xf32>) -> tensor<3xf32> {
   %1 = tensor.extract_slice %0[%c9, 1] [3, 1] [1, 1] : tensor<3x4xf32> to tensor<3xf32>
   return %1 : tensor<3xf32>
 }
+
+// FIRES: SliceOfSlice
+// CHECK-LABEL: func @of_a_slice(
+// CHECK-NEXT: tensor.extract_slice %arg0[1, 5] [1, 2] [1, 6] : tensor<3x20xf32> to tensor<2xf32>
+func.func @of_a_slice(%t: tensor<3x20xf32>) -> tensor<2xf32> {
+  %0 = tensor.extract_slice %t[1, 3] [1, 8] [1, 2] : tensor<3x20xf32> to tensor<8xf32>
+  %1 = tensor.extract_slice %0[1] [2] [3] : tensor<8xf32> to tensor<2xf32>
+  return %1 : tensor<2xf32>
+}
+
+// Of 1x4x1, `--fold-memref-alias-ops` would take the first dim for the dropped one.
+// DECLINES: SliceOfSlice
+func.func @unit_dims_on_both_sides(%t: tensor<?x?x?xf32>) -> tensor<1x4xf32> {
+  %0 = tensor.extract_slice %t[0, 0, 2] [3, 8, 1] [1, 1, 1] : tensor<?x?x?xf32> to tensor<3x8xf32>
+  %1 = tensor.extract_slice %0[1, 1] [1, 4] [1, 1] : tensor<3x8xf32> to tensor<1x4xf32>
+  return %1 : tensor<1x4xf32>
+}

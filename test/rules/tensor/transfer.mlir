@@ -46,10 +46,11 @@ func.func @aligned_by_the_loop(%t: tensor<3x8xf32>, %p: f32, %n: index) {
   %c0 = arith.constant 0 : index
   %c4 = arith.constant 4 : index
   %0 = tensor.collapse_shape %t [[0, 1]] : tensor<3x8xf32> into tensor<24xf32>
-  scf.for %i = %c0 to %n step %c4 iter_args(%last = %0) -> tensor<24xf32> {
+  scf.for %i = %c0 to %n step %c4 {
     %1 = vector.transfer_read %0[%i], %p {in_bounds = [true]} : tensor<24xf32>, vector<4xf32>
     %2 = vector.transfer_write %1, %0[%i] {in_bounds = [true]} : vector<4xf32>, tensor<24xf32>
-    scf.yield %2 : tensor<24xf32>
+    %3 = tensor.extract %2[%n] : tensor<24xf32>
+    vector.print %3 : f32
   }
   return
 }

@@ -1,0 +1,53 @@
+// refold-drivers walk|greedy|convert|convert-eagerly SELECTOR FILE [OP...]
+//
+// Runs rules under one of MLIR's own drivers, for which each OP is illegal.
+
+#include "refold/RuleSet.h"
+
+#include "mlir/IR/Verifier.h"
+#include "mlir/InitAllDialects.h"
+#include "mlir/Parser/Parser.h"
+#include "mlir/Transforms/DialectConversion.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "mlir/Transforms/WalkPatternRewriteDriver.h"
+
+using namespace mlir;
+
+static LogicalResult drive(StringRef driver, ModuleOp module,
+                           const FrozenRewritePatternSet &patterns,
+                           ArrayRef<char *> illegal) {
+  if (driver == "greedy")
+    return applyPatternsGreedily(module, patterns);
+  if (driver == "walk") {
+    walkAndApplyPatterns(module, patterns);
+    return success();
+  }
+  ConversionTarget target(*module.getContext());
+  target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
+  for (const char *name : illegal)
+    target.addIllegalOp(OperationName(name, module.getContext()));
+  ConversionConfig config;
+  config.allowPatternRollback = driver == "convert";
+  return applyPartialConversion(module, target, patterns, config);
+}
+
+int main(int argc, char **argv) {
+  if (argc < 4)
+    return 2;
+  DialectRegistry registry;
+  registerAllDialects(registry);
+  MLIRContext context(registry);
+  auto module = parseSourceFile<ModuleOp>(argv[3], &context);
+  auto rules =
+      refold::RuleSet::load({std::string(argv[2])}, UnknownLoc::get(&context));
+  if (!module || failed(rules))
+    return 2;
+  RewritePatternSet patterns(&context);
+  rules->addTo(patterns);
+  LogicalResult outcome = drive(argv[1], *module, std::move(patterns),
+                                ArrayRef(argv + 4, argv + argc));
+  if (failed(verify(*module)))
+    return 2;
+  llvm::outs() << (succeeded(outcome) ? "// done\n" : "// failed\n") << *module;
+  return 0;
+}

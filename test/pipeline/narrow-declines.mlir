@@ -1,0 +1,106 @@
+// A read stays behind only where its source may change before it.
+// RUN: refold-opt %s --refold=rules=tensor | FileCheck %s --implicit-check-not=tensor.concat
+
+// CHECK-LABEL: func @update_comes_later(
+func.func @update_comes_later(%t: tensor<4xf32>, %i: index) -> tensor<4xf32> {
+  %two = tensor.concat dim(0) %t, %t : (tensor<4xf32>, tensor<4xf32>) -> tensor<8xf32>
+  %x = tensor.extract %two[%i] : tensor<8xf32>
+  %new = tensor.insert %x into %t[%i] : tensor<4xf32>
+  return %new : tensor<4xf32>
+}
+
+// CHECK-LABEL: func @update_comes_first(
+// CHECK: tensor.concat
+func.func @update_comes_first(%t: tensor<4xf32>, %i: index, %y: f32) -> (tensor<4xf32>, f32) {
+  %two = tensor.concat dim(0) %t, %t : (tensor<4xf32>, tensor<4xf32>) -> tensor<8xf32>
+  %new = tensor.insert %y into %t[%i] : tensor<4xf32>
+  %x = tensor.extract %two[%i] : tensor<8xf32>
+  return %new, %x : tensor<4xf32>, f32
+}
+
+// CHECK-LABEL: func @update_in_the_other_branch(
+func.func @update_in_the_other_branch(%t: tensor<4xf32>, %i: index, %y: f32, %c: i1) -> tensor<4xf32> {
+  %two = tensor.concat dim(0) %t, %t : (tensor<4xf32>, tensor<4xf32>) -> tensor<8xf32>
+  %r = scf.if %c -> tensor<4xf32> {
+    %new = tensor.insert %y into %t[%i] : tensor<4xf32>
+    scf.yield %new : tensor<4xf32>
+  } else {
+    %x = tensor.extract %two[%i] : tensor<8xf32>
+    vector.print %x : f32
+    scf.yield %t : tensor<4xf32>
+  }
+  return %r : tensor<4xf32>
+}
+
+// CHECK-LABEL: func @loop_carries_another(
+func.func @loop_carries_another(%t: tensor<4xf32>, %u: tensor<8xf32>, %n: index, %step: index) -> tensor<8xf32> {
+  %two = tensor.concat dim(0) %t, %t : (tensor<4xf32>, tensor<4xf32>) -> tensor<8xf32>
+  %r = scf.for %i = %step to %n step %step iter_args(%old = %u) -> tensor<8xf32> {
+    %x = tensor.extract %two[%i] : tensor<8xf32>
+    %new = tensor.insert %x into %old[%i] : tensor<8xf32>
+    scf.yield %new : tensor<8xf32>
+  }
+  return %r : tensor<8xf32>
+}
+
+// CHECK-LABEL: func @store_to_another_allocation(
+func.func @store_to_another_allocation(%m: memref<4xf32>, %i: index, %y: f32) -> f32 {
+  %other = memref.alloc() : memref<4xf32>
+  %t = bufferization.to_tensor %m restrict : memref<4xf32> to tensor<4xf32>
+  %two = tensor.concat dim(0) %t, %t : (tensor<4xf32>, tensor<4xf32>) -> tensor<8xf32>
+  memref.store %y, %other[%i] : memref<4xf32>
+  %x = tensor.extract %two[%i] : tensor<8xf32>
+  memref.store %y, %m[%i] : memref<4xf32>
+  return %x : f32
+}
+
+// The two arguments may be one buffer. The read still skips the view in front of the copy.
+// CHECK-LABEL: func @store_to_another_argument(
+// CHECK: %[[COPY:.*]] = tensor.concat
+// CHECK: tensor.extract %[[COPY]][
+func.func @store_to_another_argument(%m: memref<4xf32>, %other: memref<4xf32>, %i: index, %y: f32) -> f32 {
+  %t = bufferization.to_tensor %m restrict : memref<4xf32> to tensor<4xf32>
+  %two = tensor.concat dim(0) %t, %t : (tensor<4xf32>, tensor<4xf32>) -> tensor<8xf32>
+  %rows = tensor.expand_shape %two [[0, 1]] output_shape [2, 4] : tensor<8xf32> into tensor<2x4xf32>
+  memref.store %y, %other[%i] : memref<4xf32>
+  %x = tensor.extract %rows[%i, %i] : tensor<2x4xf32>
+  return %x : f32
+}
+
+// CHECK-LABEL: func @store_in_a_later_block(
+// CHECK: tensor.concat
+func.func @store_in_a_later_block(%m: memref<4xf32>, %i: index, %again: i1) {
+  %t = bufferization.to_tensor %m restrict : memref<4xf32> to tensor<4xf32>
+  %two = tensor.concat dim(0) %t, %t : (tensor<4xf32>, tensor<4xf32>) -> tensor<8xf32>
+  cf.br ^read
+^read:
+  %x = tensor.extract %two[%i] : tensor<8xf32>
+  cf.br ^store
+^store:
+  memref.store %x, %m[%i] : memref<4xf32>
+  cf.cond_br %again, ^read, ^done
+^done:
+  return
+}
+
+// CHECK-LABEL: func @plain_argument(
+func.func @plain_argument(%t: tensor<4xf32>, %m: memref<4xf32>, %i: index, %y: f32) -> f32 {
+  %two = tensor.concat dim(0) %t, %t : (tensor<4xf32>, tensor<4xf32>) -> tensor<8xf32>
+  memref.store %y, %m[%i] : memref<4xf32>
+  %x = tensor.extract %two[%i] : tensor<8xf32>
+  return %x : f32
+}
+
+// CHECK-LABEL: func @lent_argument(
+// CHECK: tensor.concat
+func.func @lent_argument(%t: tensor<4xf32>, %m: memref<4xf32>, %i: index, %y: f32) -> f32 {
+  %two = tensor.concat dim(0) %t, %t : (tensor<4xf32>, tensor<4xf32>) -> tensor<8xf32>
+  memref.store %y, %m[%i] : memref<4xf32>
+  %x = tensor.extract %two[%i] : tensor<8xf32>
+  return %x : f32
+}
+func.func @lender(%m: memref<4xf32>, %i: index, %y: f32) -> f32 {
+  %t = bufferization.to_tensor %m restrict : memref<4xf32> to tensor<4xf32>
+  %x = call @lent_argument(%t, %m, %i, %y) : (tensor<4xf32>, memref<4xf32>, index, f32) -> f32
+  return %x : f32
+}
