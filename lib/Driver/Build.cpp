@@ -82,8 +82,12 @@ Slot Interpreter::replace(const Step &step) {
   auto usesRoot = [&](Operation *op) {
     return llvm::any_of(op->getOperands(), goesWithRoot);
   };
+  // Most roots have one user, which is far quicker to look at than all new ops.
+  bool hasOnlyOldUser =
+      anchor->getNumRegions() == 0 && anchor->hasOneUse() &&
+      !llvm::is_contained(builder.getCreated(), *anchor->user_begin());
   if (llvm::any_of(replacement, goesWithRoot) ||
-      llvm::any_of(builder.getCreated(), usesRoot)) {
+      (!hasOnlyOldUser && llvm::any_of(builder.getCreated(), usesRoot))) {
     // In a graph region, the root's own operands may lead back to it.
     call.stop(mayBeGraphRegion(*anchor->getParentRegion())
                   ? Call::Status::Declined

@@ -23,7 +23,6 @@ Driver::Driver(Job &job, MLIRContext *context, Operation *scope)
     : job(job), scope(scope), shared(scope),
       interpreter(context, job.options.settings, &shared) {
   interpreter.lifetimes.lent = &job.lent;
-  interpreter.lifetimes.isShortLived = !scope;
 }
 
 void Driver::push(Operation *op) {
@@ -72,10 +71,11 @@ bool Driver::mayErase(Operation *op) const {
 void Driver::eraseWithDeadProducers(Operation *op) {
   llvm::SmallSetVector<Operation *, 8> candidates;
   auto erase = [&](Operation *dead) {
-    dead->walk([&](Operation *gone) {
+    auto forget = [&](Operation *gone) {
       for (Value operand : gone->getOperands())
         if (Operation *producer = operand.getDefiningOp();
-            producer && !dead->isAncestor(producer))
+            producer && producer != dead &&
+            (gone == dead || !dead->isAncestor(producer)))
           candidates.insert(producer);
       if (gone != dead)
         candidates.remove(gone);
@@ -88,7 +88,11 @@ void Driver::eraseWithDeadProducers(Operation *op) {
       if (draft)
         draft->created.remove(gone);
       job.notify([&](auto &listener) { listener.notifyOperationErased(gone); });
-    });
+    };
+    if (dead->getNumRegions() == 0)
+      forget(dead);
+    else
+      dead->walk(forget);
     dead->erase();
   };
   // A result that was never used leaves its replacement dead as well.

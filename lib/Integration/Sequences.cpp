@@ -48,6 +48,7 @@ LogicalResult refold::applySequence(StringRef name, Operation *target,
           Session &session = state.addExtension<Session>();
           session.options = options;
           session.exclude = exclude;
+          session.isEmbedded = true;
         });
   }
   return emitError(target->getLoc())

@@ -18,6 +18,8 @@ public:
   /// What the caller of a named sequence adds to each op's own attributes.
   ApplyOptions options;
   llvm::ArrayRef<std::string> exclude;
+  /// The script is one of ours, whose only handle is its target.
+  bool isEmbedded = false;
 
   /// An op that runs on many targets loads its rules once.
   llvm::DenseMap<mlir::Operation *, std::optional<RuleSet>> loaded;

@@ -97,7 +97,8 @@ ApplyRulesOp::apply(transform::TransformRewriter &,
 
   HandleKeeper listener(state, *this);
   ApplyOptions options = session.options;
-  options.listener = &listener;
+  if (!session.isEmbedded)
+    options.listener = &listener;
   // The running script may be part of its own target.
   options.spared = getOperation()->getDialect();
   options.settings = settingsOf(getSettingsAttr(), session);

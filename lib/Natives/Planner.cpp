@@ -88,8 +88,8 @@ Term Planner::literalAs(Term term, Type type) {
 
 /// Laws that give the result when at most one operand is a constant.
 static std::optional<Term> simplify(Opcode opcode, Term lhs, Term rhs,
-                                    bool isBoolean) {
-  std::optional<int64_t> a = lhs.getConstant(), b = rhs.getConstant();
+                                    std::optional<int64_t> a,
+                                    std::optional<int64_t> b, bool isBoolean) {
   auto withIdentity = [&](int64_t identity) -> std::optional<Term> {
     if (b == identity)
       return lhs;
@@ -132,23 +132,23 @@ static std::optional<Term> simplify(Opcode opcode, Term lhs, Term rhs,
 }
 
 Term Planner::binary(Opcode opcode, Term lhs, Term rhs) {
-  auto literalOrSelf = [&](Term term) {
-    std::optional<int64_t> number = term.getConstant();
-    if (!number || term.isLiteral())
+  auto asLiteral = [&](Term term, int64_t number) {
+    if (term.isLiteral())
       return term;
-    return typeOf(term) == booleanType ? Term::boolean(*number)
-                                       : wrappedIndex(*number);
+    return typeOf(term) == booleanType ? Term::boolean(number)
+                                       : wrappedIndex(number);
   };
   bool compares = opcode >= Opcode::Equal;
-  Term a = literalOrSelf(lhs), b = literalOrSelf(rhs);
-  if (a.isLiteral() && b.isLiteral())
-    if (std::optional<Term> result = foldLiterals(opcode, a, b))
+  std::optional<int64_t> a = lhs.getConstant(), b = rhs.getConstant();
+  if (a && b)
+    if (std::optional<Term> result =
+            foldLiterals(opcode, asLiteral(lhs, *a), asLiteral(rhs, *b)))
       return *result;
 
   Type type = typeOf(lhs.isLiteral() ? rhs : lhs);
   Type resultType = compares ? truthsLike(type) : type;
   if (std::optional<Term> result =
-          simplify(opcode, lhs, rhs, type == booleanType)) {
+          simplify(opcode, lhs, rhs, a, b, type == booleanType)) {
     // True is all ones in every lane, as -1 is.
     if (result->isBooleanLiteral() && result->is(1))
       result = Term::index(-1);

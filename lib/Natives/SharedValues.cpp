@@ -9,12 +9,17 @@
 using namespace mlir;
 using namespace refold;
 
-Block *SharedValues::homeOfConstants(Operation *user) const {
-  if (!scope)
-    return nullptr;
+Block *SharedValues::homeOfConstants(Operation *user) {
+  Region *region = user->getParentRegion();
+  if (scope && recentHome.first != region)
+    recentHome = {region, findHome(region)};
+  return recentHome.second;
+}
+
+Block *SharedValues::findHome(Region *inner) const {
   // A region with no terminator may be a wrapper that must hold just one op, as
   // that of `omp.wsloop` is.
-  Region *home = user->getParentRegion();
+  Region *home = inner;
   for (Region *region = home;; region = region->getParentRegion()) {
     Operation *owner = region->getParentOp();
     if (owner->mightHaveTrait<OpTrait::IsIsolatedFromAbove>())
@@ -115,6 +120,8 @@ void SharedValues::forget(Value value) {
 }
 
 void SharedValues::forget(Operation *op) {
+  if (op->getNumRegions() != 0)
+    recentHome = {};
   Attribute value;
   if (op->getNumOperands() == 0 && matchPattern(op, m_Constant(&value))) {
     auto found = constants.find({op->getBlock(), value});

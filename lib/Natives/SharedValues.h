@@ -34,12 +34,15 @@ public:
 private:
   using SizeKey = std::pair<mlir::Value, int64_t>;
 
-  mlir::Block *homeOfConstants(mlir::Operation *user) const;
+  mlir::Block *homeOfConstants(mlir::Operation *user);
+  mlir::Block *findHome(mlir::Region *inner) const;
   void moveBehind(mlir::Value shaped, mlir::Operation *user,
                   mlir::OpBuilder &builder);
   void forget(mlir::Value value);
 
   mlir::Operation *scope;
+  /// The last answer of `findHome`.
+  std::pair<mlir::Region *, mlir::Block *> recentHome = {};
   llvm::DenseMap<std::pair<mlir::Block *, mlir::Attribute>, mlir::Value>
       constants;
   /// The last known of the constants that each block starts with.

@@ -14,6 +14,9 @@ static Operation *definingOp(Term term) {
 }
 
 std::optional<int64_t> Term::getConstantOfOp() const {
+  // An `index` or `i1` is planned as a literal.
+  if (getNode())
+    return std::nullopt;
   auto integer = dyn_cast_or_null<IntegerAttr>(constantAttribute(*this));
   if (!integer ||
       !(integer.getType().isIndex() || integer.getType().isInteger(1)) ||

@@ -67,9 +67,9 @@ void Buffers::number(Operation *parent, unsigned &next, const llvm::SmallPtrSetI
     for (Block &block : region) {
       unsigned first = next;
       for (Operation &op : block) {
-        if (pending.contains(&op))
-          continue;
         unsigned position = next++;
+        if (isArithmetic(&op) || pending.contains(&op))
+          continue;
         add(&op, position);
         if (op.getNumRegions() != 0 &&
             !op.hasTrait<OpTrait::IsIsolatedFromAbove>())
@@ -79,6 +79,17 @@ void Buffers::number(Operation *parent, unsigned &next, const llvm::SmallPtrSetI
       spans[&block] = {first, next};
     }
   }
+}
+
+Buffers::Span Buffers::spanOf(Operation *op) const {
+  if (auto found = spans.find(op); found != spans.end())
+    return found->second;
+  Operation *earlier = op;
+  while (earlier && !knows(earlier))
+    earlier = earlier->getPrevNode();
+  unsigned position = earlier ? spans.lookup(earlier).end
+                              : spans.lookup(op->getBlock()).begin;
+  return {position, position};
 }
 
 void Buffers::addUse(OpOperand &use, unsigned position) {
@@ -113,6 +124,9 @@ void Buffers::addUse(OpOperand &use, unsigned position) {
 }
 
 void Buffers::add(Operation *op, unsigned position) {
+  // The commonest op by far, and one that changes nothing.
+  if (isa<tensor::ExtractOp>(op))
+    return;
   for (Memory memory : memoryChangedBy(op)) {
     memoryWrites[memory].insert(position);
     allMemoryWrites.insert(position);
@@ -129,8 +143,8 @@ void Buffers::add(Operation *op, unsigned position) {
 
 void Buffers::replace(Operation *op, ArrayRef<Operation *> created,
                       ValueRange replacement) {
-  unsigned position = spans.lookup(op).begin;
-  for (Operation *fresh : created) {
+  for (Operation *fresh : llvm::make_filter_range(created, std::not_fn(isArithmetic))) {
+    unsigned position = spanOf(op).begin;
     spans[fresh] = {position, position};
     for (Region &region : fresh->getRegions())
       for (Block &block : region)
@@ -146,6 +160,8 @@ void Buffers::replace(Operation *op, ArrayRef<Operation *> created,
 }
 
 void Buffers::forget(Operation *op) {
+  if (isArithmetic(op))
+    return;
   unsigned position = spans.lookup(op).begin;
   spans.erase(op);
   for (Partition *partition : {&views, &versions}) {
@@ -169,7 +185,7 @@ Buffers::Span Buffers::after(Value tensor) const {
 }
 
 bool Buffers::precedes(Operation *a, Operation *b) const {
-  return spans.lookup(a).begin < spans.lookup(b).begin;
+  return spanOf(a).begin < spanOf(b).begin;
 }
 
 /// Whether a run of `op` enters at most one of its regions, once.
@@ -180,7 +196,7 @@ static bool takesOneBranch(Operation *op) {
 
 Buffers::Spans Buffers::between(Value tensor, Operation *op) const {
   auto upTo = [&](unsigned begin, Operation *last, bool withContent) {
-    Span own = spans.lookup(last);
+    Span own = spanOf(last);
     return Span{begin, std::max(own.begin + 1, withContent ? own.end : 0)};
   };
   Block *home = tensor.getParentBlock();

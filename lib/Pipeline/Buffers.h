@@ -54,7 +54,7 @@ public:
   Spans between(mlir::Value tensor, mlir::Operation *op) const;
   bool precedes(mlir::Operation *a, mlir::Operation *b) const;
   bool isHandedOverBefore(mlir::Value tensor, mlir::Operation *op) {
-    return views.of(tensor).firstHandover < spans.lookup(op).begin;
+    return views.of(tensor).firstHandover < spanOf(op).begin;
   }
   bool knows(mlir::Operation *op) const { return spans.contains(op); }
 
@@ -86,7 +86,9 @@ private:
   void add(mlir::Operation *op, unsigned position);
   void addUse(mlir::OpOperand &use, unsigned position);
 
-  /// Of each op with all that it holds, and of each block.
+  Span spanOf(mlir::Operation *op) const;
+
+  /// Of each block, and of each op with all that it holds, but for arithmetic.
   llvm::DenseMap<const void *, Span> spans;
   Partition views, versions;
   llvm::DenseMap<Memory, Writes> memoryWrites;

@@ -1,6 +1,5 @@
 #include "Pipeline/Lifetimes.h"
 
-#include "Pipeline/TensorUses.h"
 #include "Pipeline/Transfers.h"
 #include "Pipeline/Vectorizer.h"
 
@@ -8,6 +7,7 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace mlir;
 using namespace refold;
@@ -34,17 +34,18 @@ static void forEachElementUse(Operation *op, Visit visit) {
 SmallVector<Lifetimes::Source, 2>
 Lifetimes::sourcesOf(const BuiltRewrite &rewrite) {
   llvm::SmallMapVector<Value, Source, 2> used;
-  auto note = [&](Value tensor, bool isHandedOn) {
-    used.try_emplace(tensor, Source{tensor, nullptr, false})
-        .first->second.isHandedOn |= isHandedOn;
+  auto note = [&](Value tensor, TensorUse use) {
+    Source &source = used.try_emplace(tensor, Source{tensor, nullptr, use}).first->second;
+    source.use = std::max(source.use, use);
   };
-  for (Operation *op : rewrite.created)
+  auto created = llvm::filter_to_vector<4>(rewrite.created, std::not_fn(isArithmetic));
+  for (Operation *op : created)
     for (OpOperand &use : op->getOpOperands())
       if (isTensor(use.get()))
         if (TensorUse kind = classify(use); kind != TensorUse::Size)
-          note(use.get(), kind != TensorUse::Read);
+          note(use.get(), kind);
   for (Value result : llvm::make_filter_range(rewrite.replacement, isTensor))
-    note(result, true);
+    note(result, TensorUse::Alias);
   if (used.empty())
     return {};
 
@@ -53,14 +54,14 @@ Lifetimes::sourcesOf(const BuiltRewrite &rewrite) {
     if (auto *found = used.find(tensor); found != used.end())
       found->second.tensor = nullptr;
   };
-  for (Operation *op : rewrite.created) {
+  for (Operation *op : created) {
     for (Value result : llvm::make_filter_range(op->getResults(), isTensor))
       drop(result);
     for (Region &region : op->getRegions())
       llvm::for_each(region.getArguments(), drop);
   }
   forEachElementUse(rewrite.anchor, [&](OpOperand &use) {
-    if (classify(use) != TensorUse::Read || !used.lookup(use.get()).isHandedOn)
+    if (classify(use) >= used.lookup(use.get()).use)
       drop(use.get());
   });
   for (Operation *op : rewrite.matched) {
@@ -91,7 +92,7 @@ static bool isQuietBetween(Operation *view, Operation *reader) {
   constexpr int searchLimit = 32;
   Operation *op = view;
   for (int step = 0; op && op != reader && step < searchLimit; ++step) {
-    if (op != view &&
+    if (op != view && !isArithmetic(op) && !isa<tensor::ExtractOp>(op) &&
         (op->getNumRegions() != 0 || !memoryChangedBy(op).empty() ||
          llvm::any_of(op->getOpOperands(), [](OpOperand &use) {
            return isTensor(use.get()) && classify(use) == TensorUse::Write;
@@ -116,25 +117,40 @@ static bool ownsBuffer(Value origin) {
 }
 
 /// Whether the uses of `tensor` and its views show that it never changes.
-static bool isNeverWritten(Value tensor) {
-  SmallVector<Value> pending = {stripAliasingViews(tensor)};
-  if (!ownsBuffer(pending.front()))
+bool Lifetimes::isNeverWritten(Value tensor) {
+  Operation *view = tensor.getDefiningOp();
+  if (neverWritten.contains(tensor) ||
+      (isAliasingView(view) && neverWritten.contains(view->getOperand(0)))) {
+    neverWritten.insert(tensor);
+    return true;
+  }
+  SmallVector<Value> views = {stripAliasingViews(tensor)};
+  if (!ownsBuffer(views.front()) || (lent && lent->contains(views.front())))
     return false;
-  while (!pending.empty()) {
-    for (OpOperand &use : pending.pop_back_val().getUses()) {
+  for (size_t i = 0; i < views.size(); ++i) {
+    for (OpOperand &use : views[i].getUses()) {
       Operation *user = use.getOwner();
       if (isa<tensor::ExtractOp>(user))
         continue;
       TensorUse kind = classify(use);
       if (kind == TensorUse::Alias && isAliasingView(user))
-        pending.push_back(user->getResult(0));
+        views.push_back(user->getResult(0));
       else if (kind == TensorUse::Write || !memorySharedBy(user).empty() ||
                (kind == TensorUse::Alias ? !heirsOf(use).empty()
                                          : mayBeIdleCopy(use)))
         return false;
     }
   }
+  neverWritten.insert_range(views);
   return true;
+}
+
+/// Whether all views that `rewrite` skips are of a kind.
+static bool skipsOnly(const BuiltRewrite &rewrite,
+                      function_ref<bool(Operation *)> isOfKind) {
+  return llvm::all_of(rewrite.matched, [&](Operation *op) {
+    return llvm::none_of(op->getResults(), isTensor) || isOfKind(op);
+  });
 }
 
 Buffers &Lifetimes::buffersAround(const BuiltRewrite &rewrite) {
@@ -204,10 +220,13 @@ StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite,
   Value view = lastSeenAt(rewrite, tensor, source.skipped);
   // A read moves past one point. The others last for the rest of the function:
   // the replacement has uses, and a write goes only with its last reader.
-  bool isBrief = !source.isHandedOn && !skipsWrite;
+  bool isBrief = !source.isHandedOn() && !skipsWrite;
+  bool addsNoWrite = !source.isHandedOn() ||
+                     (source.use == TensorUse::Alias && source.skipped &&
+                      skipsOnly(rewrite, isAliasingView));
   if ((isBrief && !weighsCost && view.hasOneUse() &&
        isQuietBetween(view.getDefiningOp(), anchor)) ||
-      (isShortLived && isNeverWritten(tensor)))
+      (!buffers && addsNoWrite && isNeverWritten(tensor)))
     return "";
 
   Buffers &known = buffersAround(rewrite);
@@ -220,8 +239,7 @@ StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite,
   if (isa_and_nonnull<shape::ShapeDialect>(anchor->getDialect()))
     return "";
 
-  if (std::max(known.versionsOf(tensor).faultyWrites,
-               known.versionsOf(view).faultyWrites) >
+  if (known.versionsOf(tensor).faultyWrites >
       unsigned(onlySeemsToWriteAll(rewrite.root)))
     return "bufferization would lose what a partial write leaves of the source";
   // Where uses are in conflict already, any change may get another one copied.
@@ -240,13 +258,16 @@ bool Lifetimes::keepsUpdatesInPlace(const BuiltRewrite &rewrite,
   if (source.skipped && classify(*source.skipped) == TensorUse::Write)
     return Buffers::count(versions.writes, buffers->after(tensor)) <= 1 &&
            losesAllReaders(source.skipped->getOwner(), rewrite.anchor);
-  auto allSkipped = [&](auto isOfKind) {
-    return source.skipped && llvm::all_of(rewrite.matched, [&](Operation *op) {
-             return llvm::none_of(op->getResults(), isTensor) || isOfKind(op);
-           });
-  };
-  if (!allSkipped(isAliasingView))
-    return Buffers::count(versions.writes, stretch) == 0;
+  if (!source.skipped || !skipsOnly(rewrite, isAliasingView)) {
+    // Without the copy, what is written to the result is written to the source.
+    auto staysAsItIs = [&](Value result) {
+      return !source.isHandedOn() || !isTensor(result) ||
+             Buffers::count(buffers->versionsOf(result).writes,
+                            buffers->after(result)) == 0;
+    };
+    return Buffers::count(versions.writes, stretch) == 0 &&
+           llvm::all_of(rewrite.anchor->getResults(), staysAsItIs);
+  }
 
   // Behind an aliasing view, other versions were in conflict with it already.
   const Buffers::Writes &writes = buffers->viewsOf(tensor).writes;
@@ -258,8 +279,8 @@ bool Lifetimes::keepsUpdatesInPlace(const BuiltRewrite &rewrite,
   bool movesOneCopy =
       !weighsCost && !versions.isPinned &&
       Buffers::count(writes, buffers->after(view)) <= 1 &&
-      allSkipped([](Operation *op) { return !isa<tensor::ExtractSliceOp>(op); });
-  return movesOneCopy || (source.isHandedOn && isHandedOnOnce(rewrite, tensor));
+      skipsOnly(rewrite, [](Operation *op) { return !isa<tensor::ExtractSliceOp>(op); });
+  return movesOneCopy || (source.isHandedOn() && isHandedOnOnce(rewrite, tensor));
 }
 
 /// The vectorizer gathers as if from contiguous memory, which a copy is.
@@ -303,9 +324,13 @@ void Lifetimes::noteRewrite(const BuiltRewrite &rewrite) {
 void Lifetimes::forget(Operation *op) {
   if (buffers)
     buffers->forget(op);
+  else
+    for (Value result : llvm::make_filter_range(op->getResults(), isTensor))
+      neverWritten.erase(result);
 }
 
 void Lifetimes::clear() {
   buffers.reset();
+  neverWritten.clear();
   onlyRead.clear();
 }

@@ -7,6 +7,7 @@
 
 #include "Pipeline/Buffers.h"
 #include "Pipeline/BuiltRewrite.h"
+#include "Pipeline/TensorUses.h"
 
 namespace refold {
 
@@ -23,8 +24,6 @@ public:
   void clear();
 
   const LentTensors *lent = nullptr;
-  /// `clear` comes so often that a survey of the function would not pay off.
-  bool isShortLived = false;
   /// A copy that is there already must not even move or change in size.
   bool weighsCost = false;
 
@@ -33,8 +32,10 @@ private:
   struct Source {
     mlir::Value tensor;
     mlir::OpOperand *skipped;
-    /// The replacement may share its buffer.
-    bool isHandedOn;
+    /// The most that the replacement does to it.
+    TensorUse use;
+
+    bool isHandedOn() const { return use > TensorUse::Read; }
   };
 
   static llvm::SmallVector<Source, 2> sourcesOf(const BuiltRewrite &rewrite);
@@ -44,10 +45,13 @@ private:
                            mlir::Value view, const Buffers::Spans &stretch);
   llvm::StringRef objectionToGather(const BuiltRewrite &rewrite,
                                     const Source &source);
+  bool isNeverWritten(mlir::Value tensor);
   bool isHandedOnOnce(const BuiltRewrite &rewrite, mlir::Value tensor);
   bool losesAllReaders(mlir::Operation *write, mlir::Operation *root);
   Buffers &buffersAround(const BuiltRewrite &rewrite);
 
+  /// Most sources are only read, and then the function needs no survey.
+  llvm::DenseSet<mlir::Value> neverWritten;
   std::optional<Buffers> buffers;
   llvm::DenseSet<std::pair<mlir::Operation *, mlir::Block *>> onlyRead;
 };

@@ -11,6 +11,12 @@
 using namespace mlir;
 using namespace refold;
 
+bool refold::isArithmetic(Operation *op) {
+  // An `arith` op on tensors also gives one.
+  return isa_and_nonnull<arith::ArithDialect>(op->getDialect()) &&
+         op->getNumResults() != 0 && !isTensor(op->getResult(0));
+}
+
 bool refold::isAliasingView(Operation *op) {
   return isa_and_nonnull<tensor::ExpandShapeOp, tensor::CollapseShapeOp,
                          tensor::ReshapeOp, tensor::CastOp,

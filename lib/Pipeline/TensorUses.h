@@ -22,6 +22,8 @@ inline bool isTensor(mlir::Value value) {
   return llvm::isa<mlir::TensorType>(value.getType());
 }
 
+/// Whether `op` only computes on numbers: a quick test that most ops pass.
+bool isArithmetic(mlir::Operation *op);
 /// Whether the result of `op` shares the buffer of its first operand.
 bool isAliasingView(mlir::Operation *op);
 /// Whether `op` only arranges elements, in a buffer other than their own.

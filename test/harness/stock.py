@@ -122,7 +122,7 @@ def run_together(modules):
     code = "".join(part for owner, part in zip(owners, parts) if owner not in stuck)
     printed = run_lowered(
         f"{code.replace('llvm.call @malloc(', 'llvm.call @counted(')}{COUNTER}\n"
-        f"llvm.func @main() {{\n{calls}llvm.return\n}}", "-O0")
+        f"llvm.func @main() {{\n{calls}llvm.return\n}}", "-O0", timeout=30)
     pieces = re.split(r"^allocated (\d+)$", "\n".join(printed), flags=re.M)
     runs = {number: Run(pieces[2 * i].strip().splitlines(), int(pieces[2 * i + 1]), "")
             for i, number in enumerate(ready)}
@@ -163,8 +163,8 @@ def numbers_in(lines):
 
 def breach(before, after, variant):
     """How `after` breaks the pipeline law, if it does."""
-    if after.lines is None:
-        return after.note
+    if after.lines is None or before.lines is None:
+        return after.note or before.note
     if numbers_in(after.lines) != numbers_in(before.lines):
         return f"printed {numbers_in(after.lines)}, not {numbers_in(before.lines)}"
     if after.gathers > before.gathers:

@@ -20,9 +20,11 @@ class Failed(Exception):
     pass
 
 
-def pipe(argv, text):
-    done = subprocess.run(argv, input=text, text=True, capture_output=True,
-                          timeout=600)
+def pipe(argv, text, timeout=600):
+    try:
+        done = subprocess.run(argv, input=text, text=True, capture_output=True, timeout=timeout)
+    except subprocess.TimeoutExpired:
+        raise Failed(f"{argv[0]} hangs") from None
     if done.returncode:
         raise Failed(f"{argv[0]} exited with {done.returncode}\n"
                      f"{done.stdout[-300:]}{done.stderr[:1500]}")
@@ -34,13 +36,13 @@ def refold(module, *options, then):
     return pipe(["refold-opt", "--refold=" + " ".join(options), then], module)
 
 
-def run_lowered(module, *options):
+def run_lowered(module, *options, timeout=600):
     """The lines that @main of a module of the LLVM dialect prints."""
     libraries = ",".join(
         os.path.join(os.environ["LLVM_LIBRARY_DIR"], f"libmlir_{name}.so")
         for name in ("c_runner_utils", "runner_utils"))
     printed = pipe(["mlir-runner", "-e", "main", "--entry-point-result=void",
-                    f"--shared-libs={libraries}", *options], module)
+                    f"--shared-libs={libraries}", *options], module, timeout)
     return [line.strip() for line in printed.splitlines()]
 
 

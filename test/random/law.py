@@ -47,9 +47,13 @@ def check_batch(arguments, family, seeds):
     faults = []
     for name, modules in variants.items():
         counts[f"programs changed by {name}"] = sum(map(str.__ne__, modules, originals))
-        faults += [f"{family} --seed {seeds[i]} --count 1: {name}, then {pipeline}: {fault}"
-                   for i, pipeline in right if (fault := breach(
-                       known[originals[i], pipeline], known[modules[i], pipeline], name))]
+        for i, pipeline in right:
+            jobs = (originals[i], pipeline), (modules[i], pipeline)
+            # Again alone, since a program that stock gets wrong can spoil the heap of others.
+            if breach(*map(known.get, jobs), name) and (
+                    fault := breach(*(outcomes([job])[job] for job in jobs), name)):
+                faults.append(f"{family} --seed {seeds[i]} --count 1: {name}, then {pipeline}: "
+                              f"{fault}")
     return faults, counts
 
 
