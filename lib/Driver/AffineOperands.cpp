@@ -47,12 +47,13 @@ bool refold::AffineOperands::hasAffineOps(Operation *around) {
     around = around->getParentOp();
   auto [entry, isNew] = functions.try_emplace(around, false);
   if (isNew)
-    around->walk<WalkOrder::PreOrder>([&, &found = entry->second](Operation *op) {
-      found |= isAffine(op);
-      return op != around && op->hasTrait<OpTrait::IsIsolatedFromAbove>()
-                 ? WalkResult::skip()
-                 : WalkResult::advance();
-    });
+    around->walk<WalkOrder::PreOrder>(
+        [&, &found = entry->second](Operation *op) {
+          found |= isAffine(op);
+          return op != around && op->hasTrait<OpTrait::IsIsolatedFromAbove>()
+                     ? WalkResult::skip()
+                     : WalkResult::advance();
+        });
   return entry->second;
 }
 

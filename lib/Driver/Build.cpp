@@ -115,9 +115,11 @@ void Interpreter::checkAgainstLaterPasses() {
     call.decline("an affine op of the region would not be valid here");
   if (call.stopped())
     return;
-  StringRef objection = vectorizerObjectionTo(getRewrite(), builder.hasClones());
+  StringRef objection =
+      vectorizerObjectionTo(getRewrite(), builder.hasClones());
   if (objection.empty() && exposesReadOfExpand(getRewrite()))
-    objection = "stock MLIR would fold a vector read of an expand_shape wrongly";
+    objection =
+        "stock MLIR would fold a vector read of an expand_shape wrongly";
   if (objection.empty())
     objection = lifetimes.objectionTo(getRewrite());
   if (!objection.empty())

@@ -15,7 +15,8 @@ public:
 
   bool contains(mlir::Operation *op) const { return positions.contains(op); }
   auto items() const {
-    return llvm::make_filter_range(stack, [](mlir::Operation *op) { return op; });
+    return llvm::make_filter_range(stack,
+                                   [](mlir::Operation *op) { return op; });
   }
 
   void push(mlir::Operation *op) {

@@ -15,7 +15,8 @@ public:
 
   RefoldPass() = default;
   RefoldPass(const RefoldPass &other)
-      : PassWrapper(other), ruleSet(other.ruleSet), excluded(other.excluded), settings(other.settings) {}
+      : PassWrapper(other), ruleSet(other.ruleSet), excluded(other.excluded),
+        settings(other.settings) {}
 
   StringRef getName() const override { return "Refold"; }
   StringRef getArgument() const override { return "refold"; }
@@ -39,7 +40,8 @@ private:
                                llvm::cl::desc("The named sequence to run, by "
                                               "default refold_optimize")};
   ListOption<std::string> exclude{
-      *this, "exclude", llvm::cl::desc("Families, files, rule names or paths to leave out")};
+      *this, "exclude",
+      llvm::cl::desc("Families, files, rule names or paths to leave out")};
   ListOption<std::string> assignments{
       *this, "settings", llvm::cl::desc("Settings for rules, as name=value")};
   Option<int64_t> maxFirings{*this, "max-firings",
@@ -76,10 +78,10 @@ void RefoldPass::runOnOperation() {
   options.settings = settings;
   if (firingsLeft >= 0)
     options.firingsLeft = &firingsLeft;
-  StringRef name = sequence.empty() ? StringRef("refold_optimize") : sequence.getValue();
-  if (failed(ruleSet
-                 ? ruleSet->apply(getOperation(), options)
-                 : applySequence(name, getOperation(), options, excluded)))
+  StringRef name =
+      sequence.empty() ? StringRef("refold_optimize") : sequence.getValue();
+  if (failed(ruleSet ? ruleSet->apply(getOperation(), options)
+                     : applySequence(name, getOperation(), options, excluded)))
     signalPassFailure();
 }
 

@@ -79,8 +79,9 @@ private:
         op, handles, /*includeOutOfScope=*/true);
     for (Value handle : handles)
       if (outcome.succeeded())
-        outcome = cast<transform::TransformHandleTypeInterface>(handle.getType())
-                      .checkPayload(handle.getLoc(), result);
+        outcome =
+            cast<transform::TransformHandleTypeInterface>(handle.getType())
+                .checkPayload(handle.getLoc(), result);
     return outcome;
   }
 };

@@ -33,8 +33,8 @@ public:
   mlir::OwningOpRef<mlir::ModuleOp> scripts;
 };
 
-/// Selectors from a list that was split at each comma, where pieces that make up
-/// the path of a rule file are one again.
+/// Selectors from a list that was split at each comma, where pieces that make
+/// up the path of a rule file are one again.
 std::vector<std::string> rejoinPaths(llvm::ArrayRef<std::string> pieces);
 
 /// One view of the rule files. Files on disk are read afresh by each view.

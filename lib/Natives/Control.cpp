@@ -148,8 +148,9 @@ static bool passesThrough(Call &call, Operation *op) {
 
 static bool ignoresArguments(Call &call, Operation *op) {
   Block *body = bodyOf(call, op);
-  return body && llvm::all_of(body->getArguments(),
-                              [](Value argument) { return argument.use_empty(); });
+  return body && llvm::all_of(body->getArguments(), [](Value argument) {
+           return argument.use_empty();
+         });
 }
 
 static Terms unwrap(Call &call, Operation *op) {

@@ -223,10 +223,10 @@ Value IRBuilder::buildDim(const Node &node, ValueRange operands) {
     if (Value known = shared->sizeFor(shaped, *position, anchor, builder))
       return known;
   }
-  Operation *op = create(
-      lookUp(node.name),
-      {shaped, isShared ? valueOf(Term::index(*position)) : operands[1]},
-      node.types);
+  Operation *op =
+      create(lookUp(node.name),
+             {shaped, isShared ? valueOf(Term::index(*position)) : operands[1]},
+             node.types);
   if (!op)
     return {};
   if (isShared)

@@ -25,7 +25,8 @@ public:
   llvm::ArrayRef<mlir::Operation *> getCreated() const { return created; }
   /// The ops that `hoist` has moved since `begin`.
   llvm::ArrayRef<mlir::Operation *> getHoisted() const { return hoisted; }
-  /// Whether some of the new ops were copied from a region, and so not verified.
+  /// Whether some of the new ops were copied from a region, and so not
+  /// verified.
   bool hasClones() const { return cloned; }
 
   /// Builds what `terms` need. After an error the call has stopped.

@@ -82,10 +82,10 @@ static Term readBox(Call &call, Term tensor, Terms start, VectorType box,
 NativeGroup refold::memoryNatives() {
   return {"Memory",
           {native<loadRuns>(
-              "LoadRuns", "memory, start, sizes, offsets, width",
-              "Loads `width` elements at each row-major offset in the box of "
-              "`sizes` at `start`, where the root stands. Declines unless the "
-              "box is contiguous."),
+               "LoadRuns", "memory, start, sizes, offsets, width",
+               "Loads `width` elements at each row-major offset in the box of "
+               "`sizes` at `start`, where the root stands. Declines unless the "
+               "box is contiguous."),
            native<readBox>("ReadBox", "tensor, start, box, inBounds",
                            "The vector of type `box` at `start`, with poison "
                            "past the end of the tensor.")}};

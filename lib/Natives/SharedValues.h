@@ -16,7 +16,8 @@ public:
   explicit SharedValues(mlir::Operation *scope) : scope(scope) {}
 
   /// The entry for a constant that dominates `user`, or null if constants are
-  /// not shared. If it is empty, `builder` points to where the constant belongs.
+  /// not shared. If it is empty, `builder` points to where the constant
+  /// belongs.
   mlir::Value *constantFor(mlir::Attribute value, mlir::Operation *user,
                            mlir::OpBuilder &builder);
 

@@ -194,9 +194,8 @@ int64_t UseAnalysis::tests(Value tensor) {
       deepest = std::max(deepest, testCounts.lookup(source));
     if (isa_and_nonnull<tensor::ConcatOp>(op))
       return deepest + llvm::Log2_64_Ceil(op->getNumOperands());
-    return deepest +
-           isa_and_nonnull<tensor::PadOp, tensor::InsertSliceOp, linalg::PackOp>(
-               op);
+    return deepest + isa_and_nonnull<tensor::PadOp, tensor::InsertSliceOp,
+                                     linalg::PackOp>(op);
   });
 }
 

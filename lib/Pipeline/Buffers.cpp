@@ -41,9 +41,11 @@ void Buffers::Partition::join(Value a, Value b) {
   small->mergedInto = large;
 }
 
-Buffers::Buffers(Operation *function, const LentTensors *lent, ArrayRef<Operation *> pending) {
+Buffers::Buffers(Operation *function, const LentTensors *lent,
+                 ArrayRef<Operation *> pending) {
   unsigned next = 0;
-  number(function, next, llvm::SmallPtrSet<Operation *, 16>(llvm::from_range, pending));
+  number(function, next,
+         llvm::SmallPtrSet<Operation *, 16>(llvm::from_range, pending));
   if (!lent || lent->empty())
     return;
   auto noteLent = [&](ValueRange values) {
@@ -62,7 +64,8 @@ Buffers::Buffers(Operation *function, const LentTensors *lent, ArrayRef<Operatio
   }
 }
 
-void Buffers::number(Operation *parent, unsigned &next, const llvm::SmallPtrSetImpl<Operation *> &pending) {
+void Buffers::number(Operation *parent, unsigned &next,
+                     const llvm::SmallPtrSetImpl<Operation *> &pending) {
   for (Region &region : parent->getRegions()) {
     for (Block &block : region) {
       unsigned first = next;
@@ -87,8 +90,8 @@ Buffers::Span Buffers::spanOf(Operation *op) const {
   Operation *earlier = op;
   while (earlier && !knows(earlier))
     earlier = earlier->getPrevNode();
-  unsigned position = earlier ? spans.lookup(earlier).end
-                              : spans.lookup(op->getBlock()).begin;
+  unsigned position =
+      earlier ? spans.lookup(earlier).end : spans.lookup(op->getBlock()).begin;
   return {position, position};
 }
 
@@ -99,7 +102,8 @@ void Buffers::addUse(OpOperand &use, unsigned position) {
   if (kind == TensorUse::Read && mayBeIdleCopy(use))
     for (Value result : op->getResults())
       versions.join(tensor, result);
-  bool isInsertion = isa<tensor::InsertSliceOp, tensor::ParallelInsertSliceOp>(op);
+  bool isInsertion =
+      isa<tensor::InsertSliceOp, tensor::ParallelInsertSliceOp>(op);
   if (kind == TensorUse::Write || isInsertion) {
     unsigned &first = views.of(tensor).firstHandover;
     first = std::min(first, position);
@@ -118,8 +122,8 @@ void Buffers::addUse(OpOperand &use, unsigned position) {
   Group &group = versions.of(tensor);
   group.writes.insert(position);
   group.faultyWrites += onlySeemsToWriteAll(op);
-  group.isPinned |= isInsertion ||
-      isa<vector::MaskingOpInterface>(op->getParentOp()) ||
+  group.isPinned |=
+      isInsertion || isa<vector::MaskingOpInterface>(op->getParentOp()) ||
       isa_and_nonnull<bufferization::BufferizationDialect>(op->getDialect());
 }
 
@@ -143,7 +147,8 @@ void Buffers::add(Operation *op, unsigned position) {
 
 void Buffers::replace(Operation *op, ArrayRef<Operation *> created,
                       ValueRange replacement) {
-  for (Operation *fresh : llvm::make_filter_range(created, std::not_fn(isArithmetic))) {
+  for (Operation *fresh :
+       llvm::make_filter_range(created, std::not_fn(isArithmetic))) {
     unsigned position = spanOf(op).begin;
     spans[fresh] = {position, position};
     for (Region &region : fresh->getRegions())

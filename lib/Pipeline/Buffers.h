@@ -82,7 +82,7 @@ private:
   };
 
   void number(mlir::Operation *parent, unsigned &next,
- const llvm::SmallPtrSetImpl<mlir::Operation *> &pending);
+              const llvm::SmallPtrSetImpl<mlir::Operation *> &pending);
   void add(mlir::Operation *op, unsigned position);
   void addUse(mlir::OpOperand &use, unsigned position);
 

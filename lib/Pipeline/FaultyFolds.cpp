@@ -27,11 +27,13 @@ static bool keepsOrder(Operation *op) {
 }
 
 /// `--canonicalize` drops the cast of a broadcast if the source fits the new
-/// type too. That is wrong if a dim keeps its place and size but not its stride.
+/// type too. That is wrong if a dim keeps its place and size but not its
+/// stride.
 static bool movesMatchingDim(Type from, Type to) {
   int64_t fromStride = 1, toStride = 1;
-  for (auto [a, b] : llvm::zip(llvm::reverse(cast<VectorType>(from).getShape()),
-                               llvm::reverse(cast<VectorType>(to).getShape()))) {
+  for (auto [a, b] :
+       llvm::zip(llvm::reverse(cast<VectorType>(from).getShape()),
+                 llvm::reverse(cast<VectorType>(to).getShape()))) {
     if (a == b && a != 1 && fromStride != toStride)
       return true;
     if (llvm::MulOverflow(fromStride, a, fromStride) ||
@@ -54,8 +56,8 @@ static bool mayBecomeBroadcast(Value vector, unsigned depth = 0) {
     return read.hasBroadcastDim() || isa<TensorType>(read.getShapedType());
   if (auto insert = dyn_cast<vector::InsertOp>(op)) {
     auto part = dyn_cast<VectorType>(insert.getValueToStoreType());
-    return part && part.getNumElements() ==
-                       insert.getDestVectorType().getNumElements();
+    return part &&
+           part.getNumElements() == insert.getDestVectorType().getNumElements();
   }
   return !isa<vector::LoadOp, vector::CreateMaskOp>(op);
 }

@@ -35,10 +35,12 @@ SmallVector<Lifetimes::Source, 2>
 Lifetimes::sourcesOf(const BuiltRewrite &rewrite) {
   llvm::SmallMapVector<Value, Source, 2> used;
   auto note = [&](Value tensor, TensorUse use) {
-    Source &source = used.try_emplace(tensor, Source{tensor, nullptr, use}).first->second;
+    Source &source =
+        used.try_emplace(tensor, Source{tensor, nullptr, use}).first->second;
     source.use = std::max(source.use, use);
   };
-  auto created = llvm::filter_to_vector<4>(rewrite.created, std::not_fn(isArithmetic));
+  auto created =
+      llvm::filter_to_vector<4>(rewrite.created, std::not_fn(isArithmetic));
   for (Operation *op : created)
     for (OpOperand &use : op->getOpOperands())
       if (isTensor(use.get()))
@@ -204,7 +206,8 @@ bool Lifetimes::losesAllReaders(Operation *write, Operation *root) {
     return true;
   for (OpOperand &use : write->getUses()) {
     Operation *user = use.getOwner();
-    if (user != root && !(isTensor(use.get()) && classify(use) == TensorUse::Size) &&
+    if (user != root &&
+        !(isTensor(use.get()) && classify(use) == TensorUse::Size) &&
         (user->getName() != root->getName() ||
          (user->getBlock() != block && isInVectorizableBody(user))))
       return false;
@@ -243,8 +246,8 @@ StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite,
       unsigned(onlySeemsToWriteAll(rewrite.root)))
     return "bufferization would lose what a partial write leaves of the source";
   // Where uses are in conflict already, any change may get another one copied.
-  if (weighsCost &&
-      known.isHandedOverBefore(tensor, skipsWrite ? view.getDefiningOp() : anchor))
+  if (weighsCost && known.isHandedOverBefore(
+                        tensor, skipsWrite ? view.getDefiningOp() : anchor))
     return updatedInPlace;
   return keepsUpdatesInPlace(rewrite, source, view, stretch) ? StringRef()
                                                              : updatedInPlace;
@@ -276,11 +279,13 @@ bool Lifetimes::keepsUpdatesInPlace(const BuiltRewrite &rewrite,
   if (!versions.memories.empty())
     return false;
   // The copy that one write costs may move to it from a view that is as large.
-  bool movesOneCopy =
-      !weighsCost && !versions.isPinned &&
-      Buffers::count(writes, buffers->after(view)) <= 1 &&
-      skipsOnly(rewrite, [](Operation *op) { return !isa<tensor::ExtractSliceOp>(op); });
-  return movesOneCopy || (source.isHandedOn() && isHandedOnOnce(rewrite, tensor));
+  bool movesOneCopy = !weighsCost && !versions.isPinned &&
+                      Buffers::count(writes, buffers->after(view)) <= 1 &&
+                      skipsOnly(rewrite, [](Operation *op) {
+                        return !isa<tensor::ExtractSliceOp>(op);
+                      });
+  return movesOneCopy ||
+         (source.isHandedOn() && isHandedOnOnce(rewrite, tensor));
 }
 
 /// The vectorizer gathers as if from contiguous memory, which a copy is.

@@ -24,11 +24,11 @@ bool refold::isAliasingView(Operation *op) {
 }
 
 bool refold::isCopyingView(Operation *op) {
-  return isa_and_nonnull<
-      tensor::PadOp, tensor::ConcatOp, tensor::InsertSliceOp,
-      tensor::GenerateOp, tensor::FromElementsOp, tensor::SplatOp,
-      linalg::TransposeOp, linalg::BroadcastOp, linalg::PackOp,
-      linalg::UnPackOp>(op);
+  return isa_and_nonnull<tensor::PadOp, tensor::ConcatOp, tensor::InsertSliceOp,
+                         tensor::GenerateOp, tensor::FromElementsOp,
+                         tensor::SplatOp, linalg::TransposeOp,
+                         linalg::BroadcastOp, linalg::PackOp, linalg::UnPackOp>(
+      op);
 }
 
 /// Bounds a walk towards a tensor's origin, which in a graph region may circle.
@@ -60,7 +60,8 @@ TensorUse refold::classify(OpOperand &use) {
     return writesIf(!exposed.getReadOnly());
   if (op->hasTrait<OpTrait::IsTerminator>() && op->getNumSuccessors() == 0)
     return TensorUse::Alias;
-  if (isCopyingView(op) || isa_and_nonnull<shape::ShapeDialect>(op->getDialect()))
+  if (isCopyingView(op) ||
+      isa_and_nonnull<shape::ShapeDialect>(op->getDialect()))
     return TensorUse::Read;
   if (op->getNumRegions() != 0 || op->getNumSuccessors() != 0 ||
       !isMemoryEffectFree(op))
@@ -111,7 +112,8 @@ bool refold::mayBeIdleCopy(OpOperand &use) {
                                            op->getResultTypes()[0])) ||
            llvm::any_of(op->getUsers(), llvm::IsaPred<tensor::ExtractSliceOp>);
   // Two of these may undo each other.
-  auto permutes = llvm::IsaPred<linalg::TransposeOp, linalg::PackOp, linalg::UnPackOp>;
+  auto permutes =
+      llvm::IsaPred<linalg::TransposeOp, linalg::PackOp, linalg::UnPackOp>;
   Operation *producer = use.get().getDefiningOp();
   if (permutes(op) && ((producer && permutes(producer)) ||
                        llvm::any_of(op->getUsers(), permutes)))
@@ -120,8 +122,9 @@ bool refold::mayBeIdleCopy(OpOperand &use) {
   return structured &&
          structured.getMatchingIndexingMap(&use) ==
              structured.getIndexingMapsArray().back() &&
-         llvm::is_contained(structured.getBlock()->getTerminator()->getOperands(),
-                            structured.getMatchingBlockArgument(&use));
+         llvm::is_contained(
+             structured.getBlock()->getTerminator()->getOperands(),
+             structured.getMatchingBlockArgument(&use));
 }
 
 bool refold::leavesGaps(Operation *op) {
@@ -175,7 +178,8 @@ bool refold::mayBeStrided(Value tensor) {
     Value earlier = predecessorOf(tensor);
     // Such as an `scf.if`, which may hand on any tensor.
     if (!earlier)
-      return isa_and_nonnull<RegionBranchOpInterface, SelectLikeOpInterface>(op);
+      return isa_and_nonnull<RegionBranchOpInterface, SelectLikeOpInterface>(
+          op);
     tensor = earlier;
   }
   return true;

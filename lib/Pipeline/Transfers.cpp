@@ -26,8 +26,10 @@ bool refold::onlySeemsToWriteAll(Operation *op) {
     return true;
   return llvm::any_of(llvm::zip(write.getShapedType().getShape(),
                                 write.getTransferChunkAccessed()),
-                      [](auto dim) { return std::get<0>(dim) != 1 &&
-                                            std::get<0>(dim) > std::get<1>(dim); });
+                      [](auto dim) {
+                        return std::get<0>(dim) != 1 &&
+                               std::get<0>(dim) > std::get<1>(dim);
+                      });
 }
 
 /// The `expand_shape` whose memref will be that of `tensor`, or hold it.
@@ -56,13 +58,15 @@ static bool isMisfolded(vector::TransferReadOp read, Value tensor,
   // From the inside, up to the first dim of the source that was split. An n-D
   // read may have been cut into rows by then, so its rank is no protection.
   SmallVector<ReassociationIndices> groups = expand.getReassociationIndices();
-  for (size_t inner = 0; inner < lanes.size() && inner < groups.size(); ++inner) {
+  for (size_t inner = 0; inner < lanes.size() && inner < groups.size();
+       ++inner) {
     const ReassociationIndices &group = groups[groups.size() - 1 - inner];
     if (group.size() == 1)
       continue;
     size_t dim = lanes.size() - 1 - inner;
     return !read.isDimInBounds(dim) ||
-           llvm::any_of(lanes.take_front(dim), [](int64_t n) { return n != 1; });
+           llvm::any_of(lanes.take_front(dim),
+                        [](int64_t n) { return n != 1; });
   }
   return false;
 }

@@ -29,7 +29,8 @@ static bool isSoonVectorizable(Operation &op) {
 }
 
 bool refold::isInVectorizableBody(Operation *op) {
-  return isInLinalgBody(op) && llvm::all_of(*op->getBlock(), isSoonVectorizable);
+  return isInLinalgBody(op) &&
+         llvm::all_of(*op->getBlock(), isSoonVectorizable);
 }
 
 namespace {
@@ -45,7 +46,9 @@ public:
 private:
   /// One bit for each loop. Loops past the last bit share it.
   using Loops = uint64_t;
-  static Loops loop(uint64_t dim) { return Loops(1) << std::min<uint64_t>(dim, 63); }
+  static Loops loop(uint64_t dim) {
+    return Loops(1) << std::min<uint64_t>(dim, 63);
+  }
   static constexpr Loops everyLoop = ~Loops(0);
   static constexpr unsigned depthLimit = 64;
 
@@ -102,7 +105,8 @@ static SmallVector<Value, 2> summandsOf(Operation *op) {
       if (auto dim = dyn_cast<AffineDimExpr>(part))
         parts.push_back(op->getOperand(dim.getPosition()));
       if (auto symbol = dyn_cast<AffineSymbolExpr>(part))
-        parts.push_back(op->getOperand(map.getNumDims() + symbol.getPosition()));
+        parts.push_back(
+            op->getOperand(map.getNumDims() + symbol.getPosition()));
     });
   } else if (isa<arith::AddIOp>(op)) {
     parts = op->getOperands();

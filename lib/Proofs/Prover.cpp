@@ -256,7 +256,8 @@ static DenseMap<Operation *, unsigned> distancesFrom(const Firing &firing) {
 }
 
 Verdict Prover::prove(const Firing &firing) {
-  if (unsigned bits = statedIndexWidth(firing.replaced).value_or(64); bits != 64)
+  if (unsigned bits = statedIndexWidth(firing.replaced).value_or(64);
+      bits != 64)
     return {Outcome::Unsupported,
             "an index of " + std::to_string(bits) + " bits"};
   DenseMap<Operation *, unsigned> distances = distancesFrom(firing);

@@ -187,8 +187,9 @@ static void addSlices(std::vector<Instances> &all) {
     for (const Sizes &inner : {sizes, withoutUnits(sizes)}) {
       for (const Sizes &outer : everyList(inner.size(), {1, dynamic})) {
         Function f(set);
-        Text first = f.op(tensor(inner), "tensor.extract_slice {1}{2} : {1:t} to {0}",
-                          f.argument(tensor({dynamic, dynamic})), window(f, sizes));
+        Text first =
+            f.op(tensor(inner), "tensor.extract_slice {1}{2} : {1:t} to {0}",
+                 f.argument(tensor({dynamic, dynamic})), window(f, sizes));
         f.keep(f.op(tensor(withoutUnits(outer)),
                     "tensor.extract_slice {1}{2} : {1:t} to {0}", first,
                     window(f, outer)));
@@ -244,9 +245,10 @@ static void addLinalgBodies(std::vector<Instances> &all) {
   add({dynamic, dynamic},
       "tensor.pad {1} low[{4}, 1] high[2, {4}] {{ ^bb0(%a: index, %b: index): "
       "tensor.yield {3} : i32 } : {1:t} to {0}");
-  add({3, 15}, "tensor.concat dim(1) {1}, {1}, {1} : ({1:t}, {1:t}, {1:t}) -> {0}");
-  add({dynamic, dynamic},
-      "tensor.insert_slice {1} into {2}[{4}, 1] [3, 5] [2, 1] : {1:t} into {0}");
+  add({3, 15},
+      "tensor.concat dim(1) {1}, {1}, {1} : ({1:t}, {1:t}, {1:t}) -> {0}");
+  add({dynamic, dynamic}, "tensor.insert_slice {1} into {2}[{4}, 1] [3, 5] [2, "
+                          "1] : {1:t} into {0}");
   Function f(set);
   readInLinalgBody(
       f, f.op(tensor({2, 4}),

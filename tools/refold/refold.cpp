@@ -42,8 +42,8 @@ struct Options {
       "rules", cl::desc("Families, files, rule names or paths"),
       cl::CommaSeparated, cl::sub(selectors), cl::cat(own)};
   cl::list<std::string> exclude{
-      "exclude", cl::desc("Families, files, rule names or paths to leave out"), cl::CommaSeparated,
-      cl::sub(selectors), cl::cat(own)};
+      "exclude", cl::desc("Families, files, rule names or paths to leave out"),
+      cl::CommaSeparated, cl::sub(selectors), cl::cat(own)};
   cl::opt<std::string> sequence{
       "sequence", cl::desc("The named sequence to run, in place of --rules"),
       cl::init("refold_optimize"), cl::sub(rewriters), cl::cat(own)};
@@ -98,8 +98,9 @@ static int run(Options &options, MLIRContext &context) {
     emitError(commandLine) << "give either --rules or --sequence";
     return options.usageError();
   }
-  Request request{options.input, rejoinPaths(options.rules), options.sequence,
-                  rejoinPaths(options.exclude), *settings, commandLine};
+  Request request{options.input,    rejoinPaths(options.rules),
+                  options.sequence, rejoinPaths(options.exclude),
+                  *settings,        commandLine};
   if (options.list)
     return listCommand(request, options.markdown);
   if (options.natives)
