@@ -3,6 +3,7 @@
 #include "Pipeline/Transfers.h"
 #include "Pipeline/Vectorizer.h"
 
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Shape/IR/Shape.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -155,6 +156,17 @@ static bool skipsOnly(const BuiltRewrite &rewrite,
   });
 }
 
+/// Whether bufferization is sure not to copy `tensor` for the view `op`, unless
+/// something writes to it.
+static bool sharesBuffer(Operation *op, Value tensor) {
+  if (!isa<tensor::CollapseShapeOp, tensor::ReshapeOp>(op))
+    return isAliasingView(op);
+  auto wrapper = tensor.getDefiningOp<bufferization::ToTensorOp>();
+  auto type = dyn_cast_or_null<MemRefType>(
+      wrapper ? wrapper.getBuffer().getType() : Type());
+  return type && type.getLayout().isIdentity();
+}
+
 Buffers &Lifetimes::buffersAround(const BuiltRewrite &rewrite) {
   if (buffers)
     return *buffers;
@@ -236,7 +248,12 @@ StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite,
   Buffers::Spans stretch = known.between(view, anchor);
   if (!isBrief)
     stretch.push_back(known.after(view));
-  if (known.memoryChanges(tensor, stretch))
+  // A view that is no copy has always seen what happens to the memref.
+  bool seesChanges = source.skipped && known.viewsOf(tensor).writes.empty() &&
+                     skipsOnly(rewrite, [&](Operation *op) {
+                       return sharesBuffer(op, tensor);
+                     });
+  if (!seesChanges && known.memoryChanges(tensor, stretch))
     return memoryChanges;
   // Stock MLIR may have no way to compile a shape op that stays.
   if (isa_and_nonnull<shape::ShapeDialect>(anchor->getDialect()))

@@ -67,6 +67,19 @@ func.func @store_to_another_argument(%m: memref<4xf32>, %other: memref<4xf32>, %
   return %x : f32
 }
 
+// These views are the buffer itself, so a read of them would see the store anyway.
+// CHECK-LABEL: func @store_behind_no_copy(
+// CHECK-NOT: _shape
+// CHECK: return
+func.func @store_behind_no_copy(%m: memref<2x6xf32>, %other: memref<4xf32>, %i: index, %y: f32) -> f32 {
+  %t = bufferization.to_tensor %m restrict : memref<2x6xf32> to tensor<2x6xf32>
+  %flat = tensor.collapse_shape %t [[0, 1]] : tensor<2x6xf32> into tensor<12xf32>
+  %rows = tensor.expand_shape %flat [[0, 1]] output_shape [3, 4] : tensor<12xf32> into tensor<3x4xf32>
+  memref.store %y, %other[%i] : memref<4xf32>
+  %x = tensor.extract %rows[%i, %i] : tensor<3x4xf32>
+  return %x : f32
+}
+
 // CHECK-LABEL: func @store_in_a_later_block(
 // CHECK: tensor.concat
 func.func @store_in_a_later_block(%m: memref<4xf32>, %i: index, %again: i1) {
