@@ -35,7 +35,7 @@ void Buffers::Partition::join(Value a, Value b) {
     std::swap(large, small);
   large->writes.merge(small->writes);
   large->memories.insert_range(small->memories.takeVector());
-  large->firstHandover = std::min(large->firstHandover, small->firstHandover);
+  large->firstReturn = std::min(large->firstReturn, small->firstReturn);
   large->faultyWrites += small->faultyWrites;
   large->isPinned |= small->isPinned;
   small->mergedInto = large;
@@ -99,15 +99,15 @@ void Buffers::addUse(OpOperand &use, unsigned position) {
   TensorUse kind = classify(use);
   Value tensor = use.get();
   Operation *op = use.getOwner();
+  bool isInsertion = isa<tensor::InsertSliceOp>(op);
+  if (isInsertion && kind == TensorUse::Read &&
+      &versions.of(tensor) == &versions.of(op->getOperand(1))) {
+    unsigned &first = views.of(tensor).firstReturn;
+    first = std::min(first, position);
+  }
   if (kind == TensorUse::Read && mayBeIdleCopy(use))
     for (Value result : op->getResults())
       versions.join(tensor, result);
-  bool isInsertion =
-      isa<tensor::InsertSliceOp, tensor::ParallelInsertSliceOp>(op);
-  if (kind == TensorUse::Write || isInsertion) {
-    unsigned &first = views.of(tensor).firstHandover;
-    first = std::min(first, position);
-  }
   if (kind < TensorUse::Alias)
     return;
   for (Value heir : heirsOf(use)) {
@@ -180,6 +180,8 @@ void Buffers::forget(Operation *op) {
     for (Value result : llvm::make_filter_range(op->getResults(), isTensor))
       partition->forget(result);
   }
+  for (Value result : op->getResults())
+    lastUses.erase(result);
 }
 
 Buffers::Span Buffers::after(Value tensor) const {
@@ -189,8 +191,16 @@ Buffers::Span Buffers::after(Value tensor) const {
           lastPosition};
 }
 
-bool Buffers::precedes(Operation *a, Operation *b) const {
-  return spanOf(a).begin < spanOf(b).begin;
+Buffers::Span Buffers::lifeOf(Value tensor) {
+  auto [last, isNew] = lastUses.try_emplace(tensor, 0);
+  if (isNew) {
+    for (Operation *user : tensor.getUsers()) {
+      Operation *outer = tensor.getParentBlock()->findAncestorOpInBlock(*user);
+      last->second =
+          std::max(last->second, outer ? spanOf(outer).end : lastPosition);
+    }
+  }
+  return {after(tensor).begin, last->second};
 }
 
 /// Whether a run of `op` enters at most one of its regions, once.

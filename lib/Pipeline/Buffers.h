@@ -30,8 +30,8 @@ public:
     Writes writes;
     /// The memrefs that may be that buffer.
     llvm::SmallSetVector<Memory, 1> memories;
-    /// Where one is first written, or inserted into another tensor.
-    unsigned firstHandover = UINT_MAX;
+    /// Where one is first put back into the tensor that it is a slice of.
+    unsigned firstReturn = UINT_MAX;
     /// How many of the writes `onlySeemsToWriteAll`.
     unsigned faultyWrites = 0;
     /// Some write has to be in place, as in a loop that carries the buffer.
@@ -52,10 +52,9 @@ public:
   Span after(mlir::Value tensor) const;
   /// All that may run once `tensor` is computed, and before a run of `op` ends.
   Spans between(mlir::Value tensor, mlir::Operation *op) const;
-  bool precedes(mlir::Operation *a, mlir::Operation *b) const;
-  bool isHandedOverBefore(mlir::Value tensor, mlir::Operation *op) {
-    return views.of(tensor).firstHandover < spanOf(op).begin;
-  }
+  /// All that may run once `tensor` is computed, and before its last use ends.
+  Span lifeOf(mlir::Value tensor);
+  unsigned positionOf(mlir::Operation *op) const { return spanOf(op).begin; }
   bool knows(mlir::Operation *op) const { return spans.contains(op); }
 
   /// How many of `writes` lie in `spans`, where 2 stands for more as well.
@@ -90,6 +89,7 @@ private:
 
   /// Of each block, and of each op with all that it holds, but for arithmetic.
   llvm::DenseMap<const void *, Span> spans;
+  llvm::DenseMap<mlir::Value, unsigned> lastUses;
   Partition views, versions;
   llvm::DenseMap<Memory, Writes> memoryWrites;
   Writes allMemoryWrites;

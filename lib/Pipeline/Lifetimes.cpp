@@ -4,6 +4,7 @@
 #include "Pipeline/Vectorizer.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
 #include "mlir/Dialect/Shape/IR/Shape.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -196,7 +197,8 @@ bool Lifetimes::isHandedOnOnce(const BuiltRewrite &rewrite, Value tensor) {
     return buffers->knows(use.getOwner()) &&
            (kind > TensorUse::Read ||
             (kind == TensorUse::Read &&
-             !buffers->precedes(use.getOwner(), rewrite.anchor)));
+             buffers->positionOf(use.getOwner()) >=
+                 buffers->positionOf(rewrite.anchor)));
   };
   auto hasOneHeir = [&](Value value) {
     return !isTensor(value) ||
@@ -248,6 +250,11 @@ StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite,
   Buffers::Spans stretch = known.between(view, anchor);
   if (!isBrief)
     stretch.push_back(known.after(view));
+  // A copy that only some of its readers skip saves nothing. It may also be
+  // left with one user, into which stock MLIR then moves it.
+  else if (source.skipped && !isAliasingView(view.getDefiningOp()) &&
+           (weighsCost || isa<linalg::LinalgOp>(view.getDefiningOp())))
+    stretch.push_back(known.lifeOf(view));
   // A view that is no copy has always seen what happens to the memref.
   bool seesChanges = source.skipped && known.viewsOf(tensor).writes.empty() &&
                      skipsOnly(rewrite, [&](Operation *op) {
@@ -262,9 +269,14 @@ StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite,
   if (known.versionsOf(tensor).faultyWrites >
       unsigned(onlySeemsToWriteAll(rewrite.root)))
     return "bufferization would lose what a partial write leaves of the source";
-  // Where uses are in conflict already, any change may get another one copied.
-  if (weighsCost && known.isHandedOverBefore(
-                        tensor, skipsWrite ? view.getDefiningOp() : anchor))
+  // Bufferization lets a slice be read after it was put back, but only as that
+  // very value. And where uses are in conflict already, any change may get
+  // another one copied.
+  const Buffers::Group &views = known.viewsOf(tensor);
+  Buffers::Span earlier{
+      0, known.positionOf(skipsWrite ? view.getDefiningOp() : anchor)};
+  if (views.firstReturn < earlier.end ||
+      (weighsCost && Buffers::count(views.writes, earlier) != 0))
     return updatedInPlace;
   return keepsUpdatesInPlace(rewrite, source, view, stretch) ? StringRef()
                                                              : updatedInPlace;
@@ -301,6 +313,13 @@ bool Lifetimes::keepsUpdatesInPlace(const BuiltRewrite &rewrite,
                       skipsOnly(rewrite, [](Operation *op) {
                         return !isa<tensor::ExtractSliceOp>(op);
                       });
+  // Fusing a reshape into its producer gives the later write a buffer of its
+  // own.
+  Operation *producer = stripAliasingViews(tensor).getDefiningOp();
+  if (weighsCost && producer &&
+      (isa<linalg::LinalgOp>(producer) ||
+       producer->hasTrait<OpTrait::Elementwise>()))
+    return false;
   return movesOneCopy ||
          (source.isHandedOn() && isHandedOnOnce(rewrite, tensor));
 }

@@ -111,9 +111,9 @@ bool refold::mayBeIdleCopy(OpOperand &use) {
     return succeeded(verifyCompatibleShape(use.get().getType(),
                                            op->getResultTypes()[0])) ||
            llvm::any_of(op->getUsers(), llvm::IsaPred<tensor::ExtractSliceOp>);
-  // Two of these may undo each other.
-  auto permutes =
-      llvm::IsaPred<linalg::TransposeOp, linalg::PackOp, linalg::UnPackOp>;
+  // Two of these may undo each other, or become one in the place of the later.
+  auto permutes = llvm::IsaPred<linalg::TransposeOp, linalg::BroadcastOp,
+                                linalg::PackOp, linalg::UnPackOp>;
   Operation *producer = use.get().getDefiningOp();
   if (permutes(op) && ((producer && permutes(producer)) ||
                        llvm::any_of(op->getUsers(), permutes)))

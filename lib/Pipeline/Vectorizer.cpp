@@ -39,6 +39,7 @@ class IndexReader {
 public:
   explicit IndexReader(Block *body) : body(body) {}
   bool misleads(Value index, unsigned depth = 0);
+  bool breaksOnColumn(tensor::ExtractOp read);
 
   /// Values that are about to be replaced.
   IRMapping replaced;
@@ -134,6 +135,25 @@ bool IndexReader::misleads(Value index, unsigned depth) {
   return false;
 }
 
+/// The vectorizer builds invalid IR for a column of loads from one place, if an
+/// index for that place is a vector.
+bool IndexReader::breaksOnColumn(tensor::ExtractOp read) {
+  SmallVector<int64_t> trips =
+      cast<linalg::LinalgOp>(body->getParentOp()).getStaticLoopRanges();
+  Loops moving = 0, used = 0, selecting = 0;
+  for (auto [dim, count] : llvm::enumerate(trips))
+    moving |= count == 1 ? 0 : loop(dim);
+  if (llvm::popcount(moving) != 1 || trips.back() != 1)
+    return false;
+  ArrayRef<int64_t> sizes = read.getTensor().getType().getShape();
+  for (auto [dim, index] : llvm::enumerate(read.getIndices())) {
+    used |= loopsOf(index);
+    if (sizes[dim] != 1 || dim + 1 == sizes.size())
+      selecting |= loopsOf(index);
+  }
+  return used != 0 && (selecting & moving) == 0;
+}
+
 bool refold::onlySeemsContiguous(Value index, Block *body) {
   // Stock MLIR can turn a `tensor.generate` into a `linalg.generic`.
   Operation *owner = body->getParentOp();
@@ -154,10 +174,14 @@ StringRef refold::vectorizerObjectionTo(const BuiltRewrite &rewrite,
       return &op == anchor || created.contains(&op) || holds(op);
     });
   };
-  if (llvm::any_of(rewrite.created, [&](Operation *op) {
-        return op->getBlock() == body && !isVectorizable(*op);
-      }))
-    return isVectorizable(*anchor) && allOthers(isSoonVectorizable)
+  IndexReader reader(body);
+  auto stopsVectorizer = [&](Operation *op) {
+    auto read = dyn_cast<tensor::ExtractOp>(op);
+    return op->getBlock() == body &&
+           (read ? reader.breaksOnColumn(read) : !isVectorizable(*op));
+  };
+  if (llvm::any_of(rewrite.created, stopsVectorizer))
+    return !stopsVectorizer(anchor) && allOthers(isSoonVectorizable)
                ? "the linalg body could no longer be vectorized"
                : "";
 
@@ -170,7 +194,7 @@ StringRef refold::vectorizerObjectionTo(const BuiltRewrite &rewrite,
                !value.getDefiningOp<arith::SelectOp>();
       }))
     return "";
-  IndexReader reader(body);
+  reader = IndexReader(body);
   reader.replaced.map(anchor->getResults(), rewrite.replacement);
   bool isMisread = llvm::any_of(
       body->getOps<tensor::ExtractOp>(), [&](tensor::ExtractOp read) {
