@@ -38,6 +38,7 @@ void Buffers::Partition::join(Value a, Value b) {
   large->firstReturn = std::min(large->firstReturn, small->firstReturn);
   large->faultyWrites += small->faultyWrites;
   large->isPinned |= small->isPinned;
+  large->hasConflict |= small->hasConflict;
   small->mergedInto = large;
 }
 
@@ -99,6 +100,9 @@ void Buffers::addUse(OpOperand &use, unsigned position) {
   TensorUse kind = classify(use);
   Value tensor = use.get();
   Operation *op = use.getOwner();
+  if (const Writes &writes = views.of(tensor).writes;
+      kind == TensorUse::Read && !writes.empty() && *writes.begin() < position)
+    versions.of(tensor).hasConflict = true;
   bool isInsertion = isa<tensor::InsertSliceOp>(op);
   if (isInsertion && kind == TensorUse::Read &&
       &versions.of(tensor) == &versions.of(op->getOperand(1))) {
@@ -107,7 +111,8 @@ void Buffers::addUse(OpOperand &use, unsigned position) {
   }
   if (kind == TensorUse::Read && mayBeIdleCopy(use))
     for (Value result : op->getResults())
-      versions.join(tensor, result);
+      for (Partition *partition : {&views, &versions})
+        partition->join(tensor, result);
   if (kind < TensorUse::Alias)
     return;
   for (Value heir : heirsOf(use)) {
@@ -128,9 +133,6 @@ void Buffers::addUse(OpOperand &use, unsigned position) {
 }
 
 void Buffers::add(Operation *op, unsigned position) {
-  // The commonest op by far, and one that changes nothing.
-  if (isa<tensor::ExtractOp>(op))
-    return;
   for (Memory memory : memoryChangedBy(op)) {
     memoryWrites[memory].insert(position);
     allMemoryWrites.insert(position);

@@ -36,6 +36,8 @@ public:
     unsigned faultyWrites = 0;
     /// Some write has to be in place, as in a loop that carries the buffer.
     bool isPinned = false;
+    /// One is read after it was overwritten, so something must be copied.
+    bool hasConflict = false;
     Group *mergedInto = nullptr;
   };
 

@@ -91,9 +91,11 @@ static Value lastSeenAt(const BuiltRewrite &rewrite, Value tensor,
   return tensor;
 }
 
+/// How many ops a glance takes in.
+static constexpr int searchLimit = 32;
+
 /// Whether a glance shows that nothing is written between the two.
 static bool isQuietBetween(Operation *view, Operation *reader) {
-  constexpr int searchLimit = 32;
   Operation *op = view;
   for (int step = 0; op && op != reader && step < searchLimit; ++step) {
     if (op != view && !isArithmetic(op) && !isa<tensor::ExtractOp>(op) &&
@@ -105,6 +107,16 @@ static bool isQuietBetween(Operation *view, Operation *reader) {
     op = op->getNextNode();
   }
   return op == reader;
+}
+
+/// Whether a glance shows that `tensor` is no version of a slice.
+static bool isNoSlice(Value tensor) {
+  for (int step = 0; tensor && step < searchLimit; ++step) {
+    if (tensor.getDefiningOp<tensor::ExtractSliceOp>())
+      return false;
+    tensor = predecessorOf(tensor);
+  }
+  return !tensor;
 }
 
 /// Whether no tensor but its own views can share the buffer of `origin`.
@@ -242,7 +254,7 @@ StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite,
                      (source.use == TensorUse::Alias && source.skipped &&
                       skipsOnly(rewrite, isAliasingView));
   if ((isBrief && !weighsCost && view.hasOneUse() &&
-       isQuietBetween(view.getDefiningOp(), anchor)) ||
+       isQuietBetween(view.getDefiningOp(), anchor) && isNoSlice(tensor)) ||
       (!buffers && addsNoWrite && isNeverWritten(tensor)))
     return "";
 
@@ -301,6 +313,10 @@ bool Lifetimes::keepsUpdatesInPlace(const BuiltRewrite &rewrite,
            llvm::all_of(rewrite.anchor->getResults(), staysAsItIs);
   }
 
+  // A view may be the only place where the copy can go.
+  if (source.isHandedOn() && versions.isPinned && versions.hasConflict &&
+      Buffers::count(versions.writes, stretch) != 0)
+    return false;
   // Behind an aliasing view, other versions were in conflict with it already.
   const Buffers::Writes &writes = buffers->viewsOf(tensor).writes;
   if (Buffers::count(writes, stretch) == 0)
