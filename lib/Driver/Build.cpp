@@ -117,9 +117,8 @@ void Interpreter::checkAgainstLaterPasses() {
     return;
   StringRef objection =
       vectorizerObjectionTo(getRewrite(), builder.hasClones());
-  if (objection.empty() && exposesReadOfExpand(getRewrite()))
-    objection =
-        "stock MLIR would fold a vector read of an expand_shape wrongly";
+  if (objection.empty())
+    objection = transferObjectionTo(getRewrite());
   if (objection.empty())
     objection = lifetimes.objectionTo(getRewrite());
   if (!objection.empty())

@@ -21,8 +21,8 @@ void Job::notify(function_ref<void(RewriterBase::Listener &)> event) {
 
 Driver::Driver(Job &job, MLIRContext *context, Operation *scope)
     : job(job), scope(scope), shared(scope),
-      interpreter(context, job.options.settings, &shared) {
-  interpreter.lifetimes.lent = &job.lent;
+      interpreter(context, job.options.settings, &shared, job.callers) {
+  interpreter.lifetimes.isShortLived = !scope;
 }
 
 void Driver::push(Operation *op) {
@@ -280,7 +280,7 @@ LogicalResult RuleSet::apply(Operation *target,
     return failure();
   if (options.spared && target->getDialect() == options.spared)
     return success();
-  Job job{*this, options, {}, findLentTensors(target)};
+  Job job{*this, options, {}, Callers(target)};
   RemarkReporter remarks;
   if (RemarkReporter::start(target))
     job.observers.push_back(&remarks);

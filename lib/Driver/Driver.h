@@ -21,7 +21,7 @@ struct Job {
   const RuleSet &rules;
   const ApplyOptions &options;
   llvm::SmallVector<Observer *, 2> observers = {};
-  LentTensors lent = {};
+  Callers callers = Callers();
   std::mutex listening = {};
 
   void notify(llvm::function_ref<void(mlir::RewriterBase::Listener &)> event);

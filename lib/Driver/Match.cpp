@@ -11,8 +11,8 @@ using namespace refold;
 using Code = Step::Code;
 
 Interpreter::Interpreter(MLIRContext *context, DictionaryAttr settings,
-                         SharedValues *shared)
-    : call(context), builder(call, shared) {
+                         SharedValues *shared, const Callers &callers)
+    : lifetimes(callers), call(context), builder(call, shared, callers) {
   call.settings = settings;
   call.uses = &uses;
   auto flag = settings ? settings.getAs<IntegerAttr>("weigh_cost") : nullptr;

@@ -1,6 +1,5 @@
 #include "Natives/Table.h"
 #include "Natives/UseAnalysis.h"
-#include "Pipeline/Vectorizer.h"
 
 #include "mlir/Dialect/DLTI/DLTI.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
@@ -47,8 +46,8 @@ static bool isCrowded(Call &, Term view, int64_t limit) {
          UseAnalysis::isCrowded(view.getValue(), std::max<int64_t>(limit, 0));
 }
 
-static bool isVectorizable(Call &, Operation *op) {
-  return isInVectorizableBody(op);
+static bool isVectorizable(Call &call, Operation *op) {
+  return call.uses->isVectorizable(op);
 }
 
 static Terms copied(Call &call, Terms tensors) {

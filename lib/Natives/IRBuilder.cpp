@@ -112,9 +112,10 @@ Operation *IRBuilder::create(OperationName name, ValueRange operands,
                              ArrayRef<NamedAttribute> attributes) {
   SmallVector<Value> disguised;
   if (std::optional<unsigned> position =
-          call.stopped() ? std::nullopt
-                         : misreadOperand(name, operands, types,
-                                          builder.getInsertionBlock())) {
+          call.stopped()
+              ? std::nullopt
+              : misreadOperand(name, operands, types,
+                               builder.getInsertionBlock(), callers)) {
     disguised = operands;
     disguised[*position] = disguise(operands[*position]);
     operands = disguised;

@@ -4,6 +4,7 @@
 #define REFOLD_NATIVES_IRBUILDER_H
 
 #include "Natives/SharedValues.h"
+#include "Pipeline/Callers.h"
 #include "refold/Native.h"
 
 #include "mlir/IR/Builders.h"
@@ -13,8 +14,9 @@ namespace refold {
 class IRBuilder {
 public:
   /// With `shared` null, constants and sizes are built afresh where needed.
-  IRBuilder(Call &call, SharedValues *shared)
-      : call(call), shared(shared), builder(call.getContext()) {}
+  IRBuilder(Call &call, SharedValues *shared, const Callers &callers)
+      : call(call), shared(shared), callers(callers),
+        builder(call.getContext()) {}
 
   mlir::Operation *getAnchor() const { return anchor; }
   /// Starts a rewrite whose ops go in front of `anchor`.
@@ -68,6 +70,7 @@ private:
 
   Call &call;
   SharedValues *shared;
+  const Callers &callers;
   mlir::OpBuilder builder;
   mlir::Operation *anchor = nullptr;
   llvm::SmallVector<mlir::Operation *> created;

@@ -1,6 +1,7 @@
 #include "Natives/UseAnalysis.h"
 
 #include "Pipeline/TensorUses.h"
+#include "Pipeline/Vectorizer.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -231,7 +232,17 @@ bool UseAnalysis::isCrowded(Value view, size_t limit) {
          spreadsBeyond(view, limit, towardsReaders);
 }
 
+bool UseAnalysis::isVectorizable(Operation *op) {
+  if (!isInLinalgBody(op))
+    return false;
+  auto [entry, isNew] = vectorizable.try_emplace(op->getParentOp());
+  if (isNew)
+    entry->second = isInVectorizableBody(op);
+  return entry->second;
+}
+
 void UseAnalysis::forget(Operation *op) {
+  vectorizable.erase(op);
   for (Value result : llvm::make_filter_range(op->getResults(), isTensor))
     for (auto *counts : {&readCounts, &branchCounts, &testCounts})
       counts->erase(result);
@@ -241,4 +252,5 @@ void UseAnalysis::clear() {
   readCounts.clear();
   branchCounts.clear();
   testCounts.clear();
+  vectorizable.clear();
 }

@@ -26,12 +26,15 @@ public:
   int64_t tests(mlir::Value tensor);
   /// Whether over `limit` uses come after `view`, and over `limit` before it.
   static bool isCrowded(mlir::Value view, size_t limit);
+  /// As `isInVectorizableBody`.
+  bool isVectorizable(mlir::Operation *op);
 
   void forget(mlir::Operation *op);
   void clear();
 
 private:
   llvm::DenseMap<mlir::Value, int64_t> readCounts, branchCounts, testCounts;
+  llvm::DenseMap<mlir::Operation *, bool> vectorizable;
 };
 
 /// How many elements materialising a view writes, with a modest guess for each

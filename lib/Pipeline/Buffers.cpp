@@ -42,27 +42,20 @@ void Buffers::Partition::join(Value a, Value b) {
   small->mergedInto = large;
 }
 
-Buffers::Buffers(Operation *function, const LentTensors *lent,
-                 ArrayRef<Operation *> pending) {
+Buffers::Buffers(Operation *function, const Callers &callers,
+                 ArrayRef<Operation *> pending)
+    : callers(callers) {
+  for (Region &region : function->getRegions())
+    noteLent(region.getArguments(), outerMemory);
   unsigned next = 0;
   number(function, next,
          llvm::SmallPtrSet<Operation *, 16>(llvm::from_range, pending));
-  if (!lent || lent->empty())
-    return;
-  auto noteLent = [&](ValueRange values) {
-    for (Value value : values)
-      if (lent->contains(value))
-        versions.of(value).memories.insert(anyMemory);
-  };
-  for (Region &region : function->getRegions()) {
-    noteLent(region.getArguments());
-    region.walk<WalkOrder::PreOrder>([&](Operation *op) {
-      noteLent(op->getResults());
-      return op->hasTrait<OpTrait::IsIsolatedFromAbove>()
-                 ? WalkResult::skip()
-                 : WalkResult::advance();
-    });
-  }
+}
+
+void Buffers::noteLent(ValueRange values, Memory memory) {
+  for (Value tensor : llvm::make_filter_range(values, isTensor))
+    if (callers.mayBeLent(tensor))
+      versions.of(tensor).memories.insert(memory);
 }
 
 void Buffers::number(Operation *parent, unsigned &next,
@@ -140,6 +133,7 @@ void Buffers::add(Operation *op, unsigned position) {
   for (OpOperand &use : op->getOpOperands())
     if (isTensor(use.get()))
       addUse(use, position);
+  noteLent(op->getResults(), anyMemory);
   for (Memory memory : memorySharedBy(op))
     for (ValueRange values :
          {ValueRange(op->getOperands()), ValueRange(op->getResults())})

@@ -7,6 +7,7 @@
 #ifndef REFOLD_PIPELINE_BUFFERS_H
 #define REFOLD_PIPELINE_BUFFERS_H
 
+#include "Pipeline/Callers.h"
 #include "Pipeline/Memrefs.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -42,7 +43,7 @@ public:
   };
 
   /// Leaves out the ops `pending`, which a rewrite may yet take back.
-  Buffers(mlir::Operation *function, const LentTensors *lent,
+  Buffers(mlir::Operation *function, const Callers &callers,
           llvm::ArrayRef<mlir::Operation *> pending);
 
   /// `tensor` and its views.
@@ -85,10 +86,12 @@ private:
   void number(mlir::Operation *parent, unsigned &next,
               const llvm::SmallPtrSetImpl<mlir::Operation *> &pending);
   void add(mlir::Operation *op, unsigned position);
+  void noteLent(mlir::ValueRange values, Memory memory);
   void addUse(mlir::OpOperand &use, unsigned position);
 
   Span spanOf(mlir::Operation *op) const;
 
+  const Callers &callers;
   /// Of each block, and of each op with all that it holds, but for arithmetic.
   llvm::DenseMap<const void *, Span> spans;
   llvm::DenseMap<mlir::Value, unsigned> lastUses;

@@ -69,6 +69,11 @@ static bool mayBeReordered(Value vector, Type type, bool isCast) {
   for (unsigned step = 0; step < searchLimit; ++step) {
     isAmbiguous |= isCast && movesMatchingDim(vector.getType(), type);
     Operation *op = vector.getDefiningOp();
+    // A read may become the vector that was written, with casts of its own.
+    if (auto read = dyn_cast_or_null<vector::TransferReadOp>(op))
+      if (isCast && read.getBase().getDefiningOp<vector::TransferWriteOp>() &&
+          cast<VectorType>(type).getRank() > 1)
+        return true;
     if (!keepsOrder(op))
       break;
     isCast |= isa<vector::ShapeCastOp>(op);
@@ -78,13 +83,17 @@ static bool mayBeReordered(Value vector, Type type, bool isCast) {
 }
 
 /// `--canonicalize` takes a write of all that a read gave for a copy of the
-/// tensor, even if the read has a mask.
-static bool isMaskedRead(Value vector) {
+/// tensor, even if one of the two has a mask. Whether `vector` may be such a
+/// read.
+static bool readsAll(Value vector, bool ifMasked) {
   for (unsigned step = 0;
        step < searchLimit && keepsOrder(vector.getDefiningOp()); ++step)
     vector = vector.getDefiningOp()->getOperand(0);
-  auto read = vector.getDefiningOp<vector::TransferReadOp>();
-  if (!read || !read.getMask() || !isa<TensorType>(read.getShapedType()) ||
+  auto mask = vector.getDefiningOp<vector::MaskOp>();
+  auto read = dyn_cast_or_null<vector::TransferReadOp>(
+      mask ? mask.getMaskableOp() : vector.getDefiningOp());
+  if (!read || (ifMasked && !mask && !read.getMask()) ||
+      !isa<TensorType>(read.getShapedType()) ||
       !read.getPermutationMap().isIdentity())
     return false;
   return succeeded(verifyCompatibleShape(read.getShapedType().getShape(),
@@ -106,13 +115,14 @@ static bool isTruncated(Value value) {
 
 std::optional<unsigned> refold::misreadOperand(OperationName name,
                                                ValueRange operands,
-                                               TypeRange types, Block *block) {
+                                               TypeRange types, Block *block,
+                                               const Callers &callers) {
   // The op is yet to be verified.
   if (operands.empty() || types.size() != 1)
     return std::nullopt;
   TypeID op = name.getTypeID();
   if (op == TypeID::get<tensor::ExtractOp>())
-    return onlySeemsContiguous(operands.back(), block)
+    return onlySeemsContiguous(operands.back(), block, callers)
                ? std::optional<unsigned>(operands.size() - 1)
                : std::nullopt;
   Value first = operands[0];
@@ -121,7 +131,7 @@ std::optional<unsigned> refold::misreadOperand(OperationName name,
     isMisread = isa<VectorType>(first.getType()) && isa<VectorType>(types[0]) &&
                 mayBeReordered(first, types[0], /*isCast=*/true);
   else if (op == TypeID::get<vector::TransferWriteOp>())
-    isMisread = isMaskedRead(first);
+    isMisread = readsAll(first, /*ifMasked=*/true);
   else if (op == TypeID::get<arith::IndexCastOp>())
     isMisread = isTruncated(first);
   return isMisread ? std::optional(0U) : std::nullopt;
@@ -132,9 +142,9 @@ static bool isMisreadByUsers(Value from, Value to, bool isCast,
                              unsigned depth) {
   return llvm::any_of(from.getUses(), [&](OpOperand &use) {
     Operation *user = use.getOwner();
-    if (isa<vector::TransferWriteOp>(user))
+    if (auto write = dyn_cast<vector::TransferWriteOp>(user))
       return use.getOperandNumber() == 0 && user->getNumResults() == 1 &&
-             isMaskedRead(to);
+             readsAll(to, /*ifMasked=*/!write.getMask() && !write.isMasked());
     if (!keepsOrder(user))
       return false;
     Value result = user->getResult(0);

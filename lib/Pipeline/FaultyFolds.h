@@ -4,7 +4,7 @@
 #ifndef REFOLD_PIPELINE_FAULTYFOLDS_H
 #define REFOLD_PIPELINE_FAULTYFOLDS_H
 
-#include "mlir/IR/Operation.h"
+#include "Pipeline/Callers.h"
 
 namespace refold {
 
@@ -12,7 +12,8 @@ namespace refold {
 std::optional<unsigned> misreadOperand(mlir::OperationName name,
                                        mlir::ValueRange operands,
                                        mlir::TypeRange types,
-                                       mlir::Block *block);
+                                       mlir::Block *block,
+                                       const Callers &callers);
 
 /// Whether stock MLIR would misread `to` in some user of `from`.
 bool isMisreadInPlaceOf(mlir::Value from, mlir::Value to);

@@ -4,7 +4,7 @@
 #include "Pipeline/Vectorizer.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
-#include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Shape/IR/Shape.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -119,6 +119,55 @@ static bool isNoSlice(Value tensor) {
   return !tensor;
 }
 
+/// Whether a glance shows that `reader` is no different from a later read of
+/// `tensor` that the program has anyway, and that `view` keeps a reader.
+static bool hasLaterTwin(Operation *reader, Value tensor, Value view) {
+  auto isScalarRead = [&](Operation *op) {
+    return op != reader && isa<tensor::ExtractOp>(op) && !op->use_empty();
+  };
+  auto users = view.getUsers();
+  if (view.hasOneUse() ||
+      !isScalarRead(*users.begin() == reader ? *++users.begin()
+                                             : *users.begin()))
+    return false;
+  Operation *op = reader;
+  for (int step = 0; op && step < searchLimit; ++step, op = op->getNextNode())
+    if (isScalarRead(op) && op->getOperand(0) == tensor)
+      return true;
+  return false;
+}
+
+/// The last op into which fusion may move the body that holds `reader`; null if
+/// it lies too far to tell.
+static Operation *lastHost(Operation *reader) {
+  Operation *host = reader;
+  for (Operation *op = reader;
+       !op->hasTrait<OpTrait::IsIsolatedFromAbove>() && op->getParentOp();
+       op = op->getParentOp())
+    if (isa<linalg::LinalgOp, tensor::GenerateOp>(op))
+      host = op;
+  if (host == reader)
+    return reader;
+  for (int step = 0; step < searchLimit; ++step) {
+    // Reshapes fuse with their producers too.
+    Operation *next = nullptr;
+    for (OpOperand &use : host->getUses()) {
+      if (!isTensor(use.get()) || classify(use) == TensorUse::Size)
+        continue;
+      if (next && next != use.getOwner())
+        return host;
+      next = use.getOwner();
+    }
+    if (!next ||
+        !(isa<linalg::GenericOp, linalg::MapOp>(next) || isAliasingView(next) ||
+          next->hasTrait<OpTrait::Elementwise>() ||
+          (isa<tensor::ExtractOp>(next) && isa<tensor::GenerateOp>(host))))
+      return host;
+    host = next;
+  }
+  return nullptr;
+}
+
 /// Whether no tensor but its own views can share the buffer of `origin`.
 static bool ownsBuffer(Value origin) {
   Operation *op = origin.getDefiningOp();
@@ -141,7 +190,7 @@ bool Lifetimes::isNeverWritten(Value tensor) {
     return true;
   }
   SmallVector<Value> views = {stripAliasingViews(tensor)};
-  if (!ownsBuffer(views.front()) || (lent && lent->contains(views.front())))
+  if (!ownsBuffer(views.front()) || callers.mayBeLent(views.front()))
     return false;
   for (size_t i = 0; i < views.size(); ++i) {
     for (OpOperand &use : views[i].getUses()) {
@@ -187,7 +236,7 @@ Buffers &Lifetimes::buffersAround(const BuiltRewrite &rewrite) {
   do
     op = op->getParentOp();
   while (op->getParentOp() && !op->hasTrait<OpTrait::IsIsolatedFromAbove>());
-  return buffers.emplace(op, lent, rewrite.created);
+  return buffers.emplace(op, callers, rewrite.created);
 }
 
 static bool isReadOnly(Value tensor) {
@@ -255,12 +304,18 @@ StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite,
                       skipsOnly(rewrite, isAliasingView));
   if ((isBrief && !weighsCost && view.hasOneUse() &&
        isQuietBetween(view.getDefiningOp(), anchor) && isNoSlice(tensor)) ||
+      (isBrief && isShortLived && source.skipped && ownsBuffer(tensor) &&
+       hasLaterTwin(anchor, tensor, view)) ||
       (!buffers && addsNoWrite && isNeverWritten(tensor)))
     return "";
 
   Buffers &known = buffersAround(rewrite);
   Buffers::Spans stretch = known.between(view, anchor);
-  if (!isBrief)
+  Operation *host = lastHost(anchor);
+  if (host && host != anchor &&
+      view.getParentRegion()->isAncestor(host->getParentRegion()))
+    stretch.append(known.between(view, host));
+  if (!isBrief || !host)
     stretch.push_back(known.after(view));
   // A copy that only some of its readers skip saves nothing. It may also be
   // left with one user, into which stock MLIR then moves it.
@@ -343,10 +398,15 @@ bool Lifetimes::keepsUpdatesInPlace(const BuiltRewrite &rewrite,
 /// The vectorizer gathers as if from contiguous memory, which a copy is.
 StringRef Lifetimes::objectionToGather(const BuiltRewrite &rewrite,
                                        const Source &source) {
+  auto mayBeStrided = [&](Value tensor) {
+    return isStridedWindow(
+        tensor, [&](Value origin) { return callers.mayBeStrided(origin); });
+  };
   if (!source.skipped ||
       isa<tensor::ExtractSliceOp, tensor::ExpandShapeOp, tensor::CastOp>(
           source.skipped->getOwner()) ||
-      !isInVectorizableBody(rewrite.anchor) || !mayBeStrided(source.tensor))
+      !mayEndInLinalgBody(rewrite.anchor->getBlock(), callers) ||
+      !mayBeStrided(source.tensor))
     return "";
   // No harm is done if the read can go on to skip the slices as well.
   Value origin = stripAliasingViews(source.tensor);

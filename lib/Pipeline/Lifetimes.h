@@ -13,6 +13,8 @@ namespace refold {
 
 class Lifetimes {
 public:
+  explicit Lifetimes(const Callers &callers) : callers(callers) {}
+
   /// Why `rewrite` must not take place; empty if it may.
   llvm::StringRef objectionTo(const BuiltRewrite &rewrite);
 
@@ -23,7 +25,8 @@ public:
   /// To be called after any other change to the IR.
   void clear();
 
-  const LentTensors *lent = nullptr;
+  /// `clear` comes after each root, so a survey of the function is dear.
+  bool isShortLived = false;
   /// A copy that is there already must not even move or change in size.
   bool weighsCost = false;
 
@@ -50,6 +53,7 @@ private:
   bool losesAllReaders(mlir::Operation *write, mlir::Operation *root);
   Buffers &buffersAround(const BuiltRewrite &rewrite);
 
+  const Callers &callers;
   /// Most sources are only read, and then the function needs no survey.
   llvm::DenseSet<mlir::Value> neverWritten;
   std::optional<Buffers> buffers;

@@ -19,10 +19,6 @@ llvm::SmallVector<Memory, 1> memoryChangedBy(mlir::Operation *op);
 /// What `op` may make the buffer of one of its tensors, as `to_tensor` does.
 llvm::SmallVector<Memory, 1> memorySharedBy(mlir::Operation *op);
 
-/// Tensors that may stand for a memref of another function.
-using LentTensors = llvm::DenseSet<mlir::Value>;
-LentTensors findLentTensors(mlir::Operation *module);
-
 } // namespace refold
 
 #endif // REFOLD_PIPELINE_MEMREFS_H

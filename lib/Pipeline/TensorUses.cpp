@@ -85,9 +85,16 @@ SmallVector<Value, 2> refold::heirsOf(OpOperand &use) {
     Operation *parent = op->getParentOp();
     if (parent->hasTrait<OpTrait::IsIsolatedFromAbove>())
       return {};
-    if (op->getOperandTypes() == parent->getResultTypes())
+    if (parent->getNumRegions() == 1 &&
+        op->getOperandTypes() == parent->getResultTypes())
       return {parent->getResult(use.getOperandNumber())};
     op = parent;
+  }
+  if (auto branches = dyn_cast<RegionBranchOpInterface>(op)) {
+    RegionBranchSuccessorMapping flows;
+    branches.getSuccessorOperandInputMapping(flows);
+    if (auto found = flows.find(&use); found != flows.end())
+      return SmallVector<Value, 2>(found->second.begin(), found->second.end());
   }
   SmallVector<Value, 2> heirs(op->getResults());
   for (Region &region : op->getRegions())
@@ -165,7 +172,8 @@ Value refold::predecessorOf(Value tensor) {
   return tied ? tied->get() : Value();
 }
 
-bool refold::mayBeStrided(Value tensor) {
+bool refold::isStridedWindow(Value tensor,
+                             function_ref<bool(Value)> isStridedOrigin) {
   for (int step = 0; step < walkLimit; ++step) {
     Operation *op = tensor.getDefiningOp();
     if (auto slice = dyn_cast_or_null<tensor::ExtractSliceOp>(op))
@@ -179,7 +187,8 @@ bool refold::mayBeStrided(Value tensor) {
     // Such as an `scf.if`, which may hand on any tensor.
     if (!earlier)
       return isa_and_nonnull<RegionBranchOpInterface, SelectLikeOpInterface>(
-          op);
+                 op) ||
+             (isStridedOrigin && isStridedOrigin(tensor));
     tensor = earlier;
   }
   return true;

@@ -44,7 +44,10 @@ bool mayBeIdleCopy(mlir::OpOperand &use);
 /// Whether `op` is an `extract_slice` whose elements may be unevenly spaced.
 bool leavesGaps(mlir::Operation *op);
 /// Whether the buffer of `tensor` may be a window with a stride or with gaps.
-bool mayBeStrided(mlir::Value tensor);
+/// `isStridedOrigin` answers for a tensor that inherits no buffer.
+bool isStridedWindow(
+    mlir::Value tensor,
+    llvm::function_ref<bool(mlir::Value)> isStridedOrigin = {});
 
 } // namespace refold
 

@@ -95,7 +95,9 @@ static bool exposesUser(Value tensor, Value from, Value to, bool isSliced,
   return false;
 }
 
-bool refold::exposesReadOfExpand(const BuiltRewrite &rewrite) {
+/// `--fold-memref-alias-ops` moves a read through an `expand_shape` as if each
+/// of its dims were one of the source.
+static bool exposesReadOfExpand(const BuiltRewrite &rewrite) {
   auto readsAlready = [&](Value tensor) {
     return llvm::is_contained(rewrite.anchor->getOperands(), tensor);
   };
@@ -113,4 +115,57 @@ bool refold::exposesReadOfExpand(const BuiltRewrite &rewrite) {
       return true;
   }
   return false;
+}
+
+static bool isWritten(Value tensor) {
+  for (unsigned step = 0;
+       step < searchLimit && tensor.getDefiningOp<tensor::CastOp>(); ++step)
+    tensor = tensor.getDefiningOp()->getOperand(0);
+  return tensor.getDefiningOp<vector::TransferWriteOp>();
+}
+
+static bool isInMask(Operation *op) {
+  return isa<vector::TransferReadOp, vector::TransferWriteOp>(op) &&
+         isa<vector::MaskOp>(op->getParentOp());
+}
+
+/// Whether a transfer in a `vector.mask` follows `tensor`, past any others.
+static bool reachesMask(Value tensor, unsigned depth = 0) {
+  return llvm::any_of(tensor.getUsers(), [&](Operation *user) {
+    return isInMask(user) ||
+           (isa<vector::TransferWriteOp, tensor::CastOp>(user) &&
+            (depth == searchLimit ||
+             reachesMask(user->getResult(0), depth + 1)));
+  });
+}
+
+/// Stock MLIR combines a transfer with the write before it, and overlooks a
+/// `vector.mask` around the later one.
+static bool joinsWriteToMask(const BuiltRewrite &rewrite) {
+  for (Operation *op : rewrite.created)
+    if (isInMask(op) &&
+        isWritten(cast<VectorTransferOpInterface>(op).getBase()))
+      return true;
+  for (auto [from, to] :
+       llvm::zip(rewrite.anchor->getResults(), rewrite.replacement))
+    if (isTensor(to) && isWritten(to) && reachesMask(from))
+      return true;
+  return false;
+}
+
+StringRef refold::transferObjectionTo(const BuiltRewrite &rewrite) {
+  auto isTransfer =
+      llvm::IsaPred<vector::TransferReadOp, vector::TransferWriteOp>;
+  if (llvm::none_of(rewrite.replacement, isTensor) &&
+      llvm::none_of(rewrite.created, isTransfer))
+    return "";
+  if (exposesReadOfExpand(rewrite))
+    return "stock MLIR would fold a vector read of an expand_shape wrongly";
+  if (joinsWriteToMask(rewrite))
+    return "stock MLIR would overlook the mask of a transfer that follows a "
+           "write";
+  if (llvm::any_of(rewrite.created, onlySeemsToWriteAll) &&
+      !onlySeemsToWriteAll(rewrite.root))
+    return "bufferization would take a partial write for a whole one";
+  return "";
 }

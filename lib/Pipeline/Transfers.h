@@ -11,9 +11,8 @@ namespace refold {
 /// The rest then survives only if some other op happens to read it.
 bool onlySeemsToWriteAll(mlir::Operation *op);
 
-/// `--fold-memref-alias-ops` moves a read through an `expand_shape` as if each
-/// of its dims were one of the source. Whether `rewrite` sets up such a fault.
-bool exposesReadOfExpand(const BuiltRewrite &rewrite);
+/// Why stock MLIR would get a transfer wrong after `rewrite`; empty if none.
+llvm::StringRef transferObjectionTo(const BuiltRewrite &rewrite);
 
 } // namespace refold
 

@@ -3,6 +3,7 @@
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/IR/IRMapping.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
 using namespace refold;
@@ -53,6 +54,9 @@ private:
   static constexpr Loops everyLoop = ~Loops(0);
   static constexpr unsigned depthLimit = 64;
 
+  bool isInside(Value value) const {
+    return body->getParent()->isAncestor(value.getParentRegion());
+  }
   Loops loopsOf(Value value, unsigned depth = 0);
   Loops loopsOfArgument(BlockArgument argument) const;
 
@@ -64,9 +68,11 @@ private:
 
 IndexReader::Loops IndexReader::loopsOfArgument(BlockArgument argument) const {
   auto structured = dyn_cast<linalg::LinalgOp>(body->getParentOp());
-  if (!structured)
+  if (argument.getOwner() == body &&
+      isa<tensor::GenerateOp>(body->getParentOp()))
     return loop(argument.getArgNumber());
-  if (argument.getArgNumber() >= structured.getNumDpsInputs())
+  if (argument.getOwner() != body || !structured ||
+      argument.getArgNumber() >= structured.getNumDpsInputs())
     return everyLoop;
   Loops loops = 0;
   for (AffineExpr result :
@@ -80,7 +86,7 @@ IndexReader::Loops IndexReader::loopsOfArgument(BlockArgument argument) const {
 
 IndexReader::Loops IndexReader::loopsOf(Value value, unsigned depth) {
   value = replaced.lookupOrDefault(value);
-  if (value.getParentBlock() != body)
+  if (!isInside(value))
     return 0;
   Operation *op = value.getDefiningOp();
   if (!op)
@@ -121,7 +127,7 @@ static SmallVector<Value, 2> summandsOf(Operation *op) {
 bool IndexReader::misleads(Value index, unsigned depth) {
   index = replaced.lookupOrDefault(index);
   Operation *op = index.getDefiningOp();
-  if (!op || op->getBlock() != body || !visited.insert(index).second)
+  if (!op || !isInside(index) || !visited.insert(index).second)
     return false;
   if (depth == depthLimit)
     return true;
@@ -154,12 +160,31 @@ bool IndexReader::breaksOnColumn(tensor::ExtractOp read) {
   return used != 0 && (selecting & moving) == 0;
 }
 
-bool refold::onlySeemsContiguous(Value index, Block *body) {
-  // Stock MLIR can turn a `tensor.generate` into a `linalg.generic`.
-  Operation *owner = body->getParentOp();
-  return !owner->hasTrait<OpTrait::IsIsolatedFromAbove>() &&
-         isa<linalg::LinalgOp, tensor::GenerateOp>(owner) &&
-         IndexReader(body).misleads(index);
+/// The block around `block` that is, or may become, a linalg body; or null.
+static Block *bodyAround(Block *block, const Callers &callers) {
+  for (; block; block = block->getParentOp()->getBlock()) {
+    Operation *owner = block->getParentOp();
+    if (owner->hasTrait<OpTrait::IsIsolatedFromAbove>())
+      return isa<FunctionOpInterface>(owner) &&
+                     callers.mayRunInLinalgBody(owner)
+                 ? block
+                 : nullptr;
+    // Stock MLIR can turn a `tensor.generate` into a `linalg.generic`.
+    if (isa<linalg::LinalgOp, tensor::GenerateOp>(owner))
+      return block;
+  }
+  return nullptr;
+}
+
+bool refold::mayEndInLinalgBody(Block *block, const Callers &callers) {
+  Block *body = bodyAround(block, callers);
+  return body && !isa<tensor::GenerateOp>(body->getParentOp());
+}
+
+bool refold::onlySeemsContiguous(Value index, Block *block,
+                                 const Callers &callers) {
+  Block *body = bodyAround(block, callers);
+  return body && IndexReader(body).misleads(index);
 }
 
 StringRef refold::vectorizerObjectionTo(const BuiltRewrite &rewrite,
@@ -187,7 +212,13 @@ StringRef refold::vectorizerObjectionTo(const BuiltRewrite &rewrite,
 
   // The builder has seen to its own reads. Others are at risk if their index
   // changes, or if the root was what kept the vectorizer away.
-  if (!hasClones && isVectorizable(*anchor) &&
+  bool hasClonedReads =
+      hasClones && llvm::any_of(rewrite.created, [&](Operation *op) {
+        auto read = dyn_cast<tensor::ExtractOp>(op);
+        return read && !read.getIndices().empty() &&
+               reader.misleads(read.getIndices().back());
+      });
+  if (!hasClonedReads && isVectorizable(*anchor) &&
       llvm::none_of(rewrite.replacement, [](Value value) {
         return value.getType().isIntOrIndex() &&
                !value.getDefiningOp<tensor::ExtractOp>() &&

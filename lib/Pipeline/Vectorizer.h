@@ -4,6 +4,7 @@
 #define REFOLD_PIPELINE_VECTORIZER_H
 
 #include "Pipeline/BuiltRewrite.h"
+#include "Pipeline/Callers.h"
 
 namespace refold {
 
@@ -11,10 +12,13 @@ namespace refold {
 bool isInLinalgBody(mlir::Operation *op);
 /// Whether the vectorizer also takes all ops of that body.
 bool isInVectorizableBody(mlir::Operation *op);
+/// Whether folding or inlining may bring the ops of `block` into a linalg body.
+bool mayEndInLinalgBody(mlir::Block *block, const Callers &callers);
 
 /// The vectorizer takes any sum with a loop counter in it for the index of a
-/// contiguous load. Whether, in `body`, another part of `index` moves with it.
-bool onlySeemsContiguous(mlir::Value index, mlir::Block *body);
+/// contiguous load. Whether, in `block`, another part of `index` moves with it.
+bool onlySeemsContiguous(mlir::Value index, mlir::Block *block,
+                         const Callers &callers);
 
 /// Why `rewrite` would make the vectorizer fail or err; empty if it would not.
 llvm::StringRef vectorizerObjectionTo(const BuiltRewrite &rewrite,

@@ -66,10 +66,17 @@ int refold::compileCommand(const Request &request,
   Library library(request.commandLine);
   llvm::append_range(library.includeFolders, includeFolders);
   FailureOr<Source> source = readInput(request, library);
-  if (failed(source) ||
-      failed(checkDistinct(output, source->files, request.commandLine)) ||
-      failed(checkDistinct(depfile, source->files, request.commandLine)))
+  if (failed(source))
     return 1;
+  std::vector<std::string> inputs = source->files;
+  if (request.input == "-")
+    inputs.emplace_back("/dev/stdin");
+  if (failed(checkDistinct(output, inputs, request.commandLine)) ||
+      failed(checkDistinct(depfile, inputs, request.commandLine)))
+    return 1;
+  if (!depfile.empty() && depfile == output)
+    return failed(
+        emitError(request.commandLine, "-o and --depfile name one file"));
   OwningOpRef<ModuleOp> module =
       compile(*source, library.getNatives(), library.includeFolders);
   if (!module)

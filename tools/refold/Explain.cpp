@@ -95,9 +95,10 @@ int refold::explainCommand(const Request &request) {
   if (!module || failed(request.rewrite(*module, history)))
     return 1;
 
+  Callers callers(*module);
   std::deque<Interpreter> interpreters;
   for (const auto &[rules, settings] : history.stages)
-    interpreters.emplace_back(module->getContext(), settings, nullptr)
+    interpreters.emplace_back(module->getContext(), settings, nullptr, callers)
         .recordReasons();
   module->getBody()->walk<WalkOrder::PreOrder>([&](Operation *op) {
     std::vector<Finding> findings;
