@@ -37,6 +37,7 @@ void Buffers::Partition::join(Value a, Value b) {
   large->memories.insert_range(small->memories.takeVector());
   large->firstReturn = std::min(large->firstReturn, small->firstReturn);
   large->faultyWrites += small->faultyWrites;
+  large->fragileUsers += small->fragileUsers;
   large->isPinned |= small->isPinned;
   large->hasConflict |= small->hasConflict;
   small->mergedInto = large;
@@ -96,6 +97,7 @@ void Buffers::addUse(OpOperand &use, unsigned position) {
   if (const Writes &writes = views.of(tensor).writes;
       kind == TensorUse::Read && !writes.empty() && *writes.begin() < position)
     versions.of(tensor).hasConflict = true;
+  versions.of(tensor).fragileUsers += isRightOnlyOnCopy(op);
   bool isInsertion = isa<tensor::InsertSliceOp>(op);
   if (isInsertion && kind == TensorUse::Read &&
       &versions.of(tensor) == &versions.of(op->getOperand(1))) {

@@ -35,6 +35,8 @@ public:
     unsigned firstReturn = UINT_MAX;
     /// How many of the writes `onlySeemsToWriteAll`.
     unsigned faultyWrites = 0;
+    /// How many of the users are `isRightOnlyOnCopy`.
+    unsigned fragileUsers = 0;
     /// Some write has to be in place, as in a loop that carries the buffer.
     bool isPinned = false;
     /// One is read after it was overwritten, so something must be copied.

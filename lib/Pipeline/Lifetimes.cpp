@@ -322,8 +322,10 @@ StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite,
   else if (source.skipped && !isAliasingView(view.getDefiningOp()) &&
            (weighsCost || isa<linalg::LinalgOp>(view.getDefiningOp())))
     stretch.push_back(known.lifeOf(view));
-  // A view that is no copy has always seen what happens to the memref.
+  // A view that is no copy has always seen what happens to the memref. Whether
+  // a reshape is one depends on the layout of its source.
   bool seesChanges = source.skipped && known.viewsOf(tensor).writes.empty() &&
+                     !isa<tensor::CollapseShapeOp, tensor::ReshapeOp>(anchor) &&
                      skipsOnly(rewrite, [&](Operation *op) {
                        return sharesBuffer(op, tensor);
                      });
@@ -333,9 +335,12 @@ StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite,
   if (isa_and_nonnull<shape::ShapeDialect>(anchor->getDialect()))
     return "";
 
-  if (known.versionsOf(tensor).faultyWrites >
-      unsigned(onlySeemsToWriteAll(rewrite.root)))
+  const Buffers::Group &versions = known.versionsOf(tensor);
+  if (versions.faultyWrites > unsigned(onlySeemsToWriteAll(rewrite.root)))
     return "bufferization would lose what a partial write leaves of the source";
+  if ((versions.hasConflict || versions.writes.size() > 1) &&
+      versions.fragileUsers > unsigned(isRightOnlyOnCopy(rewrite.root)))
+    return "another user of the source may be right only behind a copy";
   // Bufferization lets a slice be read after it was put back, but only as that
   // very value. And where uses are in conflict already, any change may get
   // another one copied.

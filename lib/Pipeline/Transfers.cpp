@@ -71,6 +71,18 @@ static bool isMisfolded(vector::TransferReadOp read, Value tensor,
   return false;
 }
 
+bool refold::isRightOnlyOnCopy(Operation *op) {
+  bool isSliced = false;
+  if (auto read = dyn_cast<vector::TransferReadOp>(op))
+    return isMisfolded(read, read.getBase()) ||
+           (!read.getPermutationMap().isMinorIdentity() &&
+            expandBehind(read.getBase(), isSliced));
+  // It is in doubt which unit dims such a slice drops.
+  auto slice = dyn_cast<tensor::ExtractSliceOp>(op);
+  return slice && slice.getDroppedDims().any() &&
+         llvm::is_contained(slice.getType().getShape(), 1);
+}
+
 /// Whether some read of `tensor` or of its heirs goes wrong only on `to`.
 static bool exposesUser(Value tensor, Value from, Value to, bool isSliced,
                         unsigned &stepsLeft) {
@@ -117,9 +129,15 @@ static bool exposesReadOfExpand(const BuiltRewrite &rewrite) {
   return false;
 }
 
+/// Two of these may cancel, and leave the ops around them side by side.
+static bool onlyChangesType(Operation *op) {
+  return isa_and_nonnull<tensor::CastOp, tensor::ExpandShapeOp,
+                         tensor::CollapseShapeOp, tensor::ReshapeOp>(op);
+}
+
 static bool isWritten(Value tensor) {
   for (unsigned step = 0;
-       step < searchLimit && tensor.getDefiningOp<tensor::CastOp>(); ++step)
+       step < searchLimit && onlyChangesType(tensor.getDefiningOp()); ++step)
     tensor = tensor.getDefiningOp()->getOperand(0);
   return tensor.getDefiningOp<vector::TransferWriteOp>();
 }
@@ -133,7 +151,7 @@ static bool isInMask(Operation *op) {
 static bool reachesMask(Value tensor, unsigned depth = 0) {
   return llvm::any_of(tensor.getUsers(), [&](Operation *user) {
     return isInMask(user) ||
-           (isa<vector::TransferWriteOp, tensor::CastOp>(user) &&
+           ((isa<vector::TransferWriteOp>(user) || onlyChangesType(user)) &&
             (depth == searchLimit ||
              reachesMask(user->getResult(0), depth + 1)));
   });

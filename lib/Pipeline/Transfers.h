@@ -11,6 +11,10 @@ namespace refold {
 /// The rest then survives only if some other op happens to read it.
 bool onlySeemsToWriteAll(mlir::Operation *op);
 
+/// Whether `--fold-memref-alias-ops` may get `op` wrong, unless bufferization
+/// happens to put a copy next to it.
+bool isRightOnlyOnCopy(mlir::Operation *op);
+
 /// Why stock MLIR would get a transfer wrong after `rewrite`; empty if none.
 llvm::StringRef transferObjectionTo(const BuiltRewrite &rewrite);
 

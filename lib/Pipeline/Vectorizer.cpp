@@ -206,7 +206,7 @@ StringRef refold::vectorizerObjectionTo(const BuiltRewrite &rewrite,
            (read ? reader.breaksOnColumn(read) : !isVectorizable(*op));
   };
   if (llvm::any_of(rewrite.created, stopsVectorizer))
-    return !stopsVectorizer(anchor) && allOthers(isSoonVectorizable)
+    return isVectorizable(*anchor) && allOthers(isSoonVectorizable)
                ? "the linalg body could no longer be vectorized"
                : "";
 
