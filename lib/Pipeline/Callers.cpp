@@ -125,8 +125,9 @@ bool Callers::mayBeLent(Value tensor) const {
   if (!function || isInSight(function))
     return lent.contains(tensor);
   return function->getBlock() &&
-         llvm::hasNItemsOrMore(
-             function->getBlock()->getOps<FunctionOpInterface>(), 2);
+         llvm::any_of(*function->getBlock(), [&](Operation &other) {
+           return &other != function && other.getName() == function->getName();
+         });
 }
 
 /// Only a function that is there to be called counts as inlined unseen.

@@ -123,7 +123,10 @@ bool refold::mayBeIdleCopy(OpOperand &use) {
                                 linalg::PackOp, linalg::UnPackOp>;
   Operation *producer = use.get().getDefiningOp();
   if (permutes(op) && ((producer && permutes(producer)) ||
-                       llvm::any_of(op->getUsers(), permutes)))
+                       llvm::any_of(op->getUses(), [&](OpOperand &next) {
+                         return next.getOperandNumber() == 0 &&
+                                permutes(next.getOwner());
+                       })))
     return true;
   auto structured = dyn_cast<linalg::LinalgOp>(op);
   return structured &&
