@@ -125,10 +125,9 @@ static bool hasLaterTwin(Operation *reader, Value tensor, Value view) {
   auto isScalarRead = [&](Operation *op) {
     return op != reader && isa<tensor::ExtractOp>(op) && !op->use_empty();
   };
-  auto users = view.getUsers();
+  auto first = view.user_begin();
   if (view.hasOneUse() ||
-      !isScalarRead(*users.begin() == reader ? *++users.begin()
-                                             : *users.begin()))
+      !isScalarRead(*first == reader ? *std::next(first) : *first))
     return false;
   Operation *op = reader;
   for (int step = 0; op && step < searchLimit; ++step, op = op->getNextNode())

@@ -12,8 +12,8 @@
 using namespace mlir;
 using namespace refold;
 
-const Memory refold::outerMemory = &outerMemory;
-const Memory refold::anyMemory = &anyMemory;
+const Memory refold::outerMemory = static_cast<Memory>(&outerMemory);
+const Memory refold::anyMemory = static_cast<Memory>(&anyMemory);
 
 static Memory memoryOf(Value memref) {
   // Bounded, so that each store through a long chain costs a constant.

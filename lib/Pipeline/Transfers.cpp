@@ -86,6 +86,9 @@ bool refold::isRightOnlyOnCopy(Operation *op) {
 /// Whether some read of `tensor` or of its heirs goes wrong only on `to`.
 static bool exposesUser(Value tensor, Value from, Value to, bool isSliced,
                         unsigned &stepsLeft) {
+  if (stepsLeft == 0)
+    return true;
+  --stepsLeft;
   for (OpOperand &use : tensor.getUses()) {
     Operation *user = use.getOwner();
     if (auto read = dyn_cast<vector::TransferReadOp>(user)) {
@@ -98,10 +101,8 @@ static bool exposesUser(Value tensor, Value from, Value to, bool isSliced,
             user))
       continue;
     for (Value heir : heirsOf(use))
-      if (stepsLeft == 0 ||
-          exposesUser(heir, from, to,
-                      isSliced || isa<tensor::ExtractSliceOp>(user),
-                      --stepsLeft))
+      if (exposesUser(heir, from, to,
+                      isSliced || isa<tensor::ExtractSliceOp>(user), stepsLeft))
         return true;
   }
   return false;
