@@ -337,8 +337,13 @@ StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite,
   const Buffers::Group &versions = known.versionsOf(tensor);
   if (versions.faultyWrites > unsigned(onlySeemsToWriteAll(rewrite.root)))
     return "bufferization would lose what a partial write leaves of the source";
-  if ((versions.hasConflict || versions.writes.size() > 1) &&
-      versions.fragileUsers > unsigned(isRightOnlyOnCopy(rewrite.root)))
+  auto mayNeedItsCopy = [&](Value member) {
+    const Buffers::Group &group = known.versionsOf(member);
+    return group.fragileUsers != 0 &&
+           (group.hasConflict || known.viewsOf(member).writes.size() > 1);
+  };
+  if (!isRightOnlyOnCopy(rewrite.root) &&
+      (mayNeedItsCopy(tensor) || mayNeedItsCopy(view)))
     return "another user of the source may be right only behind a copy";
   // Bufferization lets a slice be read after it was put back, but only as that
   // very value. And where uses are in conflict already, any change may get

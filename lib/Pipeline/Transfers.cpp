@@ -51,9 +51,10 @@ static bool isMisfolded(vector::TransferReadOp read, Value tensor,
                         bool isSliced = false) {
   tensor::ExpandShapeOp expand = expandBehind(tensor, isSliced);
   ArrayRef<int64_t> lanes = read.getVectorType().getShape();
-  if (!expand || !read.getPermutationMap().isMinorIdentity())
+  if (!expand)
     return false;
-  if (isSliced)
+  // Lowering turns other maps into minor identities, of another rank.
+  if (isSliced || !read.getPermutationMap().isMinorIdentity())
     return true;
   // From the inside, up to the first dim of the source that was split. An n-D
   // read may have been cut into rows by then, so its rank is no protection.
@@ -72,11 +73,8 @@ static bool isMisfolded(vector::TransferReadOp read, Value tensor,
 }
 
 bool refold::isRightOnlyOnCopy(Operation *op) {
-  bool isSliced = false;
   if (auto read = dyn_cast<vector::TransferReadOp>(op))
-    return isMisfolded(read, read.getBase()) ||
-           (!read.getPermutationMap().isMinorIdentity() &&
-            expandBehind(read.getBase(), isSliced));
+    return isMisfolded(read, read.getBase());
   // It is in doubt which unit dims such a slice drops.
   auto slice = dyn_cast<tensor::ExtractSliceOp>(op);
   return slice && slice.getDroppedDims().any() &&
