@@ -106,6 +106,21 @@ static bool exposesUser(Value tensor, Value from, Value to, bool isSliced,
   return false;
 }
 
+/// Whether `to` and a `collapse_shape` of `from` would fold into one
+/// `expand_shape` that a vector is read from.
+static bool mergesIntoReadExpand(Value from, Value to) {
+  auto expand = to.getDefiningOp<tensor::ExpandShapeOp>();
+  if (!expand || isAliasingView(from.getDefiningOp()))
+    return false;
+  return llvm::any_of(from.getUsers(), [&](Operation *user) {
+    auto collapse = dyn_cast<tensor::CollapseShapeOp>(user);
+    return collapse &&
+           collapse.getResultType().getRank() > expand.getSrcType().getRank() &&
+           llvm::any_of(user->getUsers(),
+                        llvm::IsaPred<vector::TransferReadOp>);
+  });
+}
+
 /// `--fold-memref-alias-ops` moves a read through an `expand_shape` as if each
 /// of its dims were one of the source.
 static bool exposesReadOfExpand(const BuiltRewrite &rewrite) {
@@ -122,7 +137,8 @@ static bool exposesReadOfExpand(const BuiltRewrite &rewrite) {
     bool isSliced = false;
     unsigned stepsLeft = 4 * searchLimit;
     if (isTensor(to) && expandBehind(to, isSliced) &&
-        exposesUser(from, from, to, /*isSliced=*/false, stepsLeft))
+        (mergesIntoReadExpand(from, to) ||
+         exposesUser(from, from, to, /*isSliced=*/false, stepsLeft)))
       return true;
   }
   return false;
