@@ -1,5 +1,7 @@
 #include "Driver/AffineOperands.h"
 
+#include "Pipeline/Callers.h"
+
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -42,9 +44,6 @@ bool refold::isValidIfAffine(Operation *op) {
 }
 
 bool refold::AffineOperands::hasAffineOps(Operation *around) {
-  while (around->getParentOp() &&
-         !around->hasTrait<OpTrait::IsIsolatedFromAbove>())
-    around = around->getParentOp();
   auto [entry, isNew] = functions.try_emplace(around, false);
   if (isNew)
     around->walk<WalkOrder::PreOrder>(
@@ -80,7 +79,7 @@ bool refold::AffineOperands::stayValid(Value from, Value to) {
   derived.insert(from);
   for (size_t i = 0; i < derived.size(); ++i) {
     if (i == longSearch &&
-        (!hasAffineOps(parent) || standingOf(from) == standingOf(to)))
+        (!hasAffineOps(functionAround(from.getDefiningOp())) || standingOf(from) == standingOf(to)))
       return true;
     for (OpOperand &use : derived[i].getUses()) {
       if (isAffine(use.getOwner()) && harms(use))

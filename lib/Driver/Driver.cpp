@@ -21,7 +21,7 @@ void Job::notify(function_ref<void(RewriterBase::Listener &)> event) {
 
 Driver::Driver(Job &job, MLIRContext *context, Operation *scope)
     : job(job), scope(scope), shared(scope),
-      interpreter(context, job.options.settings, &shared, job.callers) {
+      interpreter(context, job.options.settings, shared, job.callers) {
   interpreter.lifetimes.isShortLived = !scope;
 }
 

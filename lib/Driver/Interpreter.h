@@ -16,7 +16,7 @@ public:
   enum class Outcome : uint8_t { Applies, Declines, Fails };
 
   Interpreter(mlir::MLIRContext *context, mlir::DictionaryAttr settings,
-              SharedValues *shared, const Callers &callers);
+              SharedValues &shared, const Callers &callers);
 
   /// Matches without touching the IR. `Fails` comes with an error.
   Outcome match(const Rule &rule, mlir::Operation *root);

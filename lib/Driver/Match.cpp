@@ -11,7 +11,7 @@ using namespace refold;
 using Code = Step::Code;
 
 Interpreter::Interpreter(MLIRContext *context, DictionaryAttr settings,
-                         SharedValues *shared, const Callers &callers)
+                         SharedValues &shared, const Callers &callers)
     : lifetimes(callers), call(context), builder(call, shared, callers) {
   call.settings = settings;
   call.uses = &uses;

@@ -21,9 +21,8 @@ void IRBuilder::begin(Operation *newAnchor) {
 }
 
 void IRBuilder::rollBack() {
-  if (shared)
-    for (Operation *op : created)
-      shared->forget(op);
+  for (Operation *op : created)
+    shared.forget(op);
   if (Block *body = std::exchange(hoistedFrom, nullptr))
     for (Operation *op : hoisted)
       op->moveBefore(body->getTerminator());
@@ -184,7 +183,7 @@ void IRBuilder::bind(Node &node, ValueRange results) {
 
 Value IRBuilder::buildConstant(TypedAttr value) {
   OpBuilder::InsertionGuard guard(builder);
-  Value *known = shared ? shared->constantFor(value, anchor, builder) : nullptr;
+  Value *known = shared.constantFor(value, anchor, builder);
   if (known && *known)
     return *known;
   Operation *op = create(lookUp("arith.constant"), {}, value.getType(),
@@ -218,10 +217,10 @@ Value IRBuilder::buildDim(const Node &node, ValueRange operands) {
   std::optional<int64_t> position = node.operands[1].getConstant();
   auto type = cast<ShapedType>(shaped.getType());
   // Only a size that is sure to exist may be asked for in another place.
-  bool isShared = shared && position && type.hasRank() && *position >= 0 &&
+  bool isShared = position && type.hasRank() && *position >= 0 &&
                   *position < type.getRank();
   if (isShared) {
-    if (Value known = shared->sizeFor(shaped, *position, anchor, builder))
+    if (Value known = shared.sizeFor(shaped, *position, anchor, builder))
       return known;
   }
   Operation *op =
@@ -231,7 +230,7 @@ Value IRBuilder::buildDim(const Node &node, ValueRange operands) {
   if (!op)
     return {};
   if (isShared)
-    shared->rememberSize(shaped, *position, op->getResult(0));
+    shared.rememberSize(shaped, *position, op->getResult(0));
   return op->getResult(0);
 }
 

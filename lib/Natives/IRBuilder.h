@@ -13,8 +13,7 @@ namespace refold {
 
 class IRBuilder {
 public:
-  /// With `shared` null, constants and sizes are built afresh where needed.
-  IRBuilder(Call &call, SharedValues *shared, const Callers &callers)
+  IRBuilder(Call &call, SharedValues &shared, const Callers &callers)
       : call(call), shared(shared), callers(callers),
         builder(call.getContext()) {}
 
@@ -69,7 +68,7 @@ private:
   mlir::Operation *verified(mlir::Operation *op);
 
   Call &call;
-  SharedValues *shared;
+  SharedValues &shared;
   const Callers &callers;
   mlir::OpBuilder builder;
   mlir::Operation *anchor = nullptr;

@@ -37,9 +37,13 @@ void Buffers::Partition::join(Value a, Value b) {
   large->memories.insert_range(small->memories.takeVector());
   large->firstReturn = std::min(large->firstReturn, small->firstReturn);
   large->faultyWrites += small->faultyWrites;
-  large->fragileUsers += small->fragileUsers;
+  large->reads.include(small->reads);
+  large->copies.include(small->copies);
+  large->hasIdleCopy |= small->hasIdleCopy;
+  large->hasFragileUser |= small->hasFragileUser;
   large->isPinned |= small->isPinned;
   large->hasConflict |= small->hasConflict;
+  large->isForked |= small->isForked;
   small->mergedInto = large;
 }
 
@@ -97,17 +101,25 @@ void Buffers::addUse(OpOperand &use, unsigned position) {
   if (const Writes &writes = views.of(tensor).writes;
       kind == TensorUse::Read && !writes.empty() && *writes.begin() < position)
     versions.of(tensor).hasConflict = true;
-  versions.of(tensor).fragileUsers += isRightOnlyOnCopy(op);
+  versions.of(tensor).hasFragileUser |= isRightOnlyOnCopy(op);
   bool isInsertion = isa<tensor::InsertSliceOp>(op);
   if (isInsertion && kind == TensorUse::Read &&
       &versions.of(tensor) == &versions.of(op->getOperand(1))) {
     unsigned &first = views.of(tensor).firstReturn;
     first = std::min(first, position);
   }
-  if (kind == TensorUse::Read && mayBeIdleCopy(use))
-    for (Value result : op->getResults())
-      for (Partition *partition : {&views, &versions})
-        partition->join(tensor, result);
+  if (kind == TensorUse::Read) {
+    Group &group = views.of(tensor);
+    group.reads.include({position, position + 1});
+    if (isCopyingView(op))
+      group.copies.include({position, position + 1});
+    if (mayBeIdleCopy(use)) {
+      group.hasIdleCopy = true;
+      for (Value result : op->getResults())
+        for (Partition *partition : {&views, &versions})
+          partition->join(tensor, result);
+    }
+  }
   if (kind < TensorUse::Alias)
     return;
   for (Value heir : heirsOf(use)) {
@@ -118,8 +130,10 @@ void Buffers::addUse(OpOperand &use, unsigned position) {
   }
   if (kind != TensorUse::Write)
     return;
-  views.of(tensor).writes.insert(position);
   Group &group = versions.of(tensor);
+  group.isForked |= !views.of(tensor).writes.empty() &&
+                    !tensor.getDefiningOp<tensor::EmptyOp>();
+  views.of(tensor).writes.insert(position);
   group.writes.insert(position);
   group.faultyWrites += onlySeemsToWriteAll(op);
   group.isPinned |=
@@ -191,11 +205,17 @@ Buffers::Span Buffers::after(Value tensor) const {
 
 Buffers::Span Buffers::lifeOf(Value tensor) {
   auto [last, isNew] = lastUses.try_emplace(tensor, 0);
-  if (isNew) {
-    for (Operation *user : tensor.getUsers()) {
+  SmallVector<Value> aliases(isNew, tensor);
+  // Bounded, so that each view of a long chain costs a constant.
+  constexpr size_t searchLimit = 32;
+  for (size_t i = 0; i < aliases.size() && last->second != lastPosition; ++i) {
+    for (Operation *user : aliases[i].getUsers()) {
       Operation *outer = tensor.getParentBlock()->findAncestorOpInBlock(*user);
-      last->second =
-          std::max(last->second, outer ? spanOf(outer).end : lastPosition);
+      last->second = std::max(last->second, outer && i < searchLimit
+                                                ? spanOf(outer).end
+                                                : lastPosition);
+      if (isAliasingView(user))
+        aliases.push_back(user->getResult(0));
     }
   }
   return {after(tensor).begin, last->second};

@@ -22,6 +22,10 @@ public:
   /// The numbers from `begin` up to, but not including, `end`.
   struct Span {
     unsigned begin, end;
+
+    void include(Span other) {
+      *this = {std::min(begin, other.begin), std::max(end, other.end)};
+    }
   };
   using Spans = llvm::SmallVector<Span, 2>;
   using Writes = std::multiset<unsigned>;
@@ -35,13 +39,22 @@ public:
     unsigned firstReturn = UINT_MAX;
     /// How many of the writes `onlySeemsToWriteAll`.
     unsigned faultyWrites = 0;
-    /// How many of the users are `isRightOnlyOnCopy`.
-    unsigned fragileUsers = 0;
+    /// From the first to the last op that reads one, and that copies one.
+    Span reads = {UINT_MAX, 0}, copies = {UINT_MAX, 0};
+    /// One is a copy of another that stock MLIR may drop.
+    bool hasIdleCopy = false;
+    /// Some user `isRightOnlyOnCopy`.
+    bool hasFragileUser = false;
     /// Some write has to be in place, as in a loop that carries the buffer.
     bool isPinned = false;
     /// One is read after it was overwritten, so something must be copied.
     bool hasConflict = false;
+    /// Two updates start from the same version.
+    bool isForked = false;
     Group *mergedInto = nullptr;
+
+    /// The uses that `--cse` may merge, and a rewrite of only one keeps apart.
+    Span mergeableUses() const { return hasIdleCopy ? reads : copies; }
   };
 
   /// Leaves out the ops `pending`, which a rewrite may yet take back.
@@ -57,7 +70,8 @@ public:
   Span after(mlir::Value tensor) const;
   /// All that may run once `tensor` is computed, and before a run of `op` ends.
   Spans between(mlir::Value tensor, mlir::Operation *op) const;
-  /// All that may run once `tensor` is computed, and before its last use ends.
+  /// All that may run once `tensor` is computed, and before the last use of it or of
+  /// its views ends.
   Span lifeOf(mlir::Value tensor);
   unsigned positionOf(mlir::Operation *op) const { return spanOf(op).begin; }
   bool knows(mlir::Operation *op) const { return spans.contains(op); }
@@ -70,7 +84,8 @@ public:
   /// To be called before `replacement` takes the place of `op`.
   void replace(mlir::Operation *op, llvm::ArrayRef<mlir::Operation *> created,
                mlir::ValueRange replacement);
-  /// To be called before `op` is erased.
+  /// To be called before `op` is erased. Only its writes are taken back; the
+  /// rest can only make answers more cautious, until the next survey.
   void forget(mlir::Operation *op);
 
 private:

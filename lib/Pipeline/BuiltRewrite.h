@@ -1,9 +1,26 @@
 #ifndef REFOLD_PIPELINE_BUILTREWRITE_H
 #define REFOLD_PIPELINE_BUILTREWRITE_H
 
-#include "mlir/IR/Operation.h"
+#include "Pipeline/TensorUses.h"
 
 namespace refold {
+
+/// A tensor that a rewrite uses, and that its root did not use alike.
+struct Source {
+  mlir::Value tensor;
+  /// The result of the matched op that used it, or else the tensor itself: up
+  /// to there, the program kept its elements.
+  mlir::Value view;
+  /// The use by that op, if any.
+  mlir::OpOperand *skipped;
+  /// The most that the replacement does to it.
+  TensorUse use;
+
+  bool isHandedOn() const { return use > TensorUse::Read; }
+  bool skipsWrite() const {
+    return skipped && classify(*skipped) == TensorUse::Write;
+  }
+};
 
 /// A rewrite that is built, and has yet to take the place of its root.
 struct BuiltRewrite {
@@ -14,6 +31,10 @@ struct BuiltRewrite {
   llvm::ArrayRef<mlir::Operation *> matched;
   llvm::ArrayRef<mlir::Operation *> created;
   llvm::ArrayRef<mlir::Value> replacement;
+
+  llvm::SmallVector<Source, 2> sources() const;
+  /// Whether all matched ops that give a tensor are of a kind.
+  bool skipsOnly(llvm::function_ref<bool(mlir::Operation *)> isOfKind) const;
 };
 
 } // namespace refold

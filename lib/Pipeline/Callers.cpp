@@ -14,6 +14,13 @@
 using namespace mlir;
 using namespace refold;
 
+Operation *refold::functionAround(Operation *op) {
+  do
+    op = op->getParentOp();
+  while (op->getParentOp() && !op->hasTrait<OpTrait::IsIsolatedFromAbove>());
+  return op;
+}
+
 namespace {
 struct CallGraph {
   explicit CallGraph(Operation *module);

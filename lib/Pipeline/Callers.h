@@ -8,6 +8,9 @@
 
 namespace refold {
 
+/// The nearest isolated op around `op`, or else the outermost.
+mlir::Operation *functionAround(mlir::Operation *op);
+
 class Callers {
 public:
   /// With no `target`, no caller is in sight. Other functions may be changing

@@ -8,8 +8,6 @@
 #include "mlir/Dialect/Shape/IR/Shape.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
-#include "llvm/ADT/MapVector.h"
-#include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace mlir;
 using namespace refold;
@@ -19,122 +17,8 @@ static constexpr StringRef memoryChanges =
 static constexpr StringRef updatedInPlace =
     "the source is updated in place, and would have to be copied";
 
-/// Calls `visit` on each use of a tensor's elements in `op` or its regions.
-template <typename Visit>
-static void forEachElementUse(Operation *op, Visit visit) {
-  auto visitOwn = [&](Operation *user) {
-    for (OpOperand &use : user->getOpOperands())
-      if (isTensor(use.get()) && classify(use) != TensorUse::Size)
-        visit(use);
-  };
-  if (op->getNumRegions() == 0)
-    visitOwn(op);
-  else
-    op->walk(visitOwn);
-}
-
-SmallVector<Lifetimes::Source, 2>
-Lifetimes::sourcesOf(const BuiltRewrite &rewrite) {
-  llvm::SmallMapVector<Value, Source, 2> used;
-  auto note = [&](Value tensor, TensorUse use) {
-    Source &source =
-        used.try_emplace(tensor, Source{tensor, nullptr, use}).first->second;
-    source.use = std::max(source.use, use);
-  };
-  auto created =
-      llvm::filter_to_vector<4>(rewrite.created, std::not_fn(isArithmetic));
-  for (Operation *op : created)
-    for (OpOperand &use : op->getOpOperands())
-      if (isTensor(use.get()))
-        if (TensorUse kind = classify(use); kind != TensorUse::Size)
-          note(use.get(), kind);
-  for (Value result : llvm::make_filter_range(rewrite.replacement, isTensor))
-    note(result, TensorUse::Alias);
-  if (used.empty())
-    return {};
-
-  // Neither a new tensor nor one that the root used alike lives any longer.
-  auto drop = [&](Value tensor) {
-    if (auto *found = used.find(tensor); found != used.end())
-      found->second.tensor = nullptr;
-  };
-  for (Operation *op : created) {
-    for (Value result : llvm::make_filter_range(op->getResults(), isTensor))
-      drop(result);
-    for (Region &region : op->getRegions())
-      llvm::for_each(region.getArguments(), drop);
-  }
-  forEachElementUse(rewrite.anchor, [&](OpOperand &use) {
-    if (classify(use) >= used.lookup(use.get()).use)
-      drop(use.get());
-  });
-  for (Operation *op : rewrite.matched) {
-    forEachElementUse(op, [&](OpOperand &use) {
-      if (auto *found = used.find(use.get()); found != used.end())
-        found->second.skipped = &use;
-    });
-  }
-  SmallVector<Source, 2> sources;
-  for (auto &[tensor, source] : used)
-    if (source.tensor)
-      sources.push_back(source);
-  return sources;
-}
-
-/// The result of the view that used `tensor`, or else `tensor` itself: up to
-/// there, the program kept its elements.
-static Value lastSeenAt(const BuiltRewrite &rewrite, Value tensor,
-                        OpOperand *skipped) {
-  for (Operation *op : llvm::reverse(rewrite.matched))
-    if (skipped && op->isAncestor(skipped->getOwner()))
-      return op->getResult(0);
-  return tensor;
-}
-
-/// How many ops a glance takes in.
+/// Bounds the search for a host, so that an op of a long chain costs a constant.
 static constexpr int searchLimit = 32;
-
-/// Whether a glance shows that nothing is written between the two.
-static bool isQuietBetween(Operation *view, Operation *reader) {
-  Operation *op = view;
-  for (int step = 0; op && op != reader && step < searchLimit; ++step) {
-    if (op != view && !isArithmetic(op) && !isa<tensor::ExtractOp>(op) &&
-        (op->getNumRegions() != 0 || !memoryChangedBy(op).empty() ||
-         llvm::any_of(op->getOpOperands(), [](OpOperand &use) {
-           return isTensor(use.get()) && classify(use) == TensorUse::Write;
-         })))
-      return false;
-    op = op->getNextNode();
-  }
-  return op == reader;
-}
-
-/// Whether a glance shows that `tensor` is no version of a slice.
-static bool isNoSlice(Value tensor) {
-  for (int step = 0; tensor && step < searchLimit; ++step) {
-    if (tensor.getDefiningOp<tensor::ExtractSliceOp>())
-      return false;
-    tensor = predecessorOf(tensor);
-  }
-  return !tensor;
-}
-
-/// Whether a glance shows that `reader` is no different from a later read of
-/// `tensor` that the program has anyway, and that `view` keeps a reader.
-static bool hasLaterTwin(Operation *reader, Value tensor, Value view) {
-  auto isScalarRead = [&](Operation *op) {
-    return op != reader && isa<tensor::ExtractOp>(op) && !op->use_empty();
-  };
-  auto first = view.user_begin();
-  if (view.hasOneUse() ||
-      !isScalarRead(*first == reader ? *std::next(first) : *first))
-    return false;
-  Operation *op = reader;
-  for (int step = 0; op && step < searchLimit; ++step, op = op->getNextNode())
-    if (isScalarRead(op) && op->getOperand(0) == tensor)
-      return true;
-  return false;
-}
 
 /// The last op into which fusion may move the body that holds `reader`; null if
 /// it lies too far to tell.
@@ -167,56 +51,6 @@ static Operation *lastHost(Operation *reader) {
   return nullptr;
 }
 
-/// Whether no tensor but its own views can share the buffer of `origin`.
-static bool ownsBuffer(Value origin) {
-  Operation *op = origin.getDefiningOp();
-  if (!op)
-    return origin.getParentBlock()->isEntryBlock() &&
-           isa<FunctionOpInterface>(origin.getParentBlock()->getParentOp());
-  return (isCopyingView(op) || op->hasTrait<OpTrait::ConstantLike>()) &&
-         llvm::none_of(op->getOpOperands(), [](OpOperand &use) {
-           return isTensor(use.get()) &&
-                  (classify(use) > TensorUse::Read || mayBeIdleCopy(use));
-         });
-}
-
-/// Whether the uses of `tensor` and its views show that it never changes.
-bool Lifetimes::isNeverWritten(Value tensor) {
-  Operation *view = tensor.getDefiningOp();
-  if (neverWritten.contains(tensor) ||
-      (isAliasingView(view) && neverWritten.contains(view->getOperand(0)))) {
-    neverWritten.insert(tensor);
-    return true;
-  }
-  SmallVector<Value> views = {stripAliasingViews(tensor)};
-  if (!ownsBuffer(views.front()) || callers.mayBeLent(views.front()))
-    return false;
-  for (size_t i = 0; i < views.size(); ++i) {
-    for (OpOperand &use : views[i].getUses()) {
-      Operation *user = use.getOwner();
-      if (isa<tensor::ExtractOp>(user))
-        continue;
-      TensorUse kind = classify(use);
-      if (kind == TensorUse::Alias && isAliasingView(user))
-        views.push_back(user->getResult(0));
-      else if (kind == TensorUse::Write || !memorySharedBy(user).empty() ||
-               (kind == TensorUse::Alias ? !heirsOf(use).empty()
-                                         : mayBeIdleCopy(use)))
-        return false;
-    }
-  }
-  neverWritten.insert_range(views);
-  return true;
-}
-
-/// Whether all views that `rewrite` skips are of a kind.
-static bool skipsOnly(const BuiltRewrite &rewrite,
-                      function_ref<bool(Operation *)> isOfKind) {
-  return llvm::all_of(rewrite.matched, [&](Operation *op) {
-    return llvm::none_of(op->getResults(), isTensor) || isOfKind(op);
-  });
-}
-
 /// Whether bufferization is sure not to copy `tensor` for the view `op`, unless
 /// something writes to it.
 static bool sharesBuffer(Operation *op, Value tensor) {
@@ -231,11 +65,8 @@ static bool sharesBuffer(Operation *op, Value tensor) {
 Buffers &Lifetimes::buffersAround(const BuiltRewrite &rewrite) {
   if (buffers)
     return *buffers;
-  Operation *op = rewrite.anchor;
-  do
-    op = op->getParentOp();
-  while (op->getParentOp() && !op->hasTrait<OpTrait::IsIsolatedFromAbove>());
-  return buffers.emplace(op, callers, rewrite.created);
+  return buffers.emplace(functionAround(rewrite.anchor), callers,
+                         rewrite.created);
 }
 
 static bool isReadOnly(Value tensor) {
@@ -276,7 +107,7 @@ bool Lifetimes::isHandedOnOnce(const BuiltRewrite &rewrite, Value tensor) {
 /// Whether all readers of `write` can skip it if `root` can, so that it goes.
 bool Lifetimes::losesAllReaders(Operation *write, Operation *root) {
   Block *block = root->getBlock();
-  if (onlyRead.contains({write, block}))
+  if (leftByAll.contains({write, block}))
     return true;
   for (OpOperand &use : write->getUses()) {
     Operation *user = use.getOwner();
@@ -286,7 +117,7 @@ bool Lifetimes::losesAllReaders(Operation *write, Operation *root) {
          (user->getBlock() != block && isInVectorizableBody(user))))
       return false;
   }
-  onlyRead.insert({write, block});
+  leftByAll.insert({write, block});
   return true;
 }
 
@@ -294,18 +125,17 @@ StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite,
                                  const Source &source, bool skipsWrite) {
   Operation *anchor = rewrite.anchor;
   Value tensor = source.tensor;
-  Value view = lastSeenAt(rewrite, tensor, source.skipped);
+  Value view = source.view;
   // A read moves past one point. The others last for the rest of the function:
   // the replacement has uses, and a write goes only with its last reader.
   bool isBrief = !source.isHandedOn() && !skipsWrite;
   bool addsNoWrite = !source.isHandedOn() ||
                      (source.use == TensorUse::Alias && source.skipped &&
-                      skipsOnly(rewrite, isAliasingView));
-  if ((isBrief && !weighsCost && view.hasOneUse() &&
-       isQuietBetween(view.getDefiningOp(), anchor) && isNoSlice(tensor)) ||
-      (isBrief && isShortLived && source.skipped && ownsBuffer(tensor) &&
-       hasLaterTwin(anchor, tensor, view)) ||
-      (!buffers && addsNoWrite && isNeverWritten(tensor)))
+                      rewrite.skipsOnly(isAliasingView));
+  if ((isBrief && !weighsCost && followsItsViewClosely(anchor, source)) ||
+      (isBrief && isShortLived && hasLaterTwin(anchor, source)) ||
+      (!buffers && addsNoWrite && unchanging.contains(tensor) &&
+       unchanging.isOnlyRead(view)))
     return "";
 
   Buffers &known = buffersAround(rewrite);
@@ -325,11 +155,14 @@ StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite,
   // a reshape is one depends on the layout of its source.
   bool seesChanges = source.skipped && known.viewsOf(tensor).writes.empty() &&
                      !isa<tensor::CollapseShapeOp, tensor::ReshapeOp>(anchor) &&
-                     skipsOnly(rewrite, [&](Operation *op) {
+                     rewrite.skipsOnly([&](Operation *op) {
                        return sharesBuffer(op, tensor);
                      });
   if (!seesChanges && known.memoryChanges(tensor, stretch))
     return memoryChanges;
+  if (known.memoryChanges(tensor, known.viewsOf(tensor).mergeableUses()))
+    return "a use of the source after its memref changed may be right only if "
+           "merged with an earlier one";
   // Stock MLIR may have no way to compile a shape op that stays.
   if (isa_and_nonnull<shape::ShapeDialect>(anchor->getDialect()))
     return "";
@@ -339,7 +172,7 @@ StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite,
     return "bufferization would lose what a partial write leaves of the source";
   auto mayNeedItsCopy = [&](Value member) {
     const Buffers::Group &group = known.versionsOf(member);
-    return group.fragileUsers != 0 &&
+    return group.hasFragileUser &&
            (group.hasConflict || known.viewsOf(member).writes.size() > 1);
   };
   if (!isRightOnlyOnCopy(rewrite.root) &&
@@ -354,19 +187,19 @@ StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite,
   if (views.firstReturn < earlier.end ||
       (weighsCost && Buffers::count(views.writes, earlier) != 0))
     return updatedInPlace;
-  return keepsUpdatesInPlace(rewrite, source, view, stretch) ? StringRef()
+  return keepsUpdatesInPlace(rewrite, source, stretch) ? StringRef()
                                                              : updatedInPlace;
 }
 
 bool Lifetimes::keepsUpdatesInPlace(const BuiltRewrite &rewrite,
-                                    const Source &source, Value view,
+                                    const Source &source,
                                     const Buffers::Spans &stretch) {
-  Value tensor = source.tensor;
+  Value tensor = source.tensor, view = source.view;
   const Buffers::Group &versions = buffers->versionsOf(tensor);
-  if (source.skipped && classify(*source.skipped) == TensorUse::Write)
+  if (source.skipsWrite())
     return Buffers::count(versions.writes, buffers->after(tensor)) <= 1 &&
            losesAllReaders(source.skipped->getOwner(), rewrite.anchor);
-  if (!source.skipped || !skipsOnly(rewrite, isAliasingView)) {
+  if (!source.skipped || !rewrite.skipsOnly(isAliasingView)) {
     // Without the copy, what is written to the result is written to the source.
     auto staysAsItIs = [&](Value result) {
       return !source.isHandedOn() || !isTensor(result) ||
@@ -390,7 +223,7 @@ bool Lifetimes::keepsUpdatesInPlace(const BuiltRewrite &rewrite,
   // The copy that one write costs may move to it from a view that is as large.
   bool movesOneCopy = !weighsCost && !versions.isPinned &&
                       Buffers::count(writes, buffers->after(view)) <= 1 &&
-                      skipsOnly(rewrite, [](Operation *op) {
+                      rewrite.skipsOnly([](Operation *op) {
                         return !isa<tensor::ExtractSliceOp>(op);
                       });
   // Fusing a reshape into its producer gives the later write a buffer of its
@@ -428,10 +261,8 @@ StringRef Lifetimes::objectionToGather(const BuiltRewrite &rewrite,
 }
 
 StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite) {
-  SmallVector<Source, 2> sources = sourcesOf(rewrite);
-  bool skipsWrite = llvm::any_of(sources, [](const Source &source) {
-    return source.skipped && classify(*source.skipped) == TensorUse::Write;
-  });
+  SmallVector<Source, 2> sources = rewrite.sources();
+  bool skipsWrite = llvm::any_of(sources, std::mem_fn(&Source::skipsWrite));
   for (const Source &source : sources) {
     StringRef objection = objectionTo(rewrite, source, skipsWrite);
     if (objection.empty())
@@ -452,11 +283,11 @@ void Lifetimes::forget(Operation *op) {
     buffers->forget(op);
   else
     for (Value result : llvm::make_filter_range(op->getResults(), isTensor))
-      neverWritten.erase(result);
+      unchanging.forget(result);
 }
 
 void Lifetimes::clear() {
   buffers.reset();
-  neverWritten.clear();
-  onlyRead.clear();
+  unchanging.clear();
+  leftByAll.clear();
 }

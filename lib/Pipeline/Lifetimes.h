@@ -6,14 +6,13 @@
 #define REFOLD_PIPELINE_LIFETIMES_H
 
 #include "Pipeline/Buffers.h"
-#include "Pipeline/BuiltRewrite.h"
-#include "Pipeline/TensorUses.h"
+#include "Pipeline/Glances.h"
 
 namespace refold {
 
 class Lifetimes {
 public:
-  explicit Lifetimes(const Callers &callers) : callers(callers) {}
+  explicit Lifetimes(const Callers &callers) : callers(callers), unchanging(callers) {}
 
   /// Why `rewrite` must not take place; empty if it may.
   llvm::StringRef objectionTo(const BuiltRewrite &rewrite);
@@ -31,33 +30,20 @@ public:
   bool weighsCost = false;
 
 private:
-  /// A tensor that a rewrite uses, and the matched op that used it, if any.
-  struct Source {
-    mlir::Value tensor;
-    mlir::OpOperand *skipped;
-    /// The most that the replacement does to it.
-    TensorUse use;
-
-    bool isHandedOn() const { return use > TensorUse::Read; }
-  };
-
-  static llvm::SmallVector<Source, 2> sourcesOf(const BuiltRewrite &rewrite);
   llvm::StringRef objectionTo(const BuiltRewrite &rewrite, const Source &source,
                               bool skipsWrite);
   bool keepsUpdatesInPlace(const BuiltRewrite &rewrite, const Source &source,
-                           mlir::Value view, const Buffers::Spans &stretch);
+                           const Buffers::Spans &stretch);
   llvm::StringRef objectionToGather(const BuiltRewrite &rewrite,
                                     const Source &source);
-  bool isNeverWritten(mlir::Value tensor);
   bool isHandedOnOnce(const BuiltRewrite &rewrite, mlir::Value tensor);
   bool losesAllReaders(mlir::Operation *write, mlir::Operation *root);
   Buffers &buffersAround(const BuiltRewrite &rewrite);
 
   const Callers &callers;
-  /// Most sources are only read, and then the function needs no survey.
-  llvm::DenseSet<mlir::Value> neverWritten;
+  UnchangingTensors unchanging;
   std::optional<Buffers> buffers;
-  llvm::DenseSet<std::pair<mlir::Operation *, mlir::Block *>> onlyRead;
+  llvm::DenseSet<std::pair<mlir::Operation *, mlir::Block *>> leftByAll;
 };
 
 } // namespace refold

@@ -72,13 +72,25 @@ static bool isMisfolded(vector::TransferReadOp read, Value tensor,
   return false;
 }
 
+/// Whether `op` is a slice that keeps one unit dim and drops another. Stock MLIR
+/// tells which by their strides, unless they lie side by side with the stride 1.
+static bool leavesUnitDimsInDoubt(Operation *op) {
+  auto slice = dyn_cast<tensor::ExtractSliceOp>(op);
+  if (!slice || slice.getType().getRank() == slice.getSourceType().getRank() ||
+      !llvm::is_contained(slice.getType().getShape(), 1))
+    return false;
+  ArrayRef<int64_t> sizes = slice.getStaticSizes();
+  size_t first = llvm::find(sizes, 1) - sizes.begin();
+  size_t count = llvm::count(sizes, 1);
+  auto isOne = [](int64_t number) { return number == 1; };
+  return !llvm::all_of(sizes.slice(first, count), isOne) ||
+         !llvm::all_of(slice.getStaticStrides().slice(first, count), isOne);
+}
+
 bool refold::isRightOnlyOnCopy(Operation *op) {
   if (auto read = dyn_cast<vector::TransferReadOp>(op))
     return isMisfolded(read, read.getBase());
-  // It is in doubt which unit dims such a slice drops.
-  auto slice = dyn_cast<tensor::ExtractSliceOp>(op);
-  return slice && slice.getDroppedDims().any() &&
-         llvm::is_contained(slice.getType().getShape(), 1);
+  return leavesUnitDimsInDoubt(op);
 }
 
 /// Whether some read of `tensor` or of its heirs goes wrong only on `to`.
@@ -192,6 +204,8 @@ StringRef refold::transferObjectionTo(const BuiltRewrite &rewrite) {
   if (llvm::none_of(rewrite.replacement, isTensor) &&
       llvm::none_of(rewrite.created, isTransfer))
     return "";
+  if (llvm::any_of(rewrite.created, leavesUnitDimsInDoubt))
+    return "stock MLIR could mistake which unit dims are dropped";
   if (exposesReadOfExpand(rewrite))
     return "stock MLIR would fold a vector read of an expand_shape wrongly";
   if (joinsWriteToMask(rewrite))

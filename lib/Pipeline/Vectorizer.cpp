@@ -46,11 +46,13 @@ public:
   IRMapping replaced;
 
 private:
-  /// One bit for each loop. Loops past the last bit share it.
+  /// One bit for each loop. Loops past the 62nd share one.
   using Loops = uint64_t;
   static Loops loop(uint64_t dim) {
-    return Loops(1) << std::min<uint64_t>(dim, 63);
+    return Loops(1) << std::min<uint64_t>(dim, 62);
   }
+  /// The top bit: a loaded value is a vector even if it moves with no loop.
+  static constexpr Loops loaded = Loops(1) << 63;
   static constexpr Loops everyLoop = ~Loops(0);
   static constexpr unsigned depthLimit = 64;
 
@@ -97,7 +99,7 @@ IndexReader::Loops IndexReader::loopsOf(Value value, unsigned depth) {
     return everyLoop;
   if (auto found = known.find(value); found != known.end())
     return found->second;
-  Loops loops = 0;
+  Loops loops = isa<tensor::ExtractOp>(op) ? loaded : 0;
   for (Value operand : op->getOperands())
     loops |= loopsOf(operand, depth + 1);
   return known[value] = loops;
@@ -133,7 +135,7 @@ bool IndexReader::misleads(Value index, unsigned depth) {
     return true;
   Loops seen = 0;
   for (Value part : summandsOf(op)) {
-    Loops loops = loopsOf(part);
+    Loops loops = loopsOf(part) & ~loaded;
     if ((seen & loops) != 0 || misleads(part, depth + 1))
       return true;
     seen |= loops;

@@ -41,7 +41,8 @@ static Finding tryRule(const Rule &rule, Operation *op,
                        Interpreter &interpreter) {
   using Outcome = Interpreter::Outcome;
   Outcome outcome = interpreter.match(rule, op);
-  if (outcome == Outcome::Applies)
+  bool hasMatched = outcome == Outcome::Applies;
+  if (hasMatched)
     outcome = interpreter.build();
   const Step *step = interpreter.getLastStep();
   Finding finding{Finding::Mismatched, ""};
@@ -62,6 +63,9 @@ static Finding tryRule(const Rule &rule, Operation *op,
     os << '`' << (quote ? quote.getName().getValue() : step->native->name)
        << "` (" << place.getFilename().getValue() << ':' << place.getLine()
        << ") declined: ";
+  } else if (hasMatched) {
+    finding.rank = Finding::GaveReason;
+    os << "declined: ";
   }
   os << interpreter.getReason();
   return finding;
@@ -96,9 +100,10 @@ int refold::explainCommand(const Request &request) {
     return 1;
 
   Callers callers(*module);
+  SharedValues shared(/*scope=*/nullptr);
   std::deque<Interpreter> interpreters;
   for (const auto &[rules, settings] : history.stages)
-    interpreters.emplace_back(module->getContext(), settings, nullptr, callers)
+    interpreters.emplace_back(module->getContext(), settings, shared, callers)
         .recordReasons();
   module->getBody()->walk<WalkOrder::PreOrder>([&](Operation *op) {
     std::vector<Finding> findings;

@@ -1,0 +1,77 @@
+#include "Pipeline/BuiltRewrite.h"
+
+using namespace mlir;
+using namespace refold;
+
+/// Calls `visit` on each use of a tensor's elements in `op` or its regions.
+template <typename Visit>
+static void forEachElementUse(Operation *op, Visit visit) {
+  auto visitOwn = [&](Operation *user) {
+    for (OpOperand &use : user->getOpOperands())
+      if (isTensor(use.get()) && classify(use) != TensorUse::Size)
+        visit(use);
+  };
+  if (op->getNumRegions() == 0)
+    visitOwn(op);
+  else
+    op->walk(visitOwn);
+}
+
+SmallVector<Source, 2> BuiltRewrite::sources() const {
+  SmallVector<Source, 2> used;
+  // Most rewrites have one source, but a concat may have thousands.
+  llvm::SmallDenseMap<Value, unsigned, 4> positions;
+  auto note = [&](Value tensor, TensorUse use) {
+    auto [entry, isNew] = positions.try_emplace(tensor, used.size());
+    if (isNew)
+      used.push_back({tensor, tensor, nullptr, use});
+    used[entry->second].use = std::max(used[entry->second].use, use);
+  };
+  SmallVector<Value, 4> fresh;
+  for (Operation *op : created) {
+    if (isArithmetic(op))
+      continue;
+    for (OpOperand &use : op->getOpOperands())
+      if (isTensor(use.get()))
+        if (TensorUse kind = classify(use); kind != TensorUse::Size)
+          note(use.get(), kind);
+    llvm::append_range(fresh,
+                       llvm::make_filter_range(op->getResults(), isTensor));
+    for (Region &region : op->getRegions())
+      llvm::append_range(fresh, region.getArguments());
+  }
+  for (Value result : llvm::make_filter_range(replacement, isTensor))
+    note(result, TensorUse::Alias);
+  if (used.empty())
+    return used;
+
+  auto find = [&](Value tensor) {
+    auto found = positions.find(tensor);
+    return found == positions.end() ? nullptr : &used[found->second];
+  };
+  // Neither a new tensor nor one that the root used alike lives any longer.
+  for (Value tensor : fresh)
+    if (Source *source = find(tensor))
+      source->tensor = nullptr;
+  forEachElementUse(anchor, [&](OpOperand &use) {
+    if (Source *source = find(use.get());
+        source && classify(use) >= source->use)
+      source->tensor = nullptr;
+  });
+  for (Operation *op : matched) {
+    forEachElementUse(op, [&](OpOperand &use) {
+      if (Source *source = find(use.get())) {
+        source->skipped = &use;
+        source->view = op->getResult(0);
+      }
+    });
+  }
+  llvm::erase_if(used, [](const Source &source) { return !source.tensor; });
+  return used;
+}
+
+bool BuiltRewrite::skipsOnly(function_ref<bool(Operation *)> isOfKind) const {
+  return llvm::all_of(matched, [&](Operation *op) {
+    return llvm::none_of(op->getResults(), isTensor) || isOfKind(op);
+  });
+}
