@@ -1,6 +1,7 @@
 #include "Pipeline/Lifetimes.h"
 
 #include "Pipeline/Transfers.h"
+#include "Pipeline/UsefulFolds.h"
 #include "Pipeline/Vectorizer.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -104,21 +105,31 @@ bool Lifetimes::isHandedOnOnce(const BuiltRewrite &rewrite, Value tensor) {
          });
 }
 
-/// Whether all readers of `write` can skip it if `root` can, so that it goes.
-bool Lifetimes::losesAllReaders(Operation *write, Operation *root) {
+/// Whether all readers of `view` can skip it if `root` can, so that it goes.
+bool Lifetimes::losesAllReaders(Value view, Operation *root) {
   Block *block = root->getBlock();
-  if (leftByAll.contains({write, block}))
-    return true;
-  for (OpOperand &use : write->getUses()) {
-    Operation *user = use.getOwner();
-    if (user != root &&
-        !(isTensor(use.get()) && classify(use) == TensorUse::Size) &&
-        (user->getName() != root->getName() ||
-         (user->getBlock() != block && isInVectorizableBody(user))))
-      return false;
+  auto [answer, isNew] =
+      readersLeave[view].try_emplace({root->getName(), block});
+  if (isNew) {
+    answer->second = llvm::all_of(view.getUses(), [&](OpOperand &use) {
+      Operation *user = use.getOwner();
+      return classify(use) == TensorUse::Size ||
+             (user->getName() == root->getName() &&
+              (user->getBlock() == block || !isInVectorizableBody(user)));
+    });
   }
-  leftByAll.insert({write, block});
-  return true;
+  return answer->second;
+}
+
+bool Lifetimes::spoilsUsefulFold(const BuiltRewrite &rewrite,
+                                 const Source &source) {
+  if (!source.skipped)
+    return false;
+  if (splitsFill(rewrite, source))
+    return true;
+  return weighsCost && (keepsCollapseAlive(source) || keepsProducerInPlace(source) ||
+                        (mayMergeWithUser(source.tensor) &&
+                         !losesAllReaders(source.view, rewrite.root)));
 }
 
 StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite,
@@ -187,6 +198,10 @@ StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite,
   if (views.firstReturn < earlier.end ||
       (weighsCost && Buffers::count(views.writes, earlier) != 0))
     return updatedInPlace;
+  // Skipping an alias saves no copy, and may move one that is due anyway.
+  if (weighsCost && (versions.hasConflict || versions.isForked) &&
+      rewrite.skipsOnly(isAliasingView))
+    return updatedInPlace;
   return keepsUpdatesInPlace(rewrite, source, stretch) ? StringRef()
                                                              : updatedInPlace;
 }
@@ -198,7 +213,7 @@ bool Lifetimes::keepsUpdatesInPlace(const BuiltRewrite &rewrite,
   const Buffers::Group &versions = buffers->versionsOf(tensor);
   if (source.skipsWrite())
     return Buffers::count(versions.writes, buffers->after(tensor)) <= 1 &&
-           losesAllReaders(source.skipped->getOwner(), rewrite.anchor);
+           losesAllReaders(view, rewrite.root);
   if (!source.skipped || !rewrite.skipsOnly(isAliasingView)) {
     // Without the copy, what is written to the result is written to the source.
     auto staysAsItIs = [&](Value result) {
@@ -228,10 +243,7 @@ bool Lifetimes::keepsUpdatesInPlace(const BuiltRewrite &rewrite,
                       });
   // Fusing a reshape into its producer gives the later write a buffer of its
   // own.
-  Operation *producer = stripAliasingViews(tensor).getDefiningOp();
-  if (weighsCost && producer &&
-      (isa<linalg::LinalgOp>(producer) ||
-       producer->hasTrait<OpTrait::Elementwise>()))
+  if (weighsCost && mayFuseWithUser(stripAliasingViews(tensor)))
     return false;
   return movesOneCopy ||
          (source.isHandedOn() && isHandedOnOnce(rewrite, tensor));
@@ -264,6 +276,8 @@ StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite) {
   SmallVector<Source, 2> sources = rewrite.sources();
   bool skipsWrite = llvm::any_of(sources, std::mem_fn(&Source::skipsWrite));
   for (const Source &source : sources) {
+    if (spoilsUsefulFold(rewrite, source))
+      return "stock MLIR merges the view with its source, and saves a copy";
     StringRef objection = objectionTo(rewrite, source, skipsWrite);
     if (objection.empty())
       objection = objectionToGather(rewrite, source);
@@ -281,13 +295,14 @@ void Lifetimes::noteRewrite(const BuiltRewrite &rewrite) {
 void Lifetimes::forget(Operation *op) {
   if (buffers)
     buffers->forget(op);
-  else
-    for (Value result : llvm::make_filter_range(op->getResults(), isTensor))
-      unchanging.forget(result);
+  for (Value result : llvm::make_filter_range(op->getResults(), isTensor)) {
+    unchanging.forget(result);
+    readersLeave.erase(result);
+  }
 }
 
 void Lifetimes::clear() {
   buffers.reset();
   unchanging.clear();
-  leftByAll.clear();
+  readersLeave.clear();
 }

@@ -37,13 +37,15 @@ private:
   llvm::StringRef objectionToGather(const BuiltRewrite &rewrite,
                                     const Source &source);
   bool isHandedOnOnce(const BuiltRewrite &rewrite, mlir::Value tensor);
-  bool losesAllReaders(mlir::Operation *write, mlir::Operation *root);
+  bool losesAllReaders(mlir::Value view, mlir::Operation *root);
+  bool spoilsUsefulFold(const BuiltRewrite &rewrite, const Source &source);
   Buffers &buffersAround(const BuiltRewrite &rewrite);
 
   const Callers &callers;
   UnchangingTensors unchanging;
   std::optional<Buffers> buffers;
-  llvm::DenseSet<std::pair<mlir::Operation *, mlir::Block *>> leftByAll;
+  using Reader = std::pair<mlir::OperationName, mlir::Block *>;
+  llvm::DenseMap<mlir::Value, llvm::SmallDenseMap<Reader, bool, 2>> readersLeave;
 };
 
 } // namespace refold

@@ -93,6 +93,18 @@ bool refold::isRightOnlyOnCopy(Operation *op) {
   return leavesUnitDimsInDoubt(op);
 }
 
+/// A misfolded read may be right by chance, but only on the same reshape.
+static bool isExpandedAlike(Value a, Value b) {
+  auto formOf = [](Value tensor) {
+    bool isSliced = false;
+    tensor::ExpandShapeOp expand = expandBehind(tensor, isSliced);
+    return expand ? std::tuple(expand.getReassociation(), expand.getType(),
+                               isSliced)
+                  : std::tuple(ArrayAttr(), TensorType(), false);
+  };
+  return formOf(a) == formOf(b);
+}
+
 /// Whether some read of `tensor` or of its heirs goes wrong only on `to`.
 static bool exposesUser(Value tensor, Value from, Value to, bool isSliced,
                         unsigned &stepsLeft) {
@@ -102,7 +114,7 @@ static bool exposesUser(Value tensor, Value from, Value to, bool isSliced,
   for (OpOperand &use : tensor.getUses()) {
     Operation *user = use.getOwner();
     if (auto read = dyn_cast<vector::TransferReadOp>(user)) {
-      if (isMisfolded(read, to, isSliced) && !isMisfolded(read, from, isSliced))
+      if (isMisfolded(read, to, isSliced) && !isExpandedAlike(from, to))
         return true;
       continue;
     }
