@@ -249,9 +249,10 @@ LogicalResult Driver::prepare(Operation *root, Draft &result) {
     use->set(value);
   // Other patterns change the IR without telling us.
   borrowed.clear();
-  worklist.take();
-  declined.take();
-  shared.clear();
+  worklist.clear();
+  declined.clear();
+  if (draft->anchor)
+    shared.clear();
   draft = nullptr;
   return outcome;
 }

@@ -48,10 +48,14 @@ public:
     llvm::erase(stack, nullptr);
     return std::exchange(stack, {});
   }
+  void clear() {
+    positions.clear();
+    stack.clear();
+  }
 
 private:
-  llvm::SmallVector<mlir::Operation *, 0> stack;
-  llvm::DenseMap<mlir::Operation *, unsigned> positions;
+  llvm::SmallVector<mlir::Operation *, 8> stack;
+  llvm::SmallDenseMap<mlir::Operation *, unsigned, 16> positions;
 };
 
 } // namespace refold

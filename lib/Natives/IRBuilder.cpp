@@ -187,7 +187,7 @@ Value IRBuilder::buildConstant(TypedAttr value) {
   if (known && *known)
     return *known;
   Operation *op = create(lookUp("arith.constant"), {}, value.getType(),
-                         NamedAttribute(builder.getStringAttr("value"), value));
+                         NamedAttribute(valueName, value));
   if (!op)
     return {};
   if (known)
@@ -250,20 +250,20 @@ SmallVector<Value> IRBuilder::buildInlined(const Node &node,
 }
 
 /// The operands that are built in front of the op and not in its regions.
-static SmallVector<Term, 4> outerOperands(const Node &node) {
+static Terms outerOperands(Call &call, const Node &node) {
   size_t count = node.types.size();
   switch (node.opcode) {
   case Opcode::If:
   case Opcode::Tabulate:
-    return {node.operands[0]};
+    return node.operands.take_front();
   case Opcode::Loop: {
     SmallVector<Term, 4> operands = {Term::index(0), node.operands[0],
                                      Term::index(1)};
     llvm::append_range(operands, node.operands.slice(2 + count, count));
-    return operands;
+    return call.keep<Term>(operands);
   }
   default:
-    return SmallVector<Term, 4>(node.operands);
+    return node.operands;
   }
 }
 
@@ -290,7 +290,7 @@ Operation *IRBuilder::buildWithRegions(const Node &node, ValueRange operands) {
 
 void IRBuilder::buildNode(Node &node) {
   SmallVector<Value, 4> operands;
-  for (Term operand : outerOperands(node))
+  for (Term operand : outerOperands(call, node))
     operands.push_back(valueOf(operand));
   if (call.stopped())
     return;
@@ -322,7 +322,7 @@ void IRBuilder::buildNode(Node &node) {
 SmallVector<Value> IRBuilder::build(Terms terms) {
   // A stack of our own, since a chain of ops can be far deeper than the call
   // stack. The flag says that the node's operands are done.
-  SmallVector<std::pair<Node *, bool>> stack;
+  SmallVector<std::pair<Node *, bool>, 32> stack;
   auto push = [&](Terms list) {
     for (Term term : llvm::reverse(list))
       if (term.getNode() && !term.getNode()->built)
@@ -335,16 +335,17 @@ SmallVector<Value> IRBuilder::build(Terms terms) {
       continue;
     if (isReady) {
       buildNode(*node);
-    } else {
-      stack.emplace_back(node, true);
-      // A running total goes first, so that each step is built next to its use.
-      SmallVector<Term, 4> operands = outerOperands(*node);
-      if (operands.size() == 2 && operands[0].getNode() &&
-          operands[1].getNode() &&
-          operands[0].getNode()->depth < operands[1].getNode()->depth)
-        std::swap(operands[0], operands[1]);
-      push(operands);
+      continue;
     }
+    stack.emplace_back(node, true);
+    // A running total goes first, so that each step is built next to its use.
+    Terms operands = outerOperands(call, *node);
+    if (operands.size() == 2 && operands[0].getNode() &&
+        operands[1].getNode() &&
+        operands[0].getNode()->depth < operands[1].getNode()->depth)
+      push({operands[1], operands[0]});
+    else
+      push(operands);
   }
   if (call.stopped())
     return {};

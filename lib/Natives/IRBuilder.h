@@ -15,7 +15,7 @@ class IRBuilder {
 public:
   IRBuilder(Call &call, SharedValues &shared, const Callers &callers)
       : call(call), shared(shared), callers(callers),
-        builder(call.getContext()) {}
+        builder(call.getContext()), valueName(builder.getStringAttr("value")) {}
 
   mlir::Operation *getAnchor() const { return anchor; }
   /// Starts a rewrite whose ops go in front of `anchor`.
@@ -71,6 +71,7 @@ private:
   SharedValues &shared;
   const Callers &callers;
   mlir::OpBuilder builder;
+  mlir::StringAttr valueName;
   mlir::Operation *anchor = nullptr;
   llvm::SmallVector<mlir::Operation *> created;
   bool cloned = false;

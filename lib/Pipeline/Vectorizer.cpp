@@ -10,7 +10,7 @@ using namespace refold;
 
 bool refold::isInLinalgBody(Operation *op) {
   Operation *parent = op->getParentOp();
-  return parent && !parent->hasTrait<OpTrait::IsIsolatedFromAbove>() &&
+  return parent && !isa<FunctionOpInterface>(parent) &&
          isa<linalg::LinalgOp>(parent);
 }
 
@@ -166,11 +166,10 @@ bool IndexReader::breaksOnColumn(tensor::ExtractOp read) {
 static Block *bodyAround(Block *block, const Callers &callers) {
   for (; block; block = block->getParentOp()->getBlock()) {
     Operation *owner = block->getParentOp();
+    if (isa<FunctionOpInterface>(owner))
+      return callers.mayRunInLinalgBody(owner) ? block : nullptr;
     if (owner->hasTrait<OpTrait::IsIsolatedFromAbove>())
-      return isa<FunctionOpInterface>(owner) &&
-                     callers.mayRunInLinalgBody(owner)
-                 ? block
-                 : nullptr;
+      return nullptr;
     // Stock MLIR can turn a `tensor.generate` into a `linalg.generic`.
     if (isa<linalg::LinalgOp, tensor::GenerateOp>(owner))
       return block;
@@ -185,7 +184,9 @@ bool refold::mayEndInLinalgBody(Block *block, const Callers &callers) {
 
 bool refold::onlySeemsContiguous(Value index, Block *block,
                                  const Callers &callers) {
-  Block *body = bodyAround(block, callers);
+  Operation *op = index.getDefiningOp();
+  Block *body =
+      op && !summandsOf(op).empty() ? bodyAround(block, callers) : nullptr;
   return body && IndexReader(body).misleads(index);
 }
 
