@@ -2,7 +2,7 @@
 
 #include "Pipeline/Vectorizer.h"
 
-#include "mlir/IR/BuiltinTypes.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/FoldInterfaces.h"
 
@@ -57,6 +57,23 @@ static bool isInReach(Value value, const OpBuilder &builder) {
   return block && (!op || !next || op->isBeforeInBlock(next));
 }
 
+/// A size that the program asks for anyway. It ends a walk along a chain of
+/// tensors, which would otherwise start anew for each root.
+static Value findSize(Value shaped, int64_t position, Operation *root,
+                      const OpBuilder &builder) {
+  constexpr int searchLimit = 8;
+  int step = 0;
+  for (Operation *user : shaped.getUsers()) {
+    if (++step > searchLimit)
+      break;
+    if (auto dim = dyn_cast<tensor::DimOp>(user);
+        dim && dim != root && !dim->use_empty() &&
+        dim.getConstantIndex() == position && isInReach(dim, builder))
+      return dim;
+  }
+  return {};
+}
+
 Value SharedValues::sizeFor(Value shaped, int64_t position, Operation *user,
                             OpBuilder &builder) {
   Value known = sizes.lookup({shaped, position});
@@ -66,6 +83,8 @@ Value SharedValues::sizeFor(Value shaped, int64_t position, Operation *user,
       moveBehind(shaped, user, builder);
     return known;
   }
+  if (!known && !scope)
+    known = findSize(shaped, position, user, builder);
   // The vectorizer takes no body that asks for a size.
   if (Operation *parent = user->getParentOp();
       isInLinalgBody(user) && parent != scope &&

@@ -36,6 +36,21 @@ static bool isNoSlice(Value tensor) {
   return !tensor;
 }
 
+/// Whether no `insert_slice` may have put the source back where it came from.
+static bool isNotPutBack(const Source &source) {
+  auto mayPutBack = [&](OpOperand &use) {
+    return &use != source.skipped &&
+           (isa<tensor::InsertSliceOp>(use.getOwner())
+                ? use.getOperandNumber() == 0
+                : classify(use) == TensorUse::Alias);
+  };
+  Value tensor = source.tensor;
+  return isNoSlice(tensor) ||
+         (!isAliasingView(tensor.getDefiningOp()) &&
+          !tensor.hasNUsesOrMore(searchLimit) &&
+          llvm::none_of(tensor.getUses(), mayPutBack));
+}
+
 /// Whether no tensor but its own views can share the buffer of `origin`.
 static bool ownsBuffer(Value origin) {
   Operation *op = origin.getDefiningOp();
@@ -61,8 +76,16 @@ static bool mayHaveEqualCopy(Operation *view, Value tensor) {
 bool refold::followsItsViewClosely(Operation *reader, const Source &source) {
   Operation *view = source.view.getDefiningOp();
   return source.view.hasOneUse() && isQuietBetween(view, reader) &&
-         isNoSlice(source.tensor) &&
+         isNotPutBack(source) &&
          (isAliasingView(view) || !mayHaveEqualCopy(view, source.tensor));
+}
+
+bool refold::isOnlyReadNearby(const Source &source) {
+  Operation *view = source.view.getDefiningOp();
+  auto isNearbyRead = [&](Operation *user) {
+    return isa<tensor::ExtractOp>(user) && isQuietBetween(view, user);
+  };
+  return llvm::all_of(view->getUsers(), isNearbyRead) && isNotPutBack(source);
 }
 
 bool refold::hasLaterTwin(Operation *reader, const Source &source) {

@@ -132,6 +132,19 @@ bool Lifetimes::spoilsUsefulFold(const BuiltRewrite &rewrite,
                          !losesAllReaders(source.view, rewrite.root)));
 }
 
+/// More glances at a read, for when a survey would serve this root alone.
+bool Lifetimes::isPlainlyHarmless(const BuiltRewrite &rewrite,
+                                  const Source &source) {
+  if (hasLaterTwin(rewrite.anchor, source))
+    return true;
+  if (weighsCost || !source.skipped || !rewrite.skipsOnly(isAliasingView))
+    return false;
+  // A view that is no copy has always seen what happens to the buffer.
+  return isOnlyReadNearby(source) ||
+         (sharesBuffer(source.skipped->getOwner(), source.tensor) &&
+          unchanging.isOnlyRead(stripAliasingViews(source.tensor)));
+}
+
 StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite,
                                  const Source &source, bool skipsWrite) {
   Operation *anchor = rewrite.anchor;
@@ -144,9 +157,9 @@ StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite,
                      (source.use == TensorUse::Alias && source.skipped &&
                       rewrite.skipsOnly(isAliasingView));
   if ((isBrief && !weighsCost && followsItsViewClosely(anchor, source)) ||
-      (isBrief && isShortLived && hasLaterTwin(anchor, source)) ||
+      (isBrief && isShortLived && isPlainlyHarmless(rewrite, source)) ||
       (!buffers && addsNoWrite && unchanging.contains(tensor) &&
-       unchanging.isOnlyRead(view)))
+       (isAliasingView(view.getDefiningOp()) || unchanging.isOnlyRead(view))))
     return "";
 
   Buffers &known = buffersAround(rewrite);

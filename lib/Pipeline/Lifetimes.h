@@ -36,6 +36,7 @@ private:
                            const Buffers::Spans &stretch);
   llvm::StringRef objectionToGather(const BuiltRewrite &rewrite,
                                     const Source &source);
+  bool isPlainlyHarmless(const BuiltRewrite &rewrite, const Source &source);
   bool isHandedOnOnce(const BuiltRewrite &rewrite, mlir::Value tensor);
   bool losesAllReaders(mlir::Value view, mlir::Operation *root);
   bool spoilsUsefulFold(const BuiltRewrite &rewrite, const Source &source);
