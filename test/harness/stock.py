@@ -2,6 +2,7 @@
 import collections
 import os
 import re
+import signal
 import subprocess
 
 from toolchain import Failed, pipe, run_lowered
@@ -53,7 +54,13 @@ llvm.func @report() {
   %zero = llvm.mlir.constant(0 : i64) : i64
   llvm.store %zero, %count : i64, !llvm.ptr
   llvm.return
-}"""
+}
+llvm.func @signal(i32, !llvm.ptr) -> !llvm.ptr"""
+# The runner's own handler of a crash can hang on the heap that a wrong program has spoilt.
+DEFAULT_SIGNALS = "%default = llvm.mlir.zero : !llvm.ptr\n" + "".join(
+    f"%{s.name} = llvm.mlir.constant({s.value} : i32) : i32\n"
+    f"llvm.call @signal(%{s.name}, %default) : (i32, !llvm.ptr) -> !llvm.ptr\n"
+    for s in (signal.SIGABRT, signal.SIGSEGV))
 
 
 OPT = ["mlir-opt", "--mlir-disable-threading", "--mlir-print-local-scope"]
@@ -122,7 +129,7 @@ def run_together(modules):
     code = "".join(part for owner, part in zip(owners, parts) if owner not in stuck)
     printed = run_lowered(
         f"{code.replace('llvm.call @malloc(', 'llvm.call @counted(')}{COUNTER}\n"
-        f"llvm.func @main() {{\n{calls}llvm.return\n}}", "-O0", timeout=30)
+        f"llvm.func @main() {{\n{DEFAULT_SIGNALS}{calls}llvm.return\n}}", "-O0", timeout=30)
     pieces = re.split(r"^allocated (\d+)$", "\n".join(printed), flags=re.M)
     runs = {number: Run(pieces[2 * i].strip().splitlines(), int(pieces[2 * i + 1]), "")
             for i, number in enumerate(ready)}
