@@ -117,6 +117,9 @@ void Interpreter::checkAgainstLaterPasses() {
     return;
   StringRef objection =
       vectorizerObjectionTo(getRewrite(), builder.hasClones());
+  if (objection.empty() && lifetimes.weighsCost &&
+      turnsLoadIntoGather(getRewrite()))
+    objection = "cost: the vectorizer would gather where it now loads";
   if (objection.empty())
     objection = transferObjectionTo(getRewrite());
   if (objection.empty())

@@ -113,7 +113,7 @@ Operation *IRBuilder::create(OperationName name, ValueRange operands,
   if (std::optional<unsigned> position =
           call.stopped()
               ? std::nullopt
-              : misreadOperand(name, operands, types,
+              : misreadOperand(name, operands, types, anchor,
                                builder.getInsertionBlock(), callers)) {
     disguised = operands;
     disguised[*position] = disguise(operands[*position]);

@@ -4,6 +4,7 @@
 #include "Pipeline/Transfers.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/Interfaces/MaskingOpInterface.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
@@ -37,13 +38,13 @@ void Buffers::Partition::join(Value a, Value b) {
   large->memories.insert_range(small->memories.takeVector());
   large->firstReturn = std::min(large->firstReturn, small->firstReturn);
   large->faultyWrites += small->faultyWrites;
+  large->insertions += small->insertions;
   large->reads.include(small->reads);
   large->copies.include(small->copies);
   large->hasIdleCopy |= small->hasIdleCopy;
   large->hasFragileUser |= small->hasFragileUser;
   large->isPinned |= small->isPinned;
   large->hasConflict |= small->hasConflict;
-  large->isForked |= small->isForked;
   small->mergedInto = large;
 }
 
@@ -113,7 +114,14 @@ void Buffers::addUse(OpOperand &use, unsigned position) {
     group.reads.include({position, position + 1});
     if (isCopyingView(op))
       group.copies.include({position, position + 1});
-    if (mayBeIdleCopy(use)) {
+    versions.of(tensor).insertions +=
+        isInsertion || isa<tensor::ParallelInsertSliceOp>(op);
+    // A copy that the program asks for has its price, even if it can be dropped.
+    if (isa<linalg::CopyOp>(op) && op->getNumResults() == 1) {
+      Group &copy = versions.of(op->getResult(0));
+      if (&copy != &versions.of(tensor))
+        copy.memories.insert_range(versions.of(tensor).memories);
+    } else if (mayBeIdleCopy(use)) {
       group.hasIdleCopy = true;
       for (Value result : op->getResults())
         for (Partition *partition : {&views, &versions})
@@ -131,8 +139,6 @@ void Buffers::addUse(OpOperand &use, unsigned position) {
   if (kind != TensorUse::Write)
     return;
   Group &group = versions.of(tensor);
-  group.isForked |= !views.of(tensor).writes.empty() &&
-                    !tensor.getDefiningOp<tensor::EmptyOp>();
   views.of(tensor).writes.insert(position);
   group.writes.insert(position);
   group.faultyWrites += onlySeemsToWriteAll(op);

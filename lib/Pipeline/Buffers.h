@@ -39,6 +39,8 @@ public:
     unsigned firstReturn = UINT_MAX;
     /// How many of the writes `onlySeemsToWriteAll`.
     unsigned faultyWrites = 0;
+    /// How many ops insert one into another tensor.
+    unsigned insertions = 0;
     /// From the first to the last op that reads one, and that copies one.
     Span reads = {UINT_MAX, 0}, copies = {UINT_MAX, 0};
     /// One is a copy of another that stock MLIR may drop.
@@ -49,12 +51,13 @@ public:
     bool isPinned = false;
     /// One is read after it was overwritten, so something must be copied.
     bool hasConflict = false;
-    /// Two updates start from the same version.
-    bool isForked = false;
     Group *mergedInto = nullptr;
 
     /// The uses that `--cse` may merge, and a rewrite of only one keeps apart.
-    Span mergeableUses() const { return hasIdleCopy ? reads : copies; }
+    Span mergeableUses(unsigned newRead) const {
+      return hasIdleCopy ? Span{reads.begin, std::max(reads.end, newRead)}
+                         : copies;
+    }
   };
 
   /// Leaves out the ops `pending`, which a rewrite may yet take back.

@@ -109,11 +109,17 @@ Callers::Callers(Operation *target) {
   }
   strided = graph.spread(windows);
 
-  for (bool grows = true; std::exchange(grows, false);)
-    for (auto [call, callee] : graph.callees)
-      if (call->getParentOfType<linalg::LinalgOp>() ||
-          calledInBodies.contains(call->getParentOfType<FunctionOpInterface>()))
-        grows |= calledInBodies.insert(callee).second;
+  DenseMap<Operation *, SmallVector<Operation *>> calledBy;
+  SmallVector<Operation *> reached;
+  for (auto [call, callee] : graph.callees) {
+    calledBy[call->getParentOfType<FunctionOpInterface>()].push_back(callee);
+    if (call->getParentOfType<linalg::LinalgOp>())
+      reached.push_back(callee);
+  }
+  while (!reached.empty())
+    if (Operation *function = reached.pop_back_val();
+        calledInBodies.insert(function).second)
+      reached.append(calledBy.lookup(function));
 }
 
 /// The function that `tensor` enters, as an argument or from a call; else null.

@@ -115,14 +115,14 @@ static bool isTruncated(Value value) {
 
 std::optional<unsigned> refold::misreadOperand(OperationName name,
                                                ValueRange operands,
-                                               TypeRange types, Block *block,
+                                               TypeRange types, Operation *root, Block *block,
                                                const Callers &callers) {
   // The op is yet to be verified.
   if (operands.empty() || types.size() != 1)
     return std::nullopt;
   TypeID op = name.getTypeID();
   if (op == TypeID::get<tensor::ExtractOp>())
-    return onlySeemsContiguous(operands.back(), block, callers)
+    return mustStayGather(operands, root, block, callers)
                ? std::optional<unsigned>(operands.size() - 1)
                : std::nullopt;
   Value first = operands[0];

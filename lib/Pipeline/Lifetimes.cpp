@@ -1,5 +1,6 @@
 #include "Pipeline/Lifetimes.h"
 
+#include "Pipeline/Gathers.h"
 #include "Pipeline/Transfers.h"
 #include "Pipeline/UsefulFolds.h"
 #include "Pipeline/Vectorizer.h"
@@ -18,7 +19,7 @@ static constexpr StringRef memoryChanges =
 static constexpr StringRef updatedInPlace =
     "the source is updated in place, and would have to be copied";
 
-/// Bounds the search for a host, so that an op of a long chain costs a constant.
+/// Bounds each search, so that an op of a long chain costs a constant.
 static constexpr int searchLimit = 32;
 
 /// The last op into which fusion may move the body that holds `reader`; null if
@@ -132,17 +133,39 @@ bool Lifetimes::spoilsUsefulFold(const BuiltRewrite &rewrite,
                          !losesAllReaders(source.view, rewrite.root)));
 }
 
+/// Where uses are in conflict already, any change may get another one copied.
+bool Lifetimes::mayMoveDueCopy(const BuiltRewrite &rewrite,
+                               const Source &source) {
+  const Buffers::Group &views = buffers->viewsOf(source.tensor);
+  // What is written before the only view is in conflict with any later use.
+  bool startsAtView =
+      source.skipped && !isAliasingView(source.tensor.getDefiningOp());
+  unsigned begin =
+      startsAtView ? buffers->positionOf(source.view.getDefiningOp()) : 0;
+  if (!source.skipsWrite() &&
+      Buffers::count(views.writes,
+                     Buffers::Span{begin, buffers->positionOf(rewrite.anchor)}))
+    return true;
+  // Skipping an alias saves no copy.
+  return rewrite.skipsOnly(isAliasingView) &&
+         Buffers::count(views.writes,
+                        Buffers::Span{begin, views.reads.end}) != 0;
+}
+
 /// More glances at a read, for when a survey would serve this root alone.
 bool Lifetimes::isPlainlyHarmless(const BuiltRewrite &rewrite,
                                   const Source &source) {
-  if (hasLaterTwin(rewrite.anchor, source))
-    return true;
-  if (weighsCost || !source.skipped || !rewrite.skipsOnly(isAliasingView))
+  if (!source.skipped)
     return false;
   // A view that is no copy has always seen what happens to the buffer.
-  return isOnlyReadNearby(source) ||
-         (sharesBuffer(source.skipped->getOwner(), source.tensor) &&
-          unchanging.isOnlyRead(stripAliasingViews(source.tensor)));
+  bool isNoCopy = sharesBuffer(source.skipped->getOwner(), source.tensor);
+  if (hasLaterTwin(rewrite.anchor, source) &&
+      (isNoCopy || !callers.mayBeLent(source.tensor)))
+    return true;
+  return !weighsCost && rewrite.skipsOnly(isAliasingView) &&
+         (isOnlyReadNearby(source) ||
+          (isNoCopy &&
+           unchanging.isOnlyRead(stripAliasingViews(source.tensor))));
 }
 
 StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite,
@@ -184,7 +207,7 @@ StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite,
                      });
   if (!seesChanges && known.memoryChanges(tensor, stretch))
     return memoryChanges;
-  if (known.memoryChanges(tensor, known.viewsOf(tensor).mergeableUses()))
+  if (known.memoryChanges(tensor, known.viewsOf(tensor).mergeableUses(known.positionOf(anchor))))
     return "a use of the source after its memref changed may be right only if "
            "merged with an earlier one";
   // Stock MLIR may have no way to compile a shape op that stays.
@@ -202,18 +225,18 @@ StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite,
   if (!isRightOnlyOnCopy(rewrite.root) &&
       (mayNeedItsCopy(tensor) || mayNeedItsCopy(view)))
     return "another user of the source may be right only behind a copy";
+  if (!isRightOnlyOnCopy(rewrite.root) && versions.hasFragileUser &&
+      view.getDefiningOp<tensor::ExpandShapeOp>() && mayFuseWithUser(tensor) &&
+      !losesAllReaders(view, rewrite.root))
+    return "another user of the view may be right only once it is fused";
   // Bufferization lets a slice be read after it was put back, but only as that
-  // very value. And where uses are in conflict already, any change may get
-  // another one copied.
+  // very value.
   const Buffers::Group &views = known.viewsOf(tensor);
   Buffers::Span earlier{
       0, known.positionOf(skipsWrite ? view.getDefiningOp() : anchor)};
-  if (views.firstReturn < earlier.end ||
-      (weighsCost && Buffers::count(views.writes, earlier) != 0))
+  if (views.firstReturn < earlier.end)
     return updatedInPlace;
-  // Skipping an alias saves no copy, and may move one that is due anyway.
-  if (weighsCost && (versions.hasConflict || versions.isForked) &&
-      rewrite.skipsOnly(isAliasingView))
+  if (weighsCost && mayMoveDueCopy(rewrite, source))
     return updatedInPlace;
   return keepsUpdatesInPlace(rewrite, source, stretch) ? StringRef()
                                                              : updatedInPlace;
@@ -262,27 +285,25 @@ bool Lifetimes::keepsUpdatesInPlace(const BuiltRewrite &rewrite,
          (source.isHandedOn() && isHandedOnOnce(rewrite, tensor));
 }
 
-/// The vectorizer gathers as if from contiguous memory, which a copy is.
-StringRef Lifetimes::objectionToGather(const BuiltRewrite &rewrite,
-                                       const Source &source) {
-  auto mayBeStrided = [&](Value tensor) {
-    return isStridedWindow(
-        tensor, [&](Value origin) { return callers.mayBeStrided(origin); });
-  };
-  if (!source.skipped ||
-      isa<tensor::ExtractSliceOp, tensor::ExpandShapeOp, tensor::CastOp>(
-          source.skipped->getOwner()) ||
-      !mayEndInLinalgBody(rewrite.anchor->getBlock(), callers) ||
-      !mayBeStrided(source.tensor))
-    return "";
-  // No harm is done if the read can go on to skip the slices as well.
-  Value origin = stripAliasingViews(source.tensor);
-  Buffers &known = buffersAround(rewrite);
-  Buffers::Spans stretch = known.between(origin, rewrite.anchor);
-  if (!mayBeStrided(origin) && !known.memoryChanges(origin, stretch) &&
-      Buffers::count(known.viewsOf(origin).writes, stretch) == 0)
-    return "";
-  return "the vectorizer would gather from a strided source";
+/// Whether a new read of `tensor` is sure to skip the slices in front of it
+/// next, until it is rid of their strides.
+bool Lifetimes::getsPastStrides(const BuiltRewrite &rewrite, Value tensor) {
+  auto survey = [&]() -> Buffers & { return buffersAround(rewrite); };
+  for (int step = 0; step < searchLimit; ++step) {
+    if (!mayGatherFromStrides(rewrite, tensor, callers, survey))
+      return true;
+    Operation *view = tensor.getDefiningOp();
+    if (!isa_and_nonnull<tensor::ExtractSliceOp, tensor::CastOp>(view) &&
+        (weighsCost || !isAliasingView(view)))
+      return false;
+    Source next{view->getOperand(0), tensor, &view->getOpOperand(0),
+                TensorUse::Read};
+    if (spoilsUsefulFold(rewrite, next) ||
+        !objectionTo(rewrite, next, /*skipsWrite=*/false).empty())
+      return false;
+    tensor = next.tensor;
+  }
+  return false;
 }
 
 StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite) {
@@ -292,10 +313,11 @@ StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite) {
     if (spoilsUsefulFold(rewrite, source))
       return "stock MLIR merges the view with its source, and saves a copy";
     StringRef objection = objectionTo(rewrite, source, skipsWrite);
-    if (objection.empty())
-      objection = objectionToGather(rewrite, source);
     if (!objection.empty())
       return objection;
+    if (source.skipped && (uncoversStridesToGather(rewrite, source, callers) ||
+                           !getsPastStrides(rewrite, source.tensor)))
+      return "a gather would ignore the strides of the source";
   }
   return "";
 }

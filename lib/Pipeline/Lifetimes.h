@@ -34,8 +34,8 @@ private:
                               bool skipsWrite);
   bool keepsUpdatesInPlace(const BuiltRewrite &rewrite, const Source &source,
                            const Buffers::Spans &stretch);
-  llvm::StringRef objectionToGather(const BuiltRewrite &rewrite,
-                                    const Source &source);
+  bool getsPastStrides(const BuiltRewrite &rewrite, mlir::Value tensor);
+  bool mayMoveDueCopy(const BuiltRewrite &rewrite, const Source &source);
   bool isPlainlyHarmless(const BuiltRewrite &rewrite, const Source &source);
   bool isHandedOnOnce(const BuiltRewrite &rewrite, mlir::Value tensor);
   bool losesAllReaders(mlir::Value view, mlir::Operation *root);

@@ -166,6 +166,12 @@ Value refold::predecessorOf(Value tensor) {
         cast<OpResult>(tensor).getResultNumber());
   if (isAliasingView(op))
     return op->getOperand(0);
+  // `--convert-elementwise-to-linalg` computes into the first operand that fits.
+  if (op && op->hasTrait<OpTrait::Elementwise>() &&
+      !isa<SelectLikeOpInterface>(op))
+    for (Value operand : op->getOperands())
+      if (operand.getType() == tensor.getType())
+        return operand;
   if (auto writer = dyn_cast_or_null<DestinationStyleOpInterface>(op))
     tied = writer.getTiedOpOperand(cast<OpResult>(tensor));
   else if (auto loop = dyn_cast<LoopLikeOpInterface>(
@@ -177,7 +183,9 @@ Value refold::predecessorOf(Value tensor) {
 
 bool refold::isStridedWindow(Value tensor,
                              function_ref<bool(Value)> isStridedOrigin) {
-  for (int step = 0; step < walkLimit; ++step) {
+  // Bounded, so that each op of a long chain costs a constant.
+  constexpr int searchLimit = 256;
+  for (int step = 0; step < searchLimit; ++step) {
     Operation *op = tensor.getDefiningOp();
     if (auto slice = dyn_cast_or_null<tensor::ExtractSliceOp>(op))
       if (!slice.hasUnitStride() || leavesGaps(op))

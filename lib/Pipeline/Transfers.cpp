@@ -72,6 +72,18 @@ static bool isMisfolded(vector::TransferReadOp read, Value tensor,
   return false;
 }
 
+/// Whether `--canonicalize` may turn the views up to `tensor` into one expand.
+static bool mayBecomeExpand(Value tensor) {
+  if (auto cast = tensor.getDefiningOp<tensor::CastOp>())
+    tensor = cast.getSource();
+  auto collapse = tensor.getDefiningOp<tensor::CollapseShapeOp>();
+  auto expand = collapse
+                    ? collapse.getSrc().getDefiningOp<tensor::ExpandShapeOp>()
+                    : nullptr;
+  return expand &&
+         collapse.getResultType().getRank() > expand.getSrcType().getRank();
+}
+
 /// Whether `op` is a slice that keeps one unit dim and drops another. Stock MLIR
 /// tells which by their strides, unless they lie side by side with the stride 1.
 static bool leavesUnitDimsInDoubt(Operation *op) {
@@ -89,7 +101,7 @@ static bool leavesUnitDimsInDoubt(Operation *op) {
 
 bool refold::isRightOnlyOnCopy(Operation *op) {
   if (auto read = dyn_cast<vector::TransferReadOp>(op))
-    return isMisfolded(read, read.getBase());
+    return isMisfolded(read, read.getBase()) || mayBecomeExpand(read.getBase());
   return leavesUnitDimsInDoubt(op);
 }
 

@@ -10,17 +10,21 @@ static bool regroupsDims(Operation *op) {
   return isa_and_nonnull<tensor::ExpandShapeOp, tensor::CollapseShapeOp>(op);
 }
 
+static Value behindRegrouping(Value tensor) {
+  // Bounded, so that each view of a long chain costs a constant.
+  constexpr int searchLimit = 32;
+  for (int step = 0; step < searchLimit && regroupsDims(tensor.getDefiningOp());
+       ++step)
+    tensor = tensor.getDefiningOp()->getOperand(0);
+  return tensor;
+}
+
 bool refold::splitsFill(const BuiltRewrite &rewrite, const Source &source) {
   // One element of a fill folds to its value.
   if (isa<tensor::ExtractOp>(rewrite.root) || source.view.hasOneUse() ||
       !regroupsDims(source.view.getDefiningOp()))
     return false;
-  // Bounded, so that each view of a long chain costs a constant.
-  constexpr int searchLimit = 32;
-  Operation *op = source.tensor.getDefiningOp();
-  for (int step = 0; step < searchLimit && regroupsDims(op); ++step)
-    op = op->getOperand(0).getDefiningOp();
-  return isa_and_nonnull<linalg::FillOp>(op);
+  return behindRegrouping(source.tensor).getDefiningOp<linalg::FillOp>();
 }
 
 bool refold::keepsCollapseAlive(const Source &source) {
@@ -35,12 +39,16 @@ bool refold::keepsCollapseAlive(const Source &source) {
 }
 
 bool refold::keepsProducerInPlace(const Source &source) {
-  if (!source.view.getDefiningOp<tensor::ExpandShapeOp>() ||
-      !mayFuseWithUser(source.tensor))
+  if (!source.view.getDefiningOp<tensor::ExpandShapeOp>())
     return false;
-  Value init = predecessorOf(source.tensor);
-  return init && !isa_and_nonnull<tensor::EmptyOp, linalg::FillOp>(
-                     init.getDefiningOp());
+  Value result = behindRegrouping(source.tensor);
+  auto producer = result.getDefiningOp<linalg::LinalgOp>();
+  if (!producer)
+    return false;
+  OpOperand *init = cast<DestinationStyleOpInterface>(*producer)
+                        .getTiedOpOperand(cast<OpResult>(result));
+  return !producer.payloadUsesValueFromOperand(init) &&
+         !init->get().getDefiningOp<tensor::EmptyOp>();
 }
 
 bool refold::mayMergeWithUser(Value tensor) {

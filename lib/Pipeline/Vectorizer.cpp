@@ -4,6 +4,7 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
+#include "llvm/ADT/MapVector.h"
 
 using namespace mlir;
 using namespace refold;
@@ -34,13 +35,35 @@ bool refold::isInVectorizableBody(Operation *op) {
          llvm::all_of(*op->getBlock(), isSoonVectorizable);
 }
 
+/// Whether fusion may move `op` into one that runs several of its loops as one.
+static bool isReadAlongDiagonal(Operation *op) {
+  // Bounded, so that each op of a long chain costs a constant.
+  constexpr int searchLimit = 8;
+  for (int step = 0; step < searchLimit && op->hasOneUse(); ++step) {
+    OpOperand &use = *op->use_begin();
+    op = use.getOwner();
+    if (auto consumer = dyn_cast<linalg::LinalgOp>(op)) {
+      if (!consumer.getMatchingIndexingMap(&use).isProjectedPermutation(
+              /*allowZeroInResults=*/true))
+        return true;
+    } else if (!isAliasingView(op) && !op->hasTrait<OpTrait::Elementwise>()) {
+      break;
+    }
+  }
+  return false;
+}
+
 namespace {
 /// Follows an index of a body as the vectorizer does, for any tile sizes.
 class IndexReader {
 public:
-  explicit IndexReader(Block *body) : body(body) {}
+  explicit IndexReader(Block *body)
+      : body(body), mixesLoops(isReadAlongDiagonal(body->getParentOp())) {}
   bool misleads(Value index, unsigned depth = 0);
-  bool breaksOnColumn(tensor::ExtractOp read);
+  bool movesWith(Value index, unsigned dim) {
+    return (loopsOf(index) & loop(dim)) != 0;
+  }
+  bool breaksOnColumn(tensor::ExtractOp read, tensor::ExtractOp old);
 
   /// Values that are about to be replaced.
   IRMapping replaced;
@@ -62,7 +85,10 @@ private:
   Loops loopsOf(Value value, unsigned depth = 0);
   Loops loopsOfArgument(BlockArgument argument) const;
 
+  Loops brokenColumns(tensor::ExtractOp read);
+
   Block *body;
+  bool mixesLoops;
   DenseMap<Value, Loops> known;
   DenseSet<Value> visited;
 };
@@ -136,7 +162,7 @@ bool IndexReader::misleads(Value index, unsigned depth) {
   Loops seen = 0;
   for (Value part : summandsOf(op)) {
     Loops loops = loopsOf(part) & ~loaded;
-    if ((seen & loops) != 0 || misleads(part, depth + 1))
+    if ((mixesLoops ? seen != 0 && loops != 0 : (seen & loops) != 0) || misleads(part, depth + 1))
       return true;
     seen |= loops;
   }
@@ -144,22 +170,64 @@ bool IndexReader::misleads(Value index, unsigned depth) {
 }
 
 /// The vectorizer builds invalid IR for a column of loads from one place, if an
-/// index for that place is a vector.
-bool IndexReader::breaksOnColumn(tensor::ExtractOp read) {
+/// index for that place is a vector. The loops along which that would happen.
+IndexReader::Loops IndexReader::brokenColumns(tensor::ExtractOp read) {
   SmallVector<int64_t> trips =
       cast<linalg::LinalgOp>(body->getParentOp()).getStaticLoopRanges();
+  if (trips.empty())
+    return 0;
   Loops moving = 0, used = 0, selecting = 0;
   for (auto [dim, count] : llvm::enumerate(trips))
     moving |= count == 1 ? 0 : loop(dim);
-  if (llvm::popcount(moving) != 1 || trips.back() != 1)
-    return false;
   ArrayRef<int64_t> sizes = read.getTensor().getType().getShape();
   for (auto [dim, index] : llvm::enumerate(read.getIndices())) {
     used |= loopsOf(index);
     if (sizes[dim] != 1 || dim + 1 == sizes.size())
       selecting |= loopsOf(index);
   }
-  return used != 0 && (selecting & moving) == 0;
+  // Tiling makes a column of any op, and leaves only a loaded index a vector.
+  bool isColumn = llvm::popcount(moving) == 1 && trips.back() == 1;
+  if ((isColumn ? used : used & loaded) == 0)
+    return 0;
+  return moving & ~selecting & ~loop(trips.size() - 1);
+}
+
+bool IndexReader::breaksOnColumn(tensor::ExtractOp read,
+                                 tensor::ExtractOp old) {
+  Loops broken = brokenColumns(read);
+  return broken != 0 && (!old || (broken & ~brokenColumns(old)) != 0);
+}
+
+/// Whether `index` may be the last counter plus something, as that of a load is.
+static bool mayCount(Value index, Block *body, unsigned depth = 0) {
+  constexpr unsigned depthLimit = 8;
+  Operation *op = index.getDefiningOp();
+  if (!op)
+    return index.getParentBlock() == body &&
+           !isa<linalg::LinalgOp>(body->getParentOp());
+  if (!body->getParent()->isAncestor(op->getParentRegion()))
+    return false;
+  if (auto counter = dyn_cast<linalg::IndexOp>(op))
+    return counter.getDim() + 1 ==
+           counter->getParentOfType<linalg::LinalgOp>().getNumLoops();
+  return depth == depthLimit ||
+         llvm::any_of(summandsOf(op), [&](Value part) {
+           return mayCount(part, body, depth + 1);
+         });
+}
+
+/// Whether the vectorizer may make a load of a read, and then get it wrong: of
+/// bits it reads packed ones, and with a mask it needs a dim for each loop.
+static bool mayBeFaultyLoad(ValueRange operands, Block *body) {
+  auto type = dyn_cast<TensorType>(operands.front().getType());
+  if (!type || operands.size() == 1)
+    return false;
+  Type element = type.getElementType();
+  unsigned bits = element.isIntOrFloat() ? element.getIntOrFloatBitWidth() : 8;
+  auto structured = dyn_cast<linalg::LinalgOp>(body->getParentOp());
+  return (bits < 8 || !llvm::isPowerOf2_32(bits) ||
+          (structured && operands.size() - 1 < structured.getNumLoops())) &&
+         mayCount(operands.back(), body);
 }
 
 /// The block around `block` that is, or may become, a linalg body; or null.
@@ -182,12 +250,53 @@ bool refold::mayEndInLinalgBody(Block *block, const Callers &callers) {
   return body && !isa<tensor::GenerateOp>(body->getParentOp());
 }
 
-bool refold::onlySeemsContiguous(Value index, Block *block,
-                                 const Callers &callers) {
-  Operation *op = index.getDefiningOp();
-  Block *body =
-      op && !summandsOf(op).empty() ? bodyAround(block, callers) : nullptr;
-  return body && IndexReader(body).misleads(index);
+bool refold::mustStayGather(ValueRange operands, Operation *root, Block *block,
+                            const Callers &callers) {
+  Block *body = bodyAround(block, callers);
+  if (!body)
+    return false;
+  // Where the root is such a load, the fault is not ours.
+  return IndexReader(body).misleads(operands.back()) ||
+         (mayBeFaultyLoad(operands, body) &&
+          !(isa<tensor::ExtractOp>(root) &&
+            mayBeFaultyLoad(root->getOperands(), body)));
+}
+
+/// The reads whose last index is a sum with `value` in it.
+static SmallVector<tensor::ExtractOp> readsIndexedBy(Value value) {
+  // Any longer sum counts as misleading already.
+  constexpr unsigned depthLimit = 64;
+  SmallVector<tensor::ExtractOp> reads;
+  llvm::SmallMapVector<Value, unsigned, 8> sums;
+  sums.try_emplace(value, 0);
+  for (size_t i = 0; i < sums.size(); ++i) {
+    auto [sum, depth] = sums.begin()[i];
+    for (Operation *user : sum.getUsers()) {
+      if (auto read = dyn_cast<tensor::ExtractOp>(user))
+        reads.push_back(read);
+      else if (depth < depthLimit && llvm::is_contained(summandsOf(user), sum))
+        sums.try_emplace(user->getResult(0), depth + 1);
+    }
+  }
+  return reads;
+}
+
+bool refold::turnsLoadIntoGather(const BuiltRewrite &rewrite) {
+  auto old = dyn_cast<tensor::ExtractOp>(rewrite.anchor);
+  if (!old || old.getIndices().empty() || !isInLinalgBody(old) ||
+      !rewrite.skipsOnly(isAliasingView))
+    return false;
+  Block *body = old->getBlock();
+  auto structured = cast<linalg::LinalgOp>(body->getParentOp());
+  auto hasFewerDims = [&](Operation *op) {
+    auto read = dyn_cast<tensor::ExtractOp>(op);
+    return read && !read.getIndices().empty() &&
+           read.getIndices().size() < structured.getNumLoops() &&
+           IndexReader(body).movesWith(read.getIndices().back(), structured.getNumLoops() - 1);
+  };
+  return !hasFewerDims(old) && mayCount(old.getIndices().back(), body) &&
+         llvm::any_of(rewrite.created, hasFewerDims) &&
+         isInVectorizableBody(old);
 }
 
 StringRef refold::vectorizerObjectionTo(const BuiltRewrite &rewrite,
@@ -206,7 +315,7 @@ StringRef refold::vectorizerObjectionTo(const BuiltRewrite &rewrite,
   auto stopsVectorizer = [&](Operation *op) {
     auto read = dyn_cast<tensor::ExtractOp>(op);
     return op->getBlock() == body &&
-           (read ? reader.breaksOnColumn(read) : !isVectorizable(*op));
+           (read ? reader.breaksOnColumn(read, dyn_cast<tensor::ExtractOp>(anchor)) : !isVectorizable(*op));
   };
   if (llvm::any_of(rewrite.created, stopsVectorizer))
     return isVectorizable(*anchor) && allOthers(isSoonVectorizable)
@@ -221,20 +330,26 @@ StringRef refold::vectorizerObjectionTo(const BuiltRewrite &rewrite,
         return read && !read.getIndices().empty() &&
                reader.misleads(read.getIndices().back());
       });
-  if (!hasClonedReads && isVectorizable(*anchor) &&
-      llvm::none_of(rewrite.replacement, [](Value value) {
-        return value.getType().isIntOrIndex() &&
-               !value.getDefiningOp<tensor::ExtractOp>() &&
-               !value.getDefiningOp<arith::SelectOp>();
-      }))
-    return "";
   reader = IndexReader(body);
   reader.replaced.map(anchor->getResults(), rewrite.replacement);
-  bool isMisread = llvm::any_of(
-      body->getOps<tensor::ExtractOp>(), [&](tensor::ExtractOp read) {
-        return read != anchor && !read.getIndices().empty() &&
-               reader.misleads(read.getIndices().back());
-      });
+  auto misleads = [&](tensor::ExtractOp read) {
+    return read != anchor && read->getBlock() == body &&
+           !read.getIndices().empty() &&
+           reader.misleads(read.getIndices().back());
+  };
+  auto changesIndex = [&](auto change) {
+    auto [from, to] = change;
+    return from.getType().isIndex() &&
+           !isa_and_nonnull<tensor::ExtractOp, arith::SelectOp>(
+               to.getDefiningOp()) &&
+           llvm::any_of(readsIndexedBy(from), misleads);
+  };
+  bool isMisread =
+      hasClonedReads ||
+      (isVectorizable(*anchor)
+           ? llvm::any_of(llvm::zip(anchor->getResults(), rewrite.replacement),
+                          changesIndex)
+           : llvm::any_of(body->getOps<tensor::ExtractOp>(), misleads));
   return isMisread && allOthers(isSoonVectorizable)
              ? "the vectorizer would take a gather for a contiguous load"
              : "";

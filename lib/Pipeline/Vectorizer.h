@@ -15,10 +15,13 @@ bool isInVectorizableBody(mlir::Operation *op);
 /// Whether folding or inlining may bring the ops of `block` into a linalg body.
 bool mayEndInLinalgBody(mlir::Block *block, const Callers &callers);
 
-/// The vectorizer takes any sum with a loop counter in it for the index of a
-/// contiguous load. Whether, in `block`, another part of `index` moves with it.
-bool onlySeemsContiguous(mlir::Value index, mlir::Block *block,
-                         const Callers &callers);
+/// Whether a new `tensor.extract` in `block` must not look like a contiguous
+/// load. The vectorizer takes any sum with a loop counter in it for the index of
+/// one, even if another part moves too, and gets some true loads wrong.
+bool mustStayGather(mlir::ValueRange operands, mlir::Operation *root,
+                    mlir::Block *block, const Callers &callers);
+/// Whether that would cost `rewrite` a load that was right, and save no copy.
+bool turnsLoadIntoGather(const BuiltRewrite &rewrite);
 
 /// Why `rewrite` would make the vectorizer fail or err; empty if it would not.
 llvm::StringRef vectorizerObjectionTo(const BuiltRewrite &rewrite,

@@ -23,6 +23,8 @@ PIPELINES = {
                   IDENTITY),
     "tile": ([LOAD, "--transform-interpreter=entry-point=tile_and_vectorize", "--canonicalize"],
              IDENTITY),
+    "columns": ([LOAD, "--transform-interpreter=entry-point=columns", "--canonicalize"], IDENTITY),
+    "masked": ([LOAD, "--transform-interpreter=entry-point=masked", "--canonicalize"], IDENTITY),
 }
 BEFORE_BUFFERS = """--lower-vector-multi-reduction --lower-vector-mask --shape-to-shape-lowering
  --convert-shape-to-std --convert-shape-constraints --convert-elementwise-to-linalg""".split()

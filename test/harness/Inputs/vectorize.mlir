@@ -25,4 +25,36 @@ module attributes {transform.with_named_sequence} {
     transform.include @vectorize failures(propagate) (%root) : (!transform.any_op) -> ()
     transform.yield
   }
+
+  transform.named_sequence @columns(%root: !transform.any_op {transform.readonly}) {
+    %planes = transform.structured.match ops{["linalg.generic"]} attributes {plane} in %root
+        : (!transform.any_op) -> !transform.any_op
+    transform.foreach %planes : !transform.any_op {
+    ^bb0(%plane: !transform.any_op):
+      %column, %loop = transform.structured.tile_using_for %plane tile_sizes [0, 1]
+          : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+      transform.sequence %column : !transform.any_op failures(suppress) {
+      ^bb0(%attempt: !transform.any_op):
+        transform.structured.vectorize %attempt {vectorize_nd_extract} : !transform.any_op
+      }
+    }
+    transform.yield
+  }
+
+  // The last tile of most rows is partial.
+  transform.named_sequence @masked(%root: !transform.any_op {transform.readonly}) {
+    %planes = transform.structured.match ops{["linalg.generic"]} attributes {plane} in %root
+        : (!transform.any_op) -> !transform.any_op
+    transform.foreach %planes : !transform.any_op {
+    ^bb0(%plane: !transform.any_op):
+      %tile, %loops:2 = transform.structured.tile_using_for %plane tile_sizes [1, 3]
+          : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
+      transform.sequence %tile : !transform.any_op failures(suppress) {
+      ^bb0(%attempt: !transform.any_op):
+        transform.structured.vectorize %attempt vector_sizes [1, 3] {vectorize_nd_extract}
+            : !transform.any_op
+      }
+    }
+    transform.yield
+  }
 }

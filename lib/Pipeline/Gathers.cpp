@@ -1,0 +1,73 @@
+#include "Pipeline/Gathers.h"
+
+#include "Pipeline/Vectorizer.h"
+
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Interfaces/CallInterfaces.h"
+#include "llvm/ADT/SetVector.h"
+
+using namespace mlir;
+using namespace refold;
+
+bool refold::mayGatherFromStrides(const BuiltRewrite &rewrite, Value tensor,
+                                  const Callers &callers,
+                                  function_ref<Buffers &()> survey) {
+  if (!mayEndInLinalgBody(rewrite.anchor->getBlock(), callers))
+    return false;
+  return isStridedWindow(tensor, [&](Value origin) {
+    if (!origin.getDefiningOp<tensor::EmptyOp>())
+      return callers.mayBeStrided(origin);
+    // `--eliminate-empty-tensors` computes a tensor where it is inserted.
+    return survey().versionsOf(tensor).insertions >
+           llvm::count_if(rewrite.matched, llvm::IsaPred<tensor::InsertSliceOp>);
+  });
+}
+
+namespace {
+/// How the buffer of a tensor is used, in order of danger.
+enum class Gathering : uint8_t { Never, Possibly, Surely };
+} // namespace
+
+static Gathering gatheringFrom(Value tensor, const Callers &callers) {
+  // Bounded, so that each op of a long chain costs a constant.
+  int usesLeft = 128;
+  Gathering found = Gathering::Never;
+  llvm::SmallSetVector<Value, 8> heirs;
+  heirs.insert(tensor);
+  for (size_t i = 0; i < heirs.size(); ++i) {
+    for (OpOperand &use : heirs[i].getUses()) {
+      Operation *user = use.getOwner();
+      if (isa<vector::GatherOp, vector::ScatterOp>(user))
+        return Gathering::Surely;
+      if (--usesLeft == 0)
+        return Gathering::Possibly;
+      if (isa<CallOpInterface>(user) ||
+          (isa<tensor::ExtractOp>(user) &&
+           mayEndInLinalgBody(user->getBlock(), callers)))
+        found = Gathering::Possibly;
+      if (classify(use) >= TensorUse::Alias)
+        heirs.insert_range(heirsOf(use));
+    }
+  }
+  return found;
+}
+
+bool refold::uncoversStridesToGather(const BuiltRewrite &rewrite,
+                                     const Source &source,
+                                     const Callers &callers) {
+  auto mergesDims = llvm::IsaPred<tensor::CollapseShapeOp, tensor::ReshapeOp>;
+  if (!source.isHandedOn() || llvm::none_of(rewrite.matched, mergesDims))
+    return false;
+  return llvm::any_of(rewrite.anchor->getResults(), [&](Value result) {
+    Gathering gathering =
+        isTensor(result) ? gatheringFrom(result, callers) : Gathering::Never;
+    // By default, bufferization knows no layout for an argument.
+    auto isStridedOrigin = [&](Value origin) {
+      return callers.mayBeStrided(origin) ||
+             (gathering == Gathering::Surely && isa<BlockArgument>(origin));
+    };
+    return gathering != Gathering::Never &&
+           isStridedWindow(source.tensor, isStridedOrigin);
+  });
+}
