@@ -17,7 +17,7 @@ from stock import VARIANTS, breach, numbers_in, outcomes, rewritten
 
 FAMILIES = {
     "updates": updates.in_place, "loops": updates.loops, "buffers": updates.buffers,
-    "masks": updates.masks, "bodies": updates.bodies,
+    "masks": updates.masks, "bodies": updates.bodies, "tiles": updates.tiles,
     "views": tensors.view_chain, "composed": tensors.composed, "transfers": tensors.transfers,
     "shapes": shapes.computation, "extracts": vectors.extracts,
     "layouts": vectors.reduction_of_layouts, "reductions": vectors.reduction,

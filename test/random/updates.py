@@ -332,3 +332,28 @@ def bodies(p):
     if p.chance(0.2):
         p.give(scene.update(scene.pick()))
     p.give(gather(p, t, first if first.rank < 3 and p.chance(0.2) else None))
+
+
+def check_vector_gather(p, t):
+    places = [p.random.randrange(len(t.elements)) for _ in range(4)]
+    operands = [p.argument(f"dense<{value}>", f"vector<4x{element}>")
+                for value, element in ((places, "index"), ("true", "i1"), (0, "i32"))]
+    lanes = p.op(f"vector.gather {t.value}[{listed([p.constant(0)] * t.rank)}][{operands[0]}], "
+                 f"{listed(operands[1:])} : {t.type}, vector<4xindex>, vector<4xi1>, "
+                 "vector<4xi32> into vector<4xi32>")
+    for lane, place in enumerate(places):
+        p.check(p.op(f"vector.extract {lanes}[{lane}] : i32 from vector<4xi32>"), "i32",
+                t.elements[place])
+
+
+def tiles(p):
+    whole = views.source(p, [p.random.choice([3, 4, 6]), p.random.choice([4, 6])], [True, True])
+    scene = Scene(p, [whole])
+    scene.add(views.extract_slice(p, whole), whole)
+    for _ in range(p.random.randint(1, 3)):
+        newest = scene.live[-1]
+        scene.add(scene.update(newest, depth=1) if p.chance(0.4) else scene.view(newest))
+    if p.chance(0.25):
+        check_vector_gather(p, scene.live[-1])
+    else:
+        p.give(gather(p, scene.live[-1]))
