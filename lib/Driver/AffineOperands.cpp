@@ -79,7 +79,8 @@ bool refold::AffineOperands::stayValid(Value from, Value to) {
   derived.insert(from);
   for (size_t i = 0; i < derived.size(); ++i) {
     if (i == longSearch &&
-        (!hasAffineOps(functionAround(from.getDefiningOp())) || standingOf(from) == standingOf(to)))
+        (!hasAffineOps(functionAround(from.getDefiningOp())) ||
+         standingOf(from) == standingOf(to)))
       return true;
     for (OpOperand &use : derived[i].getUses()) {
       if (isAffine(use.getOwner()) && harms(use))

@@ -116,7 +116,8 @@ void Buffers::addUse(OpOperand &use, unsigned position) {
       group.copies.include({position, position + 1});
     versions.of(tensor).insertions +=
         isInsertion || isa<tensor::ParallelInsertSliceOp>(op);
-    // A copy that the program asks for has its price, even if it can be dropped.
+    // A copy that the program asks for has its price, even if it can be
+    // dropped.
     if (isa<linalg::CopyOp>(op) && op->getNumResults() == 1) {
       Group &copy = versions.of(op->getResult(0));
       if (&copy != &versions.of(tensor))
@@ -217,9 +218,9 @@ Buffers::Span Buffers::lifeOf(Value tensor) {
   for (size_t i = 0; i < aliases.size() && last->second != lastPosition; ++i) {
     for (Operation *user : aliases[i].getUsers()) {
       Operation *outer = tensor.getParentBlock()->findAncestorOpInBlock(*user);
-      last->second = std::max(last->second, outer && i < searchLimit
-                                                ? spanOf(outer).end
-                                                : lastPosition);
+      last->second =
+          std::max(last->second,
+                   outer && i < searchLimit ? spanOf(outer).end : lastPosition);
       if (isAliasingView(user))
         aliases.push_back(user->getResult(0));
     }

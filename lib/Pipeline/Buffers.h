@@ -73,8 +73,8 @@ public:
   Span after(mlir::Value tensor) const;
   /// All that may run once `tensor` is computed, and before a run of `op` ends.
   Spans between(mlir::Value tensor, mlir::Operation *op) const;
-  /// All that may run once `tensor` is computed, and before the last use of it or of
-  /// its views ends.
+  /// All that may run once `tensor` is computed, and before the last use of it
+  /// or of its views ends.
   Span lifeOf(mlir::Value tensor);
   unsigned positionOf(mlir::Operation *op) const { return spanOf(op).begin; }
   bool knows(mlir::Operation *op) const { return spans.contains(op); }

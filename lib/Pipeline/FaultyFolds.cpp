@@ -113,10 +113,9 @@ static bool isTruncated(Value value) {
   return bits(value) < bits(first.getIn());
 }
 
-std::optional<unsigned> refold::misreadOperand(OperationName name,
-                                               ValueRange operands,
-                                               TypeRange types, Operation *root, Block *block,
-                                               const Callers &callers) {
+std::optional<unsigned>
+refold::misreadOperand(OperationName name, ValueRange operands, TypeRange types,
+                       Operation *root, Block *block, const Callers &callers) {
   // The op is yet to be verified.
   if (operands.empty() || types.size() != 1)
     return std::nullopt;

@@ -20,7 +20,8 @@ bool refold::mayGatherFromStrides(const BuiltRewrite &rewrite, Value tensor,
       return callers.mayBeStrided(origin);
     // `--eliminate-empty-tensors` computes a tensor where it is inserted.
     return survey().versionsOf(tensor).insertions >
-           llvm::count_if(rewrite.matched, llvm::IsaPred<tensor::InsertSliceOp>);
+           llvm::count_if(rewrite.matched,
+                          llvm::IsaPred<tensor::InsertSliceOp>);
   });
 }
 
@@ -29,8 +30,9 @@ namespace {
 enum class Gathering : uint8_t { Never, Possibly, Surely };
 } // namespace
 
-static Gathering gatheringFrom(Value tensor, const Callers &callers) {
-  // Bounded, so that each op of a long chain costs a constant.
+static Gathering gatheringFrom(Value tensor, const Callers &callers,
+                               function_ref<Buffers &()> survey) {
+  // For a long chain, one survey is quicker than a search from each op.
   int usesLeft = 128;
   Gathering found = Gathering::Never;
   llvm::SmallSetVector<Value, 8> heirs;
@@ -41,7 +43,8 @@ static Gathering gatheringFrom(Value tensor, const Callers &callers) {
       if (isa<vector::GatherOp, vector::ScatterOp>(user))
         return Gathering::Surely;
       if (--usesLeft == 0)
-        return Gathering::Possibly;
+        return survey().versionsOf(tensor).hasFragileUser ? Gathering::Surely
+                                                          : found;
       if (isa<CallOpInterface>(user) ||
           (isa<tensor::ExtractOp>(user) &&
            mayEndInLinalgBody(user->getBlock(), callers)))
@@ -55,13 +58,15 @@ static Gathering gatheringFrom(Value tensor, const Callers &callers) {
 
 bool refold::uncoversStridesToGather(const BuiltRewrite &rewrite,
                                      const Source &source,
-                                     const Callers &callers) {
-  auto mergesDims = llvm::IsaPred<tensor::CollapseShapeOp, tensor::ReshapeOp>;
-  if (!source.isHandedOn() || llvm::none_of(rewrite.matched, mergesDims))
+                                     const Callers &callers,
+                                     function_ref<Buffers &()> survey) {
+  if (!source.isHandedOn() ||
+      rewrite.skipsOnly(llvm::IsaPred<tensor::ExtractSliceOp>))
     return false;
   return llvm::any_of(rewrite.anchor->getResults(), [&](Value result) {
-    Gathering gathering =
-        isTensor(result) ? gatheringFrom(result, callers) : Gathering::Never;
+    Gathering gathering = isTensor(result)
+                              ? gatheringFrom(result, callers, survey)
+                              : Gathering::Never;
     // By default, bufferization knows no layout for an argument.
     auto isStridedOrigin = [&](Value origin) {
       return callers.mayBeStrided(origin) ||

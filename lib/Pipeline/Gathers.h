@@ -15,10 +15,11 @@ bool mayGatherFromStrides(const BuiltRewrite &rewrite, mlir::Value tensor,
                           const Callers &callers,
                           llvm::function_ref<Buffers &()> survey);
 
-/// Whether `rewrite` hands the source on to a gather, in place of the copy that
-/// merging its dims took.
+/// Whether `rewrite` hands the source on to a gather, past a reshape that may
+/// have taken a copy.
 bool uncoversStridesToGather(const BuiltRewrite &rewrite, const Source &source,
-                             const Callers &callers);
+                             const Callers &callers,
+                             llvm::function_ref<Buffers &()> survey);
 
 } // namespace refold
 

@@ -39,16 +39,14 @@ static bool isNoSlice(Value tensor) {
 /// Whether no `insert_slice` may have put the source back where it came from.
 static bool isNotPutBack(const Source &source) {
   auto mayPutBack = [&](OpOperand &use) {
-    return &use != source.skipped &&
-           (isa<tensor::InsertSliceOp>(use.getOwner())
-                ? use.getOperandNumber() == 0
-                : classify(use) == TensorUse::Alias);
+    return &use != source.skipped && (isa<tensor::InsertSliceOp>(use.getOwner())
+                                          ? use.getOperandNumber() == 0
+                                          : classify(use) == TensorUse::Alias);
   };
   Value tensor = source.tensor;
-  return isNoSlice(tensor) ||
-         (!isAliasingView(tensor.getDefiningOp()) &&
-          !tensor.hasNUsesOrMore(searchLimit) &&
-          llvm::none_of(tensor.getUses(), mayPutBack));
+  return isNoSlice(tensor) || (!isAliasingView(tensor.getDefiningOp()) &&
+                               !tensor.hasNUsesOrMore(searchLimit) &&
+                               llvm::none_of(tensor.getUses(), mayPutBack));
 }
 
 /// Whether no tensor but its own views can share the buffer of `origin`.

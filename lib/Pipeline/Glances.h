@@ -11,7 +11,8 @@ namespace refold {
 
 /// Whether `reader` alone uses the view, and nothing is written between them.
 bool followsItsViewClosely(mlir::Operation *reader, const Source &source);
-/// Whether the view has only scalar reads, with nothing written before the last.
+/// Whether the view has only scalar reads, with nothing written before the
+/// last.
 bool isOnlyReadNearby(const Source &source);
 /// Whether `reader` is no different from a later read of the source that the
 /// program has anyway, and the view keeps a reader.

@@ -128,9 +128,10 @@ bool Lifetimes::spoilsUsefulFold(const BuiltRewrite &rewrite,
     return false;
   if (splitsFill(rewrite, source))
     return true;
-  return weighsCost && (keepsCollapseAlive(source) || keepsProducerInPlace(source) ||
-                        (mayMergeWithUser(source.tensor) &&
-                         !losesAllReaders(source.view, rewrite.root)));
+  return weighsCost &&
+         (keepsCollapseAlive(source) || keepsProducerInPlace(source) ||
+          (mayMergeWithUser(source.tensor) &&
+           !losesAllReaders(source.view, rewrite.root)));
 }
 
 /// Where uses are in conflict already, any change may get another one copied.
@@ -148,8 +149,8 @@ bool Lifetimes::mayMoveDueCopy(const BuiltRewrite &rewrite,
     return true;
   // Skipping an alias saves no copy.
   return rewrite.skipsOnly(isAliasingView) &&
-         Buffers::count(views.writes,
-                        Buffers::Span{begin, views.reads.end}) != 0;
+         Buffers::count(views.writes, Buffers::Span{begin, views.reads.end}) !=
+             0;
 }
 
 /// More glances at a read, for when a survey would serve this root alone.
@@ -207,7 +208,8 @@ StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite,
                      });
   if (!seesChanges && known.memoryChanges(tensor, stretch))
     return memoryChanges;
-  if (known.memoryChanges(tensor, known.viewsOf(tensor).mergeableUses(known.positionOf(anchor))))
+  if (known.memoryChanges(tensor, known.viewsOf(tensor).mergeableUses(
+                                      known.positionOf(anchor))))
     return "a use of the source after its memref changed may be right only if "
            "merged with an earlier one";
   // Stock MLIR may have no way to compile a shape op that stays.
@@ -239,7 +241,7 @@ StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite,
   if (weighsCost && mayMoveDueCopy(rewrite, source))
     return updatedInPlace;
   return keepsUpdatesInPlace(rewrite, source, stretch) ? StringRef()
-                                                             : updatedInPlace;
+                                                       : updatedInPlace;
 }
 
 bool Lifetimes::keepsUpdatesInPlace(const BuiltRewrite &rewrite,
@@ -298,8 +300,10 @@ bool Lifetimes::getsPastStrides(const BuiltRewrite &rewrite, Value tensor) {
       return false;
     Source next{view->getOperand(0), tensor, &view->getOpOperand(0),
                 TensorUse::Read};
-    if (spoilsUsefulFold(rewrite, next) ||
-        !objectionTo(rewrite, next, /*skipsWrite=*/false).empty())
+    BuiltRewrite nextRewrite = rewrite;
+    nextRewrite.matched = view;
+    if (spoilsUsefulFold(nextRewrite, next) ||
+        !objectionTo(nextRewrite, next, /*skipsWrite=*/false).empty())
       return false;
     tensor = next.tensor;
   }
@@ -309,14 +313,16 @@ bool Lifetimes::getsPastStrides(const BuiltRewrite &rewrite, Value tensor) {
 StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite) {
   SmallVector<Source, 2> sources = rewrite.sources();
   bool skipsWrite = llvm::any_of(sources, std::mem_fn(&Source::skipsWrite));
+  auto survey = [&]() -> Buffers & { return buffersAround(rewrite); };
   for (const Source &source : sources) {
     if (spoilsUsefulFold(rewrite, source))
       return "stock MLIR merges the view with its source, and saves a copy";
     StringRef objection = objectionTo(rewrite, source, skipsWrite);
     if (!objection.empty())
       return objection;
-    if (source.skipped && (uncoversStridesToGather(rewrite, source, callers) ||
-                           !getsPastStrides(rewrite, source.tensor)))
+    if (source.skipped &&
+        (uncoversStridesToGather(rewrite, source, callers, survey) ||
+         !getsPastStrides(rewrite, source.tensor)))
       return "a gather would ignore the strides of the source";
   }
   return "";

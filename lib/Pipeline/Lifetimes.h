@@ -12,7 +12,8 @@ namespace refold {
 
 class Lifetimes {
 public:
-  explicit Lifetimes(const Callers &callers) : callers(callers), unchanging(callers) {}
+  explicit Lifetimes(const Callers &callers)
+      : callers(callers), unchanging(callers) {}
 
   /// Why `rewrite` must not take place; empty if it may.
   llvm::StringRef objectionTo(const BuiltRewrite &rewrite);
@@ -46,7 +47,8 @@ private:
   UnchangingTensors unchanging;
   std::optional<Buffers> buffers;
   using Reader = std::pair<mlir::OperationName, mlir::Block *>;
-  llvm::DenseMap<mlir::Value, llvm::SmallDenseMap<Reader, bool, 2>> readersLeave;
+  llvm::DenseMap<mlir::Value, llvm::SmallDenseMap<Reader, bool, 2>>
+      readersLeave;
 };
 
 } // namespace refold

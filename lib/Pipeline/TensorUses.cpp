@@ -166,7 +166,8 @@ Value refold::predecessorOf(Value tensor) {
         cast<OpResult>(tensor).getResultNumber());
   if (isAliasingView(op))
     return op->getOperand(0);
-  // `--convert-elementwise-to-linalg` computes into the first operand that fits.
+  // `--convert-elementwise-to-linalg` computes into the first operand that
+  // fits.
   if (op && op->hasTrait<OpTrait::Elementwise>() &&
       !isa<SelectLikeOpInterface>(op))
     for (Value operand : op->getOperands())
@@ -179,6 +180,19 @@ Value refold::predecessorOf(Value tensor) {
     tied = op ? loop.getTiedLoopInit(cast<OpResult>(tensor))
               : loop.getTiedLoopInit(cast<BlockArgument>(tensor));
   return tied ? tied->get() : Value();
+}
+
+/// Whether `--canonicalize` needs no more than `op` to replace it by its
+/// source.
+static bool isPlainlyIdleCopy(Operation *op) {
+  if (auto pad = dyn_cast_or_null<tensor::PadOp>(op))
+    return pad.hasZeroLowPad() && pad.hasZeroHighPad();
+  if (isa_and_nonnull<tensor::ConcatOp>(op))
+    return op->getNumOperands() == 1;
+  return isa_and_nonnull<linalg::TransposeOp, linalg::BroadcastOp>(op) &&
+         succeeded(verifyCompatibleShape(op->getOperand(0).getType(),
+                                         op->getOperand(1).getType())) &&
+         mayBeIdleCopy(op->getOpOperand(0));
 }
 
 bool refold::isStridedWindow(Value tensor,
@@ -194,7 +208,8 @@ bool refold::isStridedWindow(Value tensor,
       auto type = dyn_cast<MemRefType>(wrapper.getBuffer().getType());
       return !type || !type.areTrailingDimsContiguous(type.getRank());
     }
-    Value earlier = predecessorOf(tensor);
+    Value earlier =
+        isPlainlyIdleCopy(op) ? op->getOperand(0) : predecessorOf(tensor);
     // Such as an `scf.if`, which may hand on any tensor.
     if (!earlier)
       return isa_and_nonnull<RegionBranchOpInterface, SelectLikeOpInterface>(

@@ -1,6 +1,7 @@
 #include "Pipeline/Transfers.h"
 
 #include "Pipeline/TensorUses.h"
+#include "Pipeline/Vectorizer.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -84,8 +85,9 @@ static bool mayBecomeExpand(Value tensor) {
          collapse.getResultType().getRank() > expand.getSrcType().getRank();
 }
 
-/// Whether `op` is a slice that keeps one unit dim and drops another. Stock MLIR
-/// tells which by their strides, unless they lie side by side with the stride 1.
+/// Whether `op` is a slice that keeps one unit dim and drops another. Stock
+/// MLIR tells which by their strides, unless they lie side by side with the
+/// stride 1.
 static bool leavesUnitDimsInDoubt(Operation *op) {
   auto slice = dyn_cast<tensor::ExtractSliceOp>(op);
   if (!slice || slice.getType().getRank() == slice.getSourceType().getRank() ||
@@ -102,6 +104,10 @@ static bool leavesUnitDimsInDoubt(Operation *op) {
 bool refold::isRightOnlyOnCopy(Operation *op) {
   if (auto read = dyn_cast<vector::TransferReadOp>(op))
     return isMisfolded(read, read.getBase()) || mayBecomeExpand(read.getBase());
+  if (isa<vector::GatherOp, vector::ScatterOp>(op))
+    return isStridedWindow(op->getOperand(0), llvm::IsaPred<BlockArgument>);
+  if (isa<tensor::ExtractOp>(op))
+    return isInLinalgBody(op) && isStridedWindow(op->getOperand(0));
   return leavesUnitDimsInDoubt(op);
 }
 

@@ -11,7 +11,7 @@ namespace refold {
 /// The rest then survives only if some other op happens to read it.
 bool onlySeemsToWriteAll(mlir::Operation *op);
 
-/// Whether `--fold-memref-alias-ops` may get `op` wrong, unless bufferization
+/// Whether the lowering of memrefs may get `op` wrong, unless bufferization
 /// happens to put a copy next to it.
 bool isRightOnlyOnCopy(mlir::Operation *op);
 

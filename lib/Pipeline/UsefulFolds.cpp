@@ -45,8 +45,9 @@ bool refold::keepsProducerInPlace(const Source &source) {
   auto producer = result.getDefiningOp<linalg::LinalgOp>();
   if (!producer)
     return false;
-  OpOperand *init = cast<DestinationStyleOpInterface>(*producer)
-                        .getTiedOpOperand(cast<OpResult>(result));
+  OpOperand *init =
+      cast<DestinationStyleOpInterface>(*producer).getTiedOpOperand(
+          cast<OpResult>(result));
   return !producer.payloadUsesValueFromOperand(init) &&
          !init->get().getDefiningOp<tensor::EmptyOp>();
 }
@@ -54,7 +55,8 @@ bool refold::keepsProducerInPlace(const Source &source) {
 bool refold::mayMergeWithUser(Value tensor) {
   Operation *producer = tensor.getDefiningOp();
   return isAliasingView(producer) || isCopyingView(producer) ||
-         mayFuseWithUser(tensor) || (producer && producer->getNumRegions() != 0);
+         mayFuseWithUser(tensor) ||
+         (producer && producer->getNumRegions() != 0);
 }
 
 bool refold::mayFuseWithUser(Value tensor) {

@@ -69,13 +69,14 @@ public:
   IRMapping replaced;
 
 private:
-  /// One bit for each loop. Loops past the 62nd share one.
+  /// One bit for each loop. Loops past the 61st share one.
   using Loops = uint64_t;
   static Loops loop(uint64_t dim) {
-    return Loops(1) << std::min<uint64_t>(dim, 62);
+    return Loops(1) << std::min<uint64_t>(dim, 61);
   }
-  /// The top bit: a loaded value is a vector even if it moves with no loop.
-  static constexpr Loops loaded = Loops(1) << 63;
+  /// Two more bits. A loaded value is a vector even if it moves with no loop.
+  /// One that comes from an input of the op is even taken to move.
+  static constexpr Loops loaded = Loops(1) << 63, input = Loops(1) << 62;
   static constexpr Loops everyLoop = ~Loops(0);
   static constexpr unsigned depthLimit = 64;
 
@@ -85,7 +86,7 @@ private:
   Loops loopsOf(Value value, unsigned depth = 0);
   Loops loopsOfArgument(BlockArgument argument) const;
 
-  Loops brokenColumns(tensor::ExtractOp read);
+  Loops brokenColumns(tensor::ExtractOp read, bool surely);
 
   Block *body;
   bool mixesLoops;
@@ -102,7 +103,7 @@ IndexReader::Loops IndexReader::loopsOfArgument(BlockArgument argument) const {
   if (argument.getOwner() != body || !structured ||
       argument.getArgNumber() >= structured.getNumDpsInputs())
     return everyLoop;
-  Loops loops = 0;
+  Loops loops = loaded | input;
   for (AffineExpr result :
        structured.getIndexingMapsArray()[argument.getArgNumber()].getResults())
     result.walk([&](AffineExpr part) {
@@ -161,8 +162,9 @@ bool IndexReader::misleads(Value index, unsigned depth) {
     return true;
   Loops seen = 0;
   for (Value part : summandsOf(op)) {
-    Loops loops = loopsOf(part) & ~loaded;
-    if ((mixesLoops ? seen != 0 && loops != 0 : (seen & loops) != 0) || misleads(part, depth + 1))
+    Loops loops = loopsOf(part) & ~(loaded | input);
+    if ((mixesLoops ? seen != 0 && loops != 0 : (seen & loops) != 0) ||
+        misleads(part, depth + 1))
       return true;
     seen |= loops;
   }
@@ -170,8 +172,10 @@ bool IndexReader::misleads(Value index, unsigned depth) {
 }
 
 /// The vectorizer builds invalid IR for a column of loads from one place, if an
-/// index for that place is a vector. The loops along which that would happen.
-IndexReader::Loops IndexReader::brokenColumns(tensor::ExtractOp read) {
+/// index for that place is a vector. The loops along which that may happen,
+/// or `surely` does.
+IndexReader::Loops IndexReader::brokenColumns(tensor::ExtractOp read,
+                                              bool surely) {
   SmallVector<int64_t> trips =
       cast<linalg::LinalgOp>(body->getParentOp()).getStaticLoopRanges();
   if (trips.empty())
@@ -187,18 +191,21 @@ IndexReader::Loops IndexReader::brokenColumns(tensor::ExtractOp read) {
   }
   // Tiling makes a column of any op, and leaves only a loaded index a vector.
   bool isColumn = llvm::popcount(moving) == 1 && trips.back() == 1;
-  if ((isColumn ? used : used & loaded) == 0)
+  if ((isColumn && !surely ? used : used & loaded) == 0 ||
+      (selecting & input) != 0)
     return 0;
   return moving & ~selecting & ~loop(trips.size() - 1);
 }
 
 bool IndexReader::breaksOnColumn(tensor::ExtractOp read,
                                  tensor::ExtractOp old) {
-  Loops broken = brokenColumns(read);
-  return broken != 0 && (!old || (broken & ~brokenColumns(old)) != 0);
+  Loops broken = brokenColumns(read, /*surely=*/false);
+  return broken != 0 &&
+         (!old || (broken & ~brokenColumns(old, /*surely=*/true)) != 0);
 }
 
-/// Whether `index` may be the last counter plus something, as that of a load is.
+/// Whether `index` may be the last counter plus something, as that of a load
+/// is.
 static bool mayCount(Value index, Block *body, unsigned depth = 0) {
   constexpr unsigned depthLimit = 8;
   Operation *op = index.getDefiningOp();
@@ -210,8 +217,7 @@ static bool mayCount(Value index, Block *body, unsigned depth = 0) {
   if (auto counter = dyn_cast<linalg::IndexOp>(op))
     return counter.getDim() + 1 ==
            counter->getParentOfType<linalg::LinalgOp>().getNumLoops();
-  return depth == depthLimit ||
-         llvm::any_of(summandsOf(op), [&](Value part) {
+  return depth == depthLimit || llvm::any_of(summandsOf(op), [&](Value part) {
            return mayCount(part, body, depth + 1);
          });
 }
@@ -292,7 +298,8 @@ bool refold::turnsLoadIntoGather(const BuiltRewrite &rewrite) {
     auto read = dyn_cast<tensor::ExtractOp>(op);
     return read && !read.getIndices().empty() &&
            read.getIndices().size() < structured.getNumLoops() &&
-           IndexReader(body).movesWith(read.getIndices().back(), structured.getNumLoops() - 1);
+           IndexReader(body).movesWith(read.getIndices().back(),
+                                       structured.getNumLoops() - 1);
   };
   return !hasFewerDims(old) && mayCount(old.getIndices().back(), body) &&
          llvm::any_of(rewrite.created, hasFewerDims) &&
@@ -315,7 +322,9 @@ StringRef refold::vectorizerObjectionTo(const BuiltRewrite &rewrite,
   auto stopsVectorizer = [&](Operation *op) {
     auto read = dyn_cast<tensor::ExtractOp>(op);
     return op->getBlock() == body &&
-           (read ? reader.breaksOnColumn(read, dyn_cast<tensor::ExtractOp>(anchor)) : !isVectorizable(*op));
+           (read ? reader.breaksOnColumn(read,
+                                         dyn_cast<tensor::ExtractOp>(anchor))
+                 : !isVectorizable(*op));
   };
   if (llvm::any_of(rewrite.created, stopsVectorizer))
     return isVectorizable(*anchor) && allOthers(isSoonVectorizable)

@@ -16,8 +16,8 @@ bool isInVectorizableBody(mlir::Operation *op);
 bool mayEndInLinalgBody(mlir::Block *block, const Callers &callers);
 
 /// Whether a new `tensor.extract` in `block` must not look like a contiguous
-/// load. The vectorizer takes any sum with a loop counter in it for the index of
-/// one, even if another part moves too, and gets some true loads wrong.
+/// load. The vectorizer takes any sum with a loop counter in it for the index
+/// of one, even if another part moves too, and gets some true loads wrong.
 bool mustStayGather(mlir::ValueRange operands, mlir::Operation *root,
                     mlir::Block *block, const Callers &callers);
 /// Whether that would cost `rewrite` a load that was right, and save no copy.
