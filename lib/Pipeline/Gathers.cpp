@@ -63,16 +63,18 @@ bool refold::uncoversStridesToGather(const BuiltRewrite &rewrite,
   if (!source.isHandedOn() ||
       rewrite.skipsOnly(llvm::IsaPred<tensor::ExtractSliceOp>))
     return false;
-  return llvm::any_of(rewrite.anchor->getResults(), [&](Value result) {
-    Gathering gathering = isTensor(result)
-                              ? gatheringFrom(result, callers, survey)
-                              : Gathering::Never;
+  auto uncovers = [&](auto change) {
+    auto [from, to] = change;
+    Gathering gathering = isTensor(from) ? gatheringFrom(from, callers, survey)
+                                         : Gathering::Never;
     // By default, bufferization knows no layout for an argument.
     auto isStridedOrigin = [&](Value origin) {
       return callers.mayBeStrided(origin) ||
              (gathering == Gathering::Surely && isa<BlockArgument>(origin));
     };
     return gathering != Gathering::Never &&
-           isStridedWindow(source.tensor, isStridedOrigin);
-  });
+           isStridedWindow(to, isStridedOrigin);
+  };
+  return llvm::any_of(
+      llvm::zip(rewrite.anchor->getResults(), rewrite.replacement), uncovers);
 }

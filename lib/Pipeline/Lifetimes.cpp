@@ -16,6 +16,8 @@ using namespace refold;
 
 static constexpr StringRef memoryChanges =
     "the memref behind the source may be written or freed first";
+static constexpr StringRef needsItsCopy =
+    "another user of the source may be right only behind a copy";
 static constexpr StringRef updatedInPlace =
     "the source is updated in place, and would have to be copied";
 
@@ -134,6 +136,26 @@ bool Lifetimes::spoilsUsefulFold(const BuiltRewrite &rewrite,
            !losesAllReaders(source.view, rewrite.root)));
 }
 
+/// Whether a user of `tensor` may be right only since a conflict gets it
+/// copied.
+static bool mayNeedItsCopy(Buffers &known, Value tensor) {
+  const Buffers::Group &versions = known.versionsOf(tensor);
+  return versions.hasFragileUser &&
+         (versions.hasConflict || known.viewsOf(tensor).writes.size() > 1);
+}
+
+/// Whether a read that needs no source at all may end such a conflict.
+bool Lifetimes::endsNeededConflict(const BuiltRewrite &rewrite) {
+  if (!isa<tensor::ExtractOp>(rewrite.root))
+    return false;
+  return llvm::any_of(rewrite.matched, [&](Operation *view) {
+    return llvm::any_of(view->getOperands(), [&](Value tensor) {
+      return isTensor(tensor) && (buffers || !unchanging.contains(tensor)) &&
+             mayNeedItsCopy(buffersAround(rewrite), tensor);
+    });
+  });
+}
+
 /// Where uses are in conflict already, any change may get another one copied.
 bool Lifetimes::mayMoveDueCopy(const BuiltRewrite &rewrite,
                                const Source &source) {
@@ -219,14 +241,9 @@ StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite,
   const Buffers::Group &versions = known.versionsOf(tensor);
   if (versions.faultyWrites > unsigned(onlySeemsToWriteAll(rewrite.root)))
     return "bufferization would lose what a partial write leaves of the source";
-  auto mayNeedItsCopy = [&](Value member) {
-    const Buffers::Group &group = known.versionsOf(member);
-    return group.hasFragileUser &&
-           (group.hasConflict || known.viewsOf(member).writes.size() > 1);
-  };
   if (!isRightOnlyOnCopy(rewrite.root) &&
-      (mayNeedItsCopy(tensor) || mayNeedItsCopy(view)))
-    return "another user of the source may be right only behind a copy";
+      (mayNeedItsCopy(known, tensor) || mayNeedItsCopy(known, view)))
+    return needsItsCopy;
   if (!isRightOnlyOnCopy(rewrite.root) && versions.hasFragileUser &&
       view.getDefiningOp<tensor::ExpandShapeOp>() && mayFuseWithUser(tensor) &&
       !losesAllReaders(view, rewrite.root))
@@ -312,6 +329,8 @@ bool Lifetimes::getsPastStrides(const BuiltRewrite &rewrite, Value tensor) {
 
 StringRef Lifetimes::objectionTo(const BuiltRewrite &rewrite) {
   SmallVector<Source, 2> sources = rewrite.sources();
+  if (sources.empty())
+    return endsNeededConflict(rewrite) ? needsItsCopy : "";
   bool skipsWrite = llvm::any_of(sources, std::mem_fn(&Source::skipsWrite));
   auto survey = [&]() -> Buffers & { return buffersAround(rewrite); };
   for (const Source &source : sources) {

@@ -36,6 +36,7 @@ private:
   bool keepsUpdatesInPlace(const BuiltRewrite &rewrite, const Source &source,
                            const Buffers::Spans &stretch);
   bool getsPastStrides(const BuiltRewrite &rewrite, mlir::Value tensor);
+  bool endsNeededConflict(const BuiltRewrite &rewrite);
   bool mayMoveDueCopy(const BuiltRewrite &rewrite, const Source &source);
   bool isPlainlyHarmless(const BuiltRewrite &rewrite, const Source &source);
   bool isHandedOnOnce(const BuiltRewrite &rewrite, mlir::Value tensor);

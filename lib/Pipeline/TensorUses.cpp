@@ -195,6 +195,13 @@ static bool isPlainlyIdleCopy(Operation *op) {
          mayBeIdleCopy(op->getOpOperand(0));
 }
 
+/// The dim that is then the last keeps its stride, even if its size is 1.
+static bool mayDropLastDim(tensor::ExtractSliceOp slice) {
+  return slice.getType().getRank() < slice.getSourceType().getRank() &&
+         slice.getStaticSizes().back() == 1 &&
+         slice.getSourceType().getShape().back() != 1;
+}
+
 bool refold::isStridedWindow(Value tensor,
                              function_ref<bool(Value)> isStridedOrigin) {
   // Bounded, so that each op of a long chain costs a constant.
@@ -202,7 +209,7 @@ bool refold::isStridedWindow(Value tensor,
   for (int step = 0; step < searchLimit; ++step) {
     Operation *op = tensor.getDefiningOp();
     if (auto slice = dyn_cast_or_null<tensor::ExtractSliceOp>(op))
-      if (!slice.hasUnitStride() || leavesGaps(op))
+      if (!slice.hasUnitStride() || leavesGaps(op) || mayDropLastDim(slice))
         return true;
     if (auto wrapper = dyn_cast_or_null<bufferization::ToTensorOp>(op)) {
       auto type = dyn_cast<MemRefType>(wrapper.getBuffer().getType());
