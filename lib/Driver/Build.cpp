@@ -3,6 +3,7 @@
 #include "Driver/Interpreter.h"
 #include "Natives/Table.h"
 #include "Pipeline/FaultyFolds.h"
+#include "Pipeline/Lifetimes.h"
 #include "Pipeline/Transfers.h"
 #include "Pipeline/Vectorizer.h"
 
@@ -117,13 +118,13 @@ void Interpreter::checkAgainstLaterPasses() {
     return;
   StringRef objection =
       vectorizerObjectionTo(getRewrite(), builder.hasClones());
-  if (objection.empty() && lifetimes.weighsCost &&
+  if (objection.empty() && survey.weighsCost &&
       turnsLoadIntoGather(getRewrite()))
     objection = "cost: the vectorizer would gather where it now loads";
   if (objection.empty())
     objection = transferObjectionTo(getRewrite());
   if (objection.empty())
-    objection = lifetimes.objectionTo(getRewrite());
+    objection = lifetimeObjectionTo(getRewrite(), survey);
   if (!objection.empty())
     call.decline(objection);
 }

@@ -22,7 +22,7 @@ void Job::notify(function_ref<void(RewriterBase::Listener &)> event) {
 Driver::Driver(Job &job, MLIRContext *context, Operation *scope)
     : job(job), scope(scope), shared(scope),
       interpreter(context, job.options.settings, shared, job.callers) {
-  interpreter.lifetimes.isShortLived = !scope;
+  interpreter.survey.isShortLived = !scope;
 }
 
 void Driver::push(Operation *op) {
@@ -32,7 +32,7 @@ void Driver::push(Operation *op) {
 }
 
 /// Finds the inner scopes, and the ops that some rule is rooted at.
-void Driver::survey(Operation *parent, std::vector<Operation *> &roots) {
+void Driver::findRoots(Operation *parent, std::vector<Operation *> &roots) {
   for (Region &region : parent->getRegions()) {
     llvm::SmallPtrSet<Block *, 4> reachable;
     if (!region.empty())
@@ -53,7 +53,7 @@ void Driver::survey(Operation *parent, std::vector<Operation *> &roots) {
         if (op.hasTrait<OpTrait::IsIsolatedFromAbove>())
           innerScopes.push_back(&op);
         else
-          survey(&op, roots);
+          findRoots(&op, roots);
       }
     }
   }
@@ -171,7 +171,7 @@ Outcome Driver::fire(const Rule &rule) {
     observer->willFire(rule, interpreter);
   if (draft)
     record(rule);
-  interpreter.lifetimes.noteRewrite(interpreter.getRewrite());
+  interpreter.survey.noteRewrite(interpreter.getRewrite());
   replace(anchor, interpreter.getReplacement());
   if (job.options.firingsLeft)
     --*job.options.firingsLeft;
@@ -221,7 +221,7 @@ LogicalResult Driver::sweep(ArrayRef<Operation *> roots) {
 
 LogicalResult Driver::run() {
   std::vector<Operation *> roots;
-  survey(scope, roots);
+  findRoots(scope, roots);
   if (failed(sweep(roots)))
     return failure();
   // A guard may look further than a rewrite's users, so only a sweep in which
@@ -235,7 +235,7 @@ LogicalResult Driver::run() {
   }
   if (scopesAreStale) {
     innerScopes.clear();
-    survey(scope, roots);
+    findRoots(scope, roots);
   }
   if (isStopped())
     innerScopes.clear();

@@ -55,7 +55,8 @@ public:
   std::vector<mlir::Operation *> innerScopes;
 
 private:
-  void survey(mlir::Operation *parent, std::vector<mlir::Operation *> &roots);
+  void findRoots(mlir::Operation *parent,
+                 std::vector<mlir::Operation *> &roots);
   mlir::LogicalResult sweep(llvm::ArrayRef<mlir::Operation *> roots);
   void push(mlir::Operation *op);
   Outcome rewrite(mlir::Operation *op);

@@ -7,7 +7,7 @@
 #include "Loading/Rule.h"
 #include "Natives/IRBuilder.h"
 #include "Natives/UseAnalysis.h"
-#include "Pipeline/Lifetimes.h"
+#include "Pipeline/Survey.h"
 
 namespace refold {
 
@@ -50,7 +50,7 @@ public:
   /// Drops all that is known about the IR.
   void forgetAll();
 
-  Lifetimes lifetimes;
+  Survey survey;
 
 private:
   Outcome run(llvm::ArrayRef<Step> steps);

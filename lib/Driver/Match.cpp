@@ -12,21 +12,21 @@ using Code = Step::Code;
 
 Interpreter::Interpreter(MLIRContext *context, DictionaryAttr settings,
                          SharedValues &shared, const Callers &callers)
-    : lifetimes(callers), call(context), builder(call, shared, callers) {
+    : survey(callers), call(context), builder(call, shared, callers) {
   call.settings = settings;
   call.uses = &uses;
   auto flag = settings ? settings.getAs<IntegerAttr>("weigh_cost") : nullptr;
-  lifetimes.weighsCost = flag && !flag.getValue().isZero();
+  survey.weighsCost = flag && !flag.getValue().isZero();
 }
 
 void Interpreter::forget(Operation *op) {
   uses.forget(op);
-  lifetimes.forget(op);
+  survey.forget(op);
 }
 
 void Interpreter::forgetAll() {
   uses.clear();
-  lifetimes.clear();
+  survey.clear();
   affineOperands = {};
 }
 

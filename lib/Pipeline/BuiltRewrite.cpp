@@ -67,6 +67,9 @@ SmallVector<Source, 2> BuiltRewrite::sources() const {
     });
   }
   llvm::erase_if(used, [](const Source &source) { return !source.tensor; });
+  if (llvm::any_of(used, std::mem_fn(&Source::skipsWrite)))
+    for (Source &source : used)
+      source.outlastsWrite = true;
   return used;
 }
 

@@ -15,7 +15,12 @@ struct Source {
   mlir::OpOperand *skipped;
   /// The most that the replacement does to it.
   TensorUse use;
+  /// The rewrite skips a write, to this tensor or another.
+  bool outlastsWrite = false;
 
+  /// A read moves past one point. The others last for the rest of the function:
+  /// the replacement has uses, and a write goes only with its last reader.
+  bool isBrief() const { return !isHandedOn() && !outlastsWrite; }
   bool isHandedOn() const { return use > TensorUse::Read; }
   bool skipsWrite() const {
     return skipped && classify(*skipped) == TensorUse::Write;

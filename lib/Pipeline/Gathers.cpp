@@ -11,15 +11,14 @@ using namespace mlir;
 using namespace refold;
 
 bool refold::mayGatherFromStrides(const BuiltRewrite &rewrite, Value tensor,
-                                  const Callers &callers,
-                                  function_ref<Buffers &()> survey) {
-  if (!mayEndInLinalgBody(rewrite.anchor->getBlock(), callers))
+                                  Survey &survey) {
+  if (!mayEndInLinalgBody(rewrite.anchor->getBlock(), survey.callers))
     return false;
   return isStridedWindow(tensor, [&](Value origin) {
     if (!origin.getDefiningOp<tensor::EmptyOp>())
-      return callers.mayBeStrided(origin);
+      return survey.callers.mayBeStrided(origin);
     // `--eliminate-empty-tensors` computes a tensor where it is inserted.
-    return survey().versionsOf(tensor).insertions >
+    return survey.buffersAround(rewrite).versionsOf(tensor).insertions >
            llvm::count_if(rewrite.matched,
                           llvm::IsaPred<tensor::InsertSliceOp>);
   });
@@ -30,8 +29,8 @@ namespace {
 enum class Gathering : uint8_t { Never, Possibly, Surely };
 } // namespace
 
-static Gathering gatheringFrom(Value tensor, const Callers &callers,
-                               function_ref<Buffers &()> survey) {
+static Gathering gatheringFrom(const BuiltRewrite &rewrite, Value tensor,
+                               Survey &survey) {
   // For a long chain, one survey is quicker than a search from each op.
   int usesLeft = 128;
   Gathering found = Gathering::Never;
@@ -43,11 +42,12 @@ static Gathering gatheringFrom(Value tensor, const Callers &callers,
       if (isa<vector::GatherOp, vector::ScatterOp>(user))
         return Gathering::Surely;
       if (--usesLeft == 0)
-        return survey().versionsOf(tensor).hasFragileUser ? Gathering::Surely
-                                                          : found;
+        return survey.buffersAround(rewrite).versionsOf(tensor).hasFragileUser
+                   ? Gathering::Surely
+                   : found;
       if (isa<CallOpInterface>(user) ||
           (isa<tensor::ExtractOp>(user) &&
-           mayEndInLinalgBody(user->getBlock(), callers)))
+           mayEndInLinalgBody(user->getBlock(), survey.callers)))
         found = Gathering::Possibly;
       if (classify(use) >= TensorUse::Alias)
         heirs.insert_range(heirsOf(use));
@@ -57,23 +57,21 @@ static Gathering gatheringFrom(Value tensor, const Callers &callers,
 }
 
 bool refold::uncoversStridesToGather(const BuiltRewrite &rewrite,
-                                     const Source &source,
-                                     const Callers &callers,
-                                     function_ref<Buffers &()> survey) {
-  if (!source.isHandedOn() ||
-      rewrite.skipsOnly(llvm::IsaPred<tensor::ExtractSliceOp>))
-    return false;
+                                     Survey &survey) {
   auto uncovers = [&](auto change) {
     auto [from, to] = change;
-    Gathering gathering = isTensor(from) ? gatheringFrom(from, callers, survey)
+    Gathering gathering = isTensor(from) ? gatheringFrom(rewrite, from, survey)
                                          : Gathering::Never;
     // By default, bufferization knows no layout for an argument.
     auto isStridedOrigin = [&](Value origin) {
-      return callers.mayBeStrided(origin) ||
+      return survey.callers.mayBeStrided(origin) ||
              (gathering == Gathering::Surely && isa<BlockArgument>(origin));
     };
+    // Slices alone hide no copy.
     return gathering != Gathering::Never &&
-           isStridedWindow(to, isStridedOrigin);
+           isStridedWindow(to, isStridedOrigin) &&
+           !(rewrite.skipsOnly(llvm::IsaPred<tensor::ExtractSliceOp>) &&
+             isStridedWindow(from, isStridedOrigin));
   };
   return llvm::any_of(
       llvm::zip(rewrite.anchor->getResults(), rewrite.replacement), uncovers);

@@ -4,22 +4,17 @@
 #ifndef REFOLD_PIPELINE_GATHERS_H
 #define REFOLD_PIPELINE_GATHERS_H
 
-#include "Pipeline/Buffers.h"
-#include "Pipeline/BuiltRewrite.h"
+#include "Pipeline/Survey.h"
 
 namespace refold {
 
 /// Whether a new read of `tensor` may become a gather from a strided buffer.
-/// `survey` is called only if it takes one to tell.
 bool mayGatherFromStrides(const BuiltRewrite &rewrite, mlir::Value tensor,
-                          const Callers &callers,
-                          llvm::function_ref<Buffers &()> survey);
+                          Survey &survey);
 
-/// Whether `rewrite` hands the source on to a gather, past a reshape that may
-/// have taken a copy.
-bool uncoversStridesToGather(const BuiltRewrite &rewrite, const Source &source,
-                             const Callers &callers,
-                             llvm::function_ref<Buffers &()> survey);
+/// Whether `rewrite` hands a gather a strided tensor, where it may have had a
+/// copy.
+bool uncoversStridesToGather(const BuiltRewrite &rewrite, Survey &survey);
 
 } // namespace refold
 

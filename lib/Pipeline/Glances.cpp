@@ -1,9 +1,6 @@
 #include "Pipeline/Glances.h"
 
-#include "Pipeline/Memrefs.h"
-
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
 using namespace refold;
@@ -49,19 +46,6 @@ static bool isNotPutBack(const Source &source) {
                                llvm::none_of(tensor.getUses(), mayPutBack));
 }
 
-/// Whether no tensor but its own views can share the buffer of `origin`.
-static bool ownsBuffer(Value origin) {
-  Operation *op = origin.getDefiningOp();
-  if (!op)
-    return origin.getParentBlock()->isEntryBlock() &&
-           isa<FunctionOpInterface>(origin.getParentBlock()->getParentOp());
-  return (isCopyingView(op) || op->hasTrait<OpTrait::ConstantLike>()) &&
-         llvm::none_of(op->getOpOperands(), [](OpOperand &use) {
-           return isTensor(use.get()) &&
-                  (classify(use) > TensorUse::Read || mayBeIdleCopy(use));
-         });
-}
-
 /// Whether `--cse` may merge the copy `view` with another one of `tensor`.
 static bool mayHaveEqualCopy(Operation *view, Value tensor) {
   int step = 0;
@@ -71,14 +55,16 @@ static bool mayHaveEqualCopy(Operation *view, Value tensor) {
   });
 }
 
-bool refold::followsItsViewClosely(Operation *reader, const Source &source) {
+/// Whether `reader` alone uses the view, and nothing is written between them.
+static bool followsItsViewClosely(Operation *reader, const Source &source) {
   Operation *view = source.view.getDefiningOp();
   return source.view.hasOneUse() && isQuietBetween(view, reader) &&
          isNotPutBack(source) &&
          (isAliasingView(view) || !mayHaveEqualCopy(view, source.tensor));
 }
 
-bool refold::isOnlyReadNearby(const Source &source) {
+/// Whether the view has only scalar reads, and nothing is written before them.
+static bool isOnlyReadNearby(const Source &source) {
   Operation *view = source.view.getDefiningOp();
   auto isNearbyRead = [&](Operation *user) {
     return isa<tensor::ExtractOp>(user) && isQuietBetween(view, user);
@@ -86,7 +72,9 @@ bool refold::isOnlyReadNearby(const Source &source) {
   return llvm::all_of(view->getUsers(), isNearbyRead) && isNotPutBack(source);
 }
 
-bool refold::hasLaterTwin(Operation *reader, const Source &source) {
+/// Whether `reader` is no different from a later read of the source that the
+/// program has anyway, and the view keeps a reader.
+static bool hasLaterTwin(Operation *reader, const Source &source) {
   auto isScalarRead = [&](Operation *op) {
     return op != reader && isa<tensor::ExtractOp>(op) && !op->use_empty();
   };
@@ -102,53 +90,33 @@ bool refold::hasLaterTwin(Operation *reader, const Source &source) {
   return false;
 }
 
-bool UnchangingTensors::isOnlyRead(Value tensor) {
-  if (onlyRead.contains(tensor))
+/// For a read, where a walk over the function would serve this root alone.
+static bool isHarmlessAtSecondGlance(const BuiltRewrite &rewrite,
+                                     const Source &source, Survey &survey) {
+  if (!source.skipped)
+    return false;
+  // A view that is no copy has always seen what happens to the buffer.
+  bool isNoCopy = sharesBuffer(source.skipped->getOwner(), source.tensor);
+  if (hasLaterTwin(rewrite.anchor, source) &&
+      (isNoCopy || !survey.callers.mayBeLent(source.tensor)))
     return true;
-  SmallVector<Value> views = {tensor};
-  for (size_t i = 0; i < views.size(); ++i) {
-    for (OpOperand &use : views[i].getUses()) {
-      Operation *user = use.getOwner();
-      if (isa<tensor::ExtractOp>(user))
-        continue;
-      TensorUse kind = classify(use);
-      if (kind == TensorUse::Alias && isAliasingView(user))
-        views.push_back(user->getResult(0));
-      else if (kind == TensorUse::Write || !memorySharedBy(user).empty() ||
-               (kind == TensorUse::Alias ? !heirsOf(use).empty()
-                                         : mayBeIdleCopy(use)))
-        return false;
-    }
-  }
-  onlyRead.insert_range(views);
-  return true;
+  return !survey.weighsCost && rewrite.skipsOnly(isAliasingView) &&
+         (isOnlyReadNearby(source) ||
+          (isNoCopy && survey.isOnlyRead(stripAliasingViews(source.tensor))));
 }
 
-bool UnchangingTensors::contains(Value tensor) {
-  if (unchanging.contains(tensor))
+bool refold::isPlainlyHarmless(const BuiltRewrite &rewrite,
+                               const Source &source, Survey &survey) {
+  if (source.isBrief() &&
+      ((!survey.weighsCost && followsItsViewClosely(rewrite.anchor, source)) ||
+       (survey.isShortLived &&
+        isHarmlessAtSecondGlance(rewrite, source, survey))))
     return true;
-  Operation *view = tensor.getDefiningOp();
-  if (!isAliasingView(view) || !unchanging.contains(view->getOperand(0))) {
-    Value origin = stripAliasingViews(tensor);
-    if (!unchanging.contains(origin) &&
-        (!ownsBuffer(origin) || callers.mayBeLent(origin) ||
-         !isOnlyRead(origin)))
-      return false;
-    // All of the way, so that a long chain is walked once.
-    for (Value next = tensor; next != origin && unchanging.insert(next).second;)
-      next = next.getDefiningOp()->getOperand(0);
-    unchanging.insert(origin);
-  }
-  unchanging.insert(tensor);
-  return true;
-}
-
-void UnchangingTensors::forget(Value tensor) {
-  unchanging.erase(tensor);
-  onlyRead.erase(tensor);
-}
-
-void UnchangingTensors::clear() {
-  unchanging.clear();
-  onlyRead.clear();
+  bool addsNoWrite = !source.isHandedOn() ||
+                     (source.use == TensorUse::Alias && source.skipped &&
+                      rewrite.skipsOnly(isAliasingView));
+  return !survey.hasBuffers() && addsNoWrite &&
+         survey.isUnchanging(source.tensor) &&
+         (isAliasingView(source.view.getDefiningOp()) ||
+          survey.isOnlyRead(source.view));
 }

@@ -6,6 +6,7 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/Interfaces/MaskingOpInterface.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 
 using namespace mlir;
@@ -135,6 +136,27 @@ bool refold::mayBeIdleCopy(OpOperand &use) {
          llvm::is_contained(
              structured.getBlock()->getTerminator()->getOperands(),
              structured.getMatchingBlockArgument(&use));
+}
+
+bool refold::ownsBuffer(Value origin) {
+  Operation *op = origin.getDefiningOp();
+  if (!op)
+    return origin.getParentBlock()->isEntryBlock() &&
+           isa<FunctionOpInterface>(origin.getParentBlock()->getParentOp());
+  return (isCopyingView(op) || op->hasTrait<OpTrait::ConstantLike>()) &&
+         llvm::none_of(op->getOpOperands(), [](OpOperand &use) {
+           return isTensor(use.get()) &&
+                  (classify(use) > TensorUse::Read || mayBeIdleCopy(use));
+         });
+}
+
+bool refold::sharesBuffer(Operation *op, Value tensor) {
+  if (!isa<tensor::CollapseShapeOp, tensor::ReshapeOp>(op))
+    return isAliasingView(op);
+  auto wrapper = tensor.getDefiningOp<bufferization::ToTensorOp>();
+  auto type = dyn_cast_or_null<MemRefType>(
+      wrapper ? wrapper.getBuffer().getType() : Type());
+  return type && type.getLayout().isIdentity();
 }
 
 bool refold::leavesGaps(Operation *op) {

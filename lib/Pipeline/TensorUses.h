@@ -41,6 +41,12 @@ mlir::Value predecessorOf(mlir::Value tensor);
 /// then let the op's result share the buffer.
 bool mayBeIdleCopy(mlir::OpOperand &use);
 
+/// Whether no tensor but its own views can share the buffer of `origin`.
+bool ownsBuffer(mlir::Value origin);
+/// Whether bufferization is sure not to copy `tensor` for the view `op`, unless
+/// something writes to it.
+bool sharesBuffer(mlir::Operation *op, mlir::Value tensor);
+
 /// Whether `op` is an `extract_slice` whose elements may be unevenly spaced.
 bool leavesGaps(mlir::Operation *op);
 /// Whether the buffer of `tensor` may be a window with a stride or with gaps.

@@ -1,4 +1,4 @@
-// Vector transfers on tensors that stock MLIR gets wrong.
+// Transfers and slices of tensors that stock MLIR gets wrong on buffers.
 
 #ifndef REFOLD_PIPELINE_TRANSFERS_H
 #define REFOLD_PIPELINE_TRANSFERS_H
@@ -15,7 +15,7 @@ bool onlySeemsToWriteAll(mlir::Operation *op);
 /// happens to put a copy next to it.
 bool isRightOnlyOnCopy(mlir::Operation *op);
 
-/// Why stock MLIR would get a transfer wrong after `rewrite`; empty if none.
+/// Why stock MLIR would get one of them wrong after `rewrite`; empty if none.
 llvm::StringRef transferObjectionTo(const BuiltRewrite &rewrite);
 
 } // namespace refold

@@ -19,7 +19,9 @@ static Value behindRegrouping(Value tensor) {
   return tensor;
 }
 
-bool refold::splitsFill(const BuiltRewrite &rewrite, const Source &source) {
+/// Whether `--canonicalize` would fill one buffer twice: it gives each reshape
+/// of a `linalg.fill` a fill of its own.
+static bool splitsFill(const BuiltRewrite &rewrite, const Source &source) {
   // One element of a fill folds to its value.
   if (isa<tensor::ExtractOp>(rewrite.root) || source.view.hasOneUse() ||
       !regroupsDims(source.view.getDefiningOp()))
@@ -27,7 +29,9 @@ bool refold::splitsFill(const BuiltRewrite &rewrite, const Source &source) {
   return behindRegrouping(source.tensor).getDefiningOp<linalg::FillOp>();
 }
 
-bool refold::keepsCollapseAlive(const Source &source) {
+/// Whether the source is a `collapse_shape` that takes a copy, and that
+/// `--canonicalize` would cancel against the view.
+static bool keepsCollapseAlive(const Source &source) {
   auto expand = source.view.getDefiningOp<tensor::ExpandShapeOp>();
   auto collapse = source.tensor.getDefiningOp<tensor::CollapseShapeOp>();
   if (!expand || !collapse)
@@ -38,7 +42,9 @@ bool refold::keepsCollapseAlive(const Source &source) {
          isStridedWindow(collapse.getSrc(), hasUnknownLayout);
 }
 
-bool refold::keepsProducerInPlace(const Source &source) {
+/// Whether the source is computed in place, and fusion with the view would give
+/// it a buffer of its own.
+static bool keepsProducerInPlace(const Source &source) {
   if (!source.view.getDefiningOp<tensor::ExpandShapeOp>())
     return false;
   Value result = behindRegrouping(source.tensor);
@@ -52,7 +58,8 @@ bool refold::keepsProducerInPlace(const Source &source) {
          !init->get().getDefiningOp<tensor::EmptyOp>();
 }
 
-bool refold::mayMergeWithUser(Value tensor) {
+/// Whether fusion or a fold may merge the op that gives `tensor` with its user.
+static bool mayMergeWithUser(Value tensor) {
   Operation *producer = tensor.getDefiningOp();
   return isAliasingView(producer) || isCopyingView(producer) ||
          mayFuseWithUser(tensor) ||
@@ -63,4 +70,16 @@ bool refold::mayFuseWithUser(Value tensor) {
   Operation *producer = tensor.getDefiningOp();
   return producer && (isa<linalg::LinalgOp>(producer) ||
                       producer->hasTrait<OpTrait::Elementwise>());
+}
+
+bool refold::spoilsUsefulFold(const BuiltRewrite &rewrite, const Source &source,
+                              Survey &survey) {
+  if (!source.skipped)
+    return false;
+  if (splitsFill(rewrite, source))
+    return true;
+  return survey.weighsCost &&
+         (keepsCollapseAlive(source) || keepsProducerInPlace(source) ||
+          (mayMergeWithUser(source.tensor) &&
+           !survey.losesAllReaders(source.view, rewrite.root)));
 }

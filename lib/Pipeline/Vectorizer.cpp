@@ -1,10 +1,10 @@
 #include "Pipeline/Vectorizer.h"
 
+#include "Pipeline/IndexReader.h"
+
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/IR/IRMapping.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
-#include "llvm/ADT/MapVector.h"
 
 using namespace mlir;
 using namespace refold;
@@ -35,205 +35,18 @@ bool refold::isInVectorizableBody(Operation *op) {
          llvm::all_of(*op->getBlock(), isSoonVectorizable);
 }
 
-/// Whether fusion may move `op` into one that runs several of its loops as one.
-static bool isReadAlongDiagonal(Operation *op) {
-  // Bounded, so that each op of a long chain costs a constant.
-  constexpr int searchLimit = 8;
-  for (int step = 0; step < searchLimit && op->hasOneUse(); ++step) {
-    OpOperand &use = *op->use_begin();
-    op = use.getOwner();
-    if (auto consumer = dyn_cast<linalg::LinalgOp>(op)) {
-      if (!consumer.getMatchingIndexingMap(&use).isProjectedPermutation(
-              /*allowZeroInResults=*/true))
-        return true;
-    } else if (!isAliasingView(op) && !op->hasTrait<OpTrait::Elementwise>()) {
-      break;
-    }
-  }
-  return false;
-}
-
-namespace {
-/// Follows an index of a body as the vectorizer does, for any tile sizes.
-class IndexReader {
-public:
-  explicit IndexReader(Block *body)
-      : body(body), mixesLoops(isReadAlongDiagonal(body->getParentOp())) {}
-  bool misleads(Value index, unsigned depth = 0);
-  bool movesWith(Value index, unsigned dim) {
-    return (loopsOf(index) & loop(dim)) != 0;
-  }
-  bool breaksOnColumn(tensor::ExtractOp read, tensor::ExtractOp old);
-
-  /// Values that are about to be replaced.
-  IRMapping replaced;
-
-private:
-  /// One bit for each loop. Loops past the 61st share one.
-  using Loops = uint64_t;
-  static Loops loop(uint64_t dim) {
-    return Loops(1) << std::min<uint64_t>(dim, 61);
-  }
-  /// Two more bits. A loaded value is a vector even if it moves with no loop.
-  /// One that comes from an input of the op is even taken to move.
-  static constexpr Loops loaded = Loops(1) << 63, input = Loops(1) << 62;
-  static constexpr Loops everyLoop = ~Loops(0);
-  static constexpr unsigned depthLimit = 64;
-
-  bool isInside(Value value) const {
-    return body->getParent()->isAncestor(value.getParentRegion());
-  }
-  Loops loopsOf(Value value, unsigned depth = 0);
-  Loops loopsOfArgument(BlockArgument argument) const;
-
-  Loops brokenColumns(tensor::ExtractOp read, bool surely);
-
-  Block *body;
-  bool mixesLoops;
-  DenseMap<Value, Loops> known;
-  DenseSet<Value> visited;
-};
-} // namespace
-
-IndexReader::Loops IndexReader::loopsOfArgument(BlockArgument argument) const {
-  auto structured = dyn_cast<linalg::LinalgOp>(body->getParentOp());
-  if (argument.getOwner() == body &&
-      isa<tensor::GenerateOp>(body->getParentOp()))
-    return loop(argument.getArgNumber());
-  if (argument.getOwner() != body || !structured ||
-      argument.getArgNumber() >= structured.getNumDpsInputs())
-    return everyLoop;
-  Loops loops = loaded | input;
-  for (AffineExpr result :
-       structured.getIndexingMapsArray()[argument.getArgNumber()].getResults())
-    result.walk([&](AffineExpr part) {
-      if (auto dim = dyn_cast<AffineDimExpr>(part))
-        loops |= loop(dim.getPosition());
-    });
-  return loops;
-}
-
-IndexReader::Loops IndexReader::loopsOf(Value value, unsigned depth) {
-  value = replaced.lookupOrDefault(value);
-  if (!isInside(value))
-    return 0;
-  Operation *op = value.getDefiningOp();
-  if (!op)
-    return loopsOfArgument(cast<BlockArgument>(value));
-  if (auto counter = dyn_cast<linalg::IndexOp>(op))
-    return loop(counter.getDim());
-  if (depth == depthLimit || op->getNumRegions() != 0)
-    return everyLoop;
-  if (auto found = known.find(value); found != known.end())
-    return found->second;
-  Loops loops = isa<tensor::ExtractOp>(op) ? loaded : 0;
-  for (Value operand : op->getOperands())
-    loops |= loopsOf(operand, depth + 1);
-  return known[value] = loops;
-}
-
-/// The parts of which `op` is, or may be canonicalized to, a sum.
-static SmallVector<Value, 2> summandsOf(Operation *op) {
-  SmallVector<Value, 2> parts;
-  if (auto apply = dyn_cast<affine::AffineApplyOp>(op)) {
-    AffineMap map = apply.getMap();
-    map.getResult(0).walk([&](AffineExpr part) {
-      if (auto dim = dyn_cast<AffineDimExpr>(part))
-        parts.push_back(op->getOperand(dim.getPosition()));
-      if (auto symbol = dyn_cast<AffineSymbolExpr>(part))
-        parts.push_back(
-            op->getOperand(map.getNumDims() + symbol.getPosition()));
-    });
-  } else if (isa<arith::AddIOp>(op)) {
-    parts = op->getOperands();
-  } else if (isa<arith::SubIOp, arith::MulIOp, arith::DivUIOp>(op)) {
-    // The other operand may turn out to be neutral.
-    parts = {op->getOperand(0)};
-  }
-  return parts;
-}
-
-bool IndexReader::misleads(Value index, unsigned depth) {
-  index = replaced.lookupOrDefault(index);
-  Operation *op = index.getDefiningOp();
-  if (!op || !isInside(index) || !visited.insert(index).second)
-    return false;
-  if (depth == depthLimit)
-    return true;
-  Loops seen = 0;
-  for (Value part : summandsOf(op)) {
-    Loops loops = loopsOf(part) & ~(loaded | input);
-    if ((mixesLoops ? seen != 0 && loops != 0 : (seen & loops) != 0) ||
-        misleads(part, depth + 1))
-      return true;
-    seen |= loops;
-  }
-  return false;
-}
-
-/// The vectorizer builds invalid IR for a column of loads from one place, if an
-/// index for that place is a vector. The loops along which that may happen,
-/// or `surely` does.
-IndexReader::Loops IndexReader::brokenColumns(tensor::ExtractOp read,
-                                              bool surely) {
-  SmallVector<int64_t> trips =
-      cast<linalg::LinalgOp>(body->getParentOp()).getStaticLoopRanges();
-  if (trips.empty())
-    return 0;
-  Loops moving = 0, used = 0, selecting = 0;
-  for (auto [dim, count] : llvm::enumerate(trips))
-    moving |= count == 1 ? 0 : loop(dim);
-  ArrayRef<int64_t> sizes = read.getTensor().getType().getShape();
-  for (auto [dim, index] : llvm::enumerate(read.getIndices())) {
-    used |= loopsOf(index);
-    if (sizes[dim] != 1 || dim + 1 == sizes.size())
-      selecting |= loopsOf(index);
-  }
-  // Tiling makes a column of any op, and leaves only a loaded index a vector.
-  bool isColumn = llvm::popcount(moving) == 1 && trips.back() == 1;
-  if ((isColumn && !surely ? used : used & loaded) == 0 ||
-      (selecting & input) != 0)
-    return 0;
-  return moving & ~selecting & ~loop(trips.size() - 1);
-}
-
-bool IndexReader::breaksOnColumn(tensor::ExtractOp read,
-                                 tensor::ExtractOp old) {
-  Loops broken = brokenColumns(read, /*surely=*/false);
-  return broken != 0 &&
-         (!old || (broken & ~brokenColumns(old, /*surely=*/true)) != 0);
-}
-
-/// Whether `index` may be the last counter plus something, as that of a load
-/// is.
-static bool mayCount(Value index, Block *body, unsigned depth = 0) {
-  constexpr unsigned depthLimit = 8;
-  Operation *op = index.getDefiningOp();
-  if (!op)
-    return index.getParentBlock() == body &&
-           !isa<linalg::LinalgOp>(body->getParentOp());
-  if (!body->getParent()->isAncestor(op->getParentRegion()))
-    return false;
-  if (auto counter = dyn_cast<linalg::IndexOp>(op))
-    return counter.getDim() + 1 ==
-           counter->getParentOfType<linalg::LinalgOp>().getNumLoops();
-  return depth == depthLimit || llvm::any_of(summandsOf(op), [&](Value part) {
-           return mayCount(part, body, depth + 1);
-         });
-}
-
 /// Whether the vectorizer may make a load of a read, and then get it wrong: of
 /// bits it reads packed ones, and with a mask it needs a dim for each loop.
-static bool mayBeFaultyLoad(ValueRange operands, Block *body) {
+static bool mayBeFaultyLoad(ValueRange operands, const IndexReader &reader) {
   auto type = dyn_cast<TensorType>(operands.front().getType());
   if (!type || operands.size() == 1)
     return false;
   Type element = type.getElementType();
   unsigned bits = element.isIntOrFloat() ? element.getIntOrFloatBitWidth() : 8;
-  auto structured = dyn_cast<linalg::LinalgOp>(body->getParentOp());
+  auto structured = dyn_cast<linalg::LinalgOp>(reader.getBody()->getParentOp());
   return (bits < 8 || !llvm::isPowerOf2_32(bits) ||
           (structured && operands.size() - 1 < structured.getNumLoops())) &&
-         mayCount(operands.back(), body);
+         reader.mayCount(operands.back());
 }
 
 /// The block around `block` that is, or may become, a linalg body; or null.
@@ -261,30 +74,12 @@ bool refold::mustStayGather(ValueRange operands, Operation *root, Block *block,
   Block *body = bodyAround(block, callers);
   if (!body)
     return false;
+  IndexReader reader(body);
   // Where the root is such a load, the fault is not ours.
-  return IndexReader(body).misleads(operands.back()) ||
-         (mayBeFaultyLoad(operands, body) &&
+  return reader.misleads(operands.back()) ||
+         (mayBeFaultyLoad(operands, reader) &&
           !(isa<tensor::ExtractOp>(root) &&
-            mayBeFaultyLoad(root->getOperands(), body)));
-}
-
-/// The reads whose last index is a sum with `value` in it.
-static SmallVector<tensor::ExtractOp> readsIndexedBy(Value value) {
-  // Any longer sum counts as misleading already.
-  constexpr unsigned depthLimit = 64;
-  SmallVector<tensor::ExtractOp> reads;
-  llvm::SmallMapVector<Value, unsigned, 8> sums;
-  sums.try_emplace(value, 0);
-  for (size_t i = 0; i < sums.size(); ++i) {
-    auto [sum, depth] = sums.begin()[i];
-    for (Operation *user : sum.getUsers()) {
-      if (auto read = dyn_cast<tensor::ExtractOp>(user))
-        reads.push_back(read);
-      else if (depth < depthLimit && llvm::is_contained(summandsOf(user), sum))
-        sums.try_emplace(user->getResult(0), depth + 1);
-    }
-  }
-  return reads;
+            mayBeFaultyLoad(root->getOperands(), reader)));
 }
 
 bool refold::turnsLoadIntoGather(const BuiltRewrite &rewrite) {
@@ -301,7 +96,8 @@ bool refold::turnsLoadIntoGather(const BuiltRewrite &rewrite) {
            IndexReader(body).movesWith(read.getIndices().back(),
                                        structured.getNumLoops() - 1);
   };
-  return !hasFewerDims(old) && mayCount(old.getIndices().back(), body) &&
+  return !hasFewerDims(old) &&
+         IndexReader(body).mayCount(old.getIndices().back()) &&
          llvm::any_of(rewrite.created, hasFewerDims) &&
          isInVectorizableBody(old);
 }
@@ -344,7 +140,9 @@ StringRef refold::vectorizerObjectionTo(const BuiltRewrite &rewrite,
   auto misleads = [&](tensor::ExtractOp read) {
     return read != anchor && read->getBlock() == body &&
            !read.getIndices().empty() &&
-           reader.misleads(read.getIndices().back());
+           (reader.misleads(read.getIndices().back()) ||
+            (mayBeFaultyLoad(read->getOperands(), reader) &&
+             !mayBeFaultyLoad(read->getOperands(), IndexReader(body))));
   };
   auto changesIndex = [&](auto change) {
     auto [from, to] = change;
