@@ -2,9 +2,10 @@
 
 #include "Driver/Interpreter.h"
 #include "Natives/Table.h"
+#include "Pipeline/AliasFolds.h"
 #include "Pipeline/FaultyFolds.h"
 #include "Pipeline/Lifetimes.h"
-#include "Pipeline/Transfers.h"
+#include "Pipeline/PartialTransfers.h"
 #include "Pipeline/Vectorizer.h"
 
 #include "mlir/IR/RegionKindInterface.h"
@@ -116,15 +117,16 @@ void Interpreter::checkAgainstLaterPasses() {
     call.decline("an affine op of the region would not be valid here");
   if (call.stopped())
     return;
-  StringRef objection =
-      vectorizerObjectionTo(getRewrite(), builder.hasClones());
-  if (objection.empty() && survey.weighsCost &&
-      turnsLoadIntoGather(getRewrite()))
+  BuiltRewrite rewrite = getRewrite();
+  StringRef objection = vectorizerObjectionTo(rewrite, builder.hasClones());
+  if (objection.empty() && survey.weighsCost && turnsLoadIntoGather(rewrite))
     objection = "cost: the vectorizer would gather where it now loads";
   if (objection.empty())
-    objection = transferObjectionTo(getRewrite());
+    objection = aliasFoldObjectionTo(rewrite);
   if (objection.empty())
-    objection = lifetimeObjectionTo(getRewrite(), survey);
+    objection = partialTransferObjectionTo(rewrite);
+  if (objection.empty())
+    objection = lifetimeObjectionTo(rewrite, survey);
   if (!objection.empty())
     call.decline(objection);
 }

@@ -1,7 +1,8 @@
 #include "Pipeline/Buffers.h"
 
+#include "Pipeline/AliasFolds.h"
+#include "Pipeline/PartialTransfers.h"
 #include "Pipeline/TensorUses.h"
-#include "Pipeline/Transfers.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -130,6 +131,10 @@ void Buffers::addUse(OpOperand &use, unsigned position) {
     }
   }
   if (kind < TensorUse::Alias)
+    return;
+  // No op needs what a `tensor.empty` holds, so its writers never get in each
+  // other's way.
+  if (isa<linalg::LinalgOp>(op) && tensor.getDefiningOp<tensor::EmptyOp>())
     return;
   for (Value heir : heirsOf(use)) {
     versions.join(tensor, heir);

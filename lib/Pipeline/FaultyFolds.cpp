@@ -6,6 +6,8 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/CallInterfaces.h"
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace mlir;
@@ -24,6 +26,55 @@ static bool keepsOrder(Operation *op) {
       llvm::filter_to_vector(transpose.getPermutation(), [&](int64_t dim) {
         return type.getDimSize(dim) != 1;
       }));
+}
+
+/// Whether stock MLIR may find that the op at `use` gives back that operand, as
+/// a sum with 0 does, or only widens it.
+static bool mayPassThrough(OpOperand &use) {
+  Operation *op = use.getOwner();
+  if (isa<arith::ExtSIOp, arith::ExtUIOp>(op))
+    return isa<IntegerType>(use.get().getType());
+  if (!op->hasTrait<OpTrait::Elementwise>() || op->getNumResults() != 1 ||
+      op->getResult(0).getType() != use.get().getType())
+    return false;
+  return llvm::any_of(op->getOpOperands(), [&](OpOperand &other) {
+    Operation *producer = other.get().getDefiningOp();
+    return &other != &use && producer &&
+           (producer->hasTrait<OpTrait::ConstantLike>() ||
+            isa<vector::BroadcastOp>(producer));
+  });
+}
+
+/// The operand that `value` may turn out to be, or null.
+static Value passedThrough(Value value) {
+  if (Operation *op = value.getDefiningOp())
+    for (OpOperand &use : op->getOpOperands())
+      if (mayPassThrough(use))
+        return use.get();
+  return {};
+}
+
+/// The values that stock MLIR may replace by the one at `use`.
+static SmallVector<Value, 2> equalsAfterFolding(OpOperand &use) {
+  Operation *op = use.getOwner();
+  if (mayPassThrough(use))
+    return {op->getResult(0)};
+  SmallVector<Value, 2> equals;
+  if (isa<vector::TransferWriteOp>(op) && use.getOperandNumber() == 0) {
+    for (Operation *user : op->getUsers())
+      if (isa<vector::TransferReadOp>(user))
+        equals.push_back(user->getResult(0));
+  } else if (auto branches = dyn_cast<RegionBranchOpInterface>(
+                 op->hasTrait<OpTrait::IsTerminator>() ? op->getParentOp()
+                                                       : op)) {
+    RegionBranchSuccessorMapping flows;
+    branches.getSuccessorOperandInputMapping(flows);
+    llvm::append_range(equals, flows.lookup(&use));
+  }
+  llvm::erase_if(equals, [&](Value value) {
+    return value.getType() != use.get().getType();
+  });
+  return equals;
 }
 
 /// `--canonicalize` drops the cast of a broadcast if the source fits the new
@@ -86,9 +137,13 @@ static bool mayBeReordered(Value vector, Type type, bool isCast) {
 /// tensor, even if one of the two has a mask. Whether `vector` may be such a
 /// read.
 static bool readsAll(Value vector, bool ifMasked) {
-  for (unsigned step = 0;
-       step < searchLimit && keepsOrder(vector.getDefiningOp()); ++step)
-    vector = vector.getDefiningOp()->getOperand(0);
+  for (unsigned step = 0; step < searchLimit; ++step) {
+    Operation *op = vector.getDefiningOp();
+    Value earlier = keepsOrder(op) ? op->getOperand(0) : passedThrough(vector);
+    if (!earlier)
+      break;
+    vector = earlier;
+  }
   auto mask = vector.getDefiningOp<vector::MaskOp>();
   auto read = dyn_cast_or_null<vector::TransferReadOp>(
       mask ? mask.getMaskableOp() : vector.getDefiningOp());
@@ -100,17 +155,23 @@ static bool readsAll(Value vector, bool ifMasked) {
                                          read.getVectorType().getShape()));
 }
 
+static bool isIndexCast(Operation *op) {
+  return isa_and_nonnull<arith::IndexCastOp, arith::IndexCastUIOp>(op);
+}
+
 /// `--canonicalize` drops a pair of index casts even if the first truncates.
 static bool isTruncated(Value value) {
-  auto first = value.getDefiningOp<arith::IndexCastOp>();
-  if (!first || isa<TensorType>(value.getType()))
+  for (unsigned step = 0; step < searchLimit && passedThrough(value); ++step)
+    value = passedThrough(value);
+  Operation *first = value.getDefiningOp();
+  if (!isIndexCast(first) || isa<TensorType>(value.getType()))
     return false;
   auto bits = [&](Value number) {
     Type type = getElementTypeOrSelf(number);
     return type.isIndex() ? statedIndexWidth(first).value_or(64)
                           : type.getIntOrFloatBitWidth();
   };
-  return bits(value) < bits(first.getIn());
+  return bits(value) < bits(first->getOperand(0));
 }
 
 std::optional<unsigned>
@@ -131,33 +192,54 @@ refold::misreadOperand(OperationName name, ValueRange operands, TypeRange types,
                 mayBeReordered(first, types[0], /*isCast=*/true);
   else if (op == TypeID::get<vector::TransferWriteOp>())
     isMisread = readsAll(first, /*ifMasked=*/true);
-  else if (op == TypeID::get<arith::IndexCastOp>())
+  else if (op == TypeID::get<arith::IndexCastOp>() ||
+           op == TypeID::get<arith::IndexCastUIOp>())
     isMisread = isTruncated(first);
   return isMisread ? std::optional(0U) : std::nullopt;
 }
 
-/// Looks at the users of `from`, and of the casts that follow it.
+/// Whether some cast of `vector` would come out in another order: it is a
+/// broadcast whose source has a unit dim behind a longer one.
+static bool isFragileBroadcast(Value vector) {
+  auto broadcast = vector.getDefiningOp<vector::BroadcastOp>();
+  auto type = dyn_cast_or_null<VectorType>(broadcast ? broadcast.getSourceType()
+                                                     : Type());
+  return type && llvm::is_contained(type.getShape().drop_while(
+                                        [](int64_t size) { return size == 1; }),
+                                    1);
+}
+
+/// Looks at the users of `from`, and past those that may fold away.
 static bool isMisreadByUsers(Value from, Value to, bool isCast,
-                             unsigned depth) {
+                             llvm::SmallDenseSet<Value, 8> &seen) {
+  if (seen.size() == 8 * searchLimit || !seen.insert(from).second)
+    return false;
   return llvm::any_of(from.getUses(), [&](OpOperand &use) {
     Operation *user = use.getOwner();
-    if (auto write = dyn_cast<vector::TransferWriteOp>(user))
-      return use.getOperandNumber() == 0 && user->getNumResults() == 1 &&
-             readsAll(to, /*ifMasked=*/!write.getMask() && !write.isMasked());
+    if (isIndexCast(user))
+      return isTruncated(to);
+    // Once inlined, it may meet any op.
+    if (isa<CallOpInterface>(user))
+      return isFragileBroadcast(to) || isTruncated(to) ||
+             readsAll(to, /*ifMasked=*/true);
+    if (auto write = dyn_cast<vector::TransferWriteOp>(user);
+        write && use.getOperandNumber() == 0 && user->getNumResults() == 1 &&
+        readsAll(to, /*ifMasked=*/!write.getMask() && !write.isMasked()))
+      return true;
     if (!keepsOrder(user))
-      return false;
+      return llvm::any_of(equalsAfterFolding(use), [&](Value equal) {
+        return isMisreadByUsers(equal, to, isCast, seen);
+      });
     Value result = user->getResult(0);
     bool isCastNow = isCast || isa<vector::ShapeCastOp>(user);
     return mayBeReordered(to, result.getType(), isCastNow) ||
-           (depth < searchLimit &&
-            isMisreadByUsers(result, to, isCastNow, depth + 1));
+           isMisreadByUsers(result, to, isCastNow, seen);
   });
 }
 
 bool refold::isMisreadInPlaceOf(Value from, Value to) {
-  if (isTruncated(to) &&
-      llvm::any_of(from.getUsers(), llvm::IsaPred<arith::IndexCastOp>))
-    return true;
-  return isa<VectorType>(to.getType()) &&
-         isMisreadByUsers(from, to, /*isCast=*/false, /*depth=*/0);
+  llvm::SmallDenseSet<Value, 8> seen;
+  return (isa<VectorType>(to.getType()) ||
+          (to.getType().isIntOrIndex() && isTruncated(to))) &&
+         isMisreadByUsers(from, to, /*isCast=*/false, seen);
 }

@@ -1,8 +1,9 @@
 #include "Pipeline/Lifetimes.h"
 
+#include "Pipeline/AliasFolds.h"
 #include "Pipeline/Gathers.h"
 #include "Pipeline/Glances.h"
-#include "Pipeline/Transfers.h"
+#include "Pipeline/PartialTransfers.h"
 #include "Pipeline/Updates.h"
 #include "Pipeline/UsefulFolds.h"
 

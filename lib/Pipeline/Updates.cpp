@@ -77,9 +77,14 @@ bool refold::keepsUpdatesInPlace(const BuiltRewrite &rewrite,
       (survey.weighsCost && mayMoveDueCopy(rewrite, source, known)))
     return false;
   const Buffers::Group &versions = known.versionsOf(tensor);
-  if (source.skipsWrite())
-    return Buffers::count(versions.writes, known.after(tensor)) <= 1 &&
+  if (source.skipsWrite()) {
+    // In a loop, any later write may come before the next trip's read.
+    Buffers::Span needed = known.after(tensor);
+    if (tensor.getParentBlock() == view.getParentBlock())
+      needed.end = known.lifeOf(view).end;
+    return Buffers::count(versions.writes, needed) <= 1 &&
            survey.losesAllReaders(view, rewrite.root);
+  }
   if (!source.skipped || !rewrite.skipsOnly(isAliasingView)) {
     // Without the copy, what is written to the result is written to the source.
     auto staysAsItIs = [&](Value result) {

@@ -16,8 +16,9 @@ bool refold::isInLinalgBody(Operation *op) {
 }
 
 static bool isVectorizable(Operation &op) {
-  if (isa<tensor::ExtractOp, linalg::IndexOp, linalg::YieldOp,
-          affine::AffineApplyOp>(op))
+  if (auto read = dyn_cast<tensor::ExtractOp>(op))
+    return VectorType::isValidElementType(read.getType());
+  if (isa<linalg::IndexOp, linalg::YieldOp, affine::AffineApplyOp>(op))
     return true;
   return (isa<arith::ConstantOp>(op) ||
           OpTrait::hasElementwiseMappableTraits(&op)) &&

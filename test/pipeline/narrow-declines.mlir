@@ -117,3 +117,35 @@ func.func @lender(%m: memref<4xf32>, %i: index, %y: f32) -> f32 {
   %x = call @lent_argument(%t, %m, %i, %y) : (tensor<4xf32>, memref<4xf32>, index, f32) -> f32
   return %x : f32
 }
+
+// CHECK-LABEL: func @one_empty_for_all(
+func.func @one_empty_for_all(%t: tensor<4xf32>, %i: index) -> (tensor<4xf32>, f32) {
+  %e = tensor.empty() : tensor<4xf32>
+  %sum = linalg.add ins(%t, %t : tensor<4xf32>, tensor<4xf32>) outs(%e : tensor<4xf32>) -> tensor<4xf32>
+  %two = tensor.concat dim(0) %sum, %sum : (tensor<4xf32>, tensor<4xf32>) -> tensor<8xf32>
+  %square = linalg.mul ins(%t, %t : tensor<4xf32>, tensor<4xf32>) outs(%e : tensor<4xf32>) -> tensor<4xf32>
+  %x = tensor.extract %two[%i] : tensor<8xf32>
+  return %square, %x : tensor<4xf32>, f32
+}
+
+// CHECK-LABEL: func @destination_updated_later(
+// CHECK-NOT: tensor.insert_slice
+// CHECK: return
+func.func @destination_updated_later(%t: tensor<4xf32>, %part: tensor<2xf32>, %i: index) -> tensor<4xf32> {
+  %both = tensor.insert_slice %part into %t[1] [2] [1] : tensor<2xf32> into tensor<4xf32>
+  %x = tensor.extract %both[%i] : tensor<4xf32>
+  %new = tensor.insert %x into %t[%i] : tensor<4xf32>
+  return %new : tensor<4xf32>
+}
+
+// The vectorizer takes no complex number, so this body may branch.
+// CHECK-LABEL: func @never_vectorized(
+func.func @never_vectorized(%t: tensor<?xcomplex<f32>>, %out: tensor<4xcomplex<f32>>) -> tensor<4xcomplex<f32>> {
+  %two = tensor.concat dim(0) %t, %t : (tensor<?xcomplex<f32>>, tensor<?xcomplex<f32>>) -> tensor<?xcomplex<f32>>
+  %r = linalg.map outs(%out : tensor<4xcomplex<f32>>) (%old: complex<f32>) {
+    %j = linalg.index 0 : index
+    %x = tensor.extract %two[%j] : tensor<?xcomplex<f32>>
+    linalg.yield %x : complex<f32>
+  }
+  return %r : tensor<4xcomplex<f32>>
+}

@@ -1,6 +1,5 @@
-#include "Pipeline/Transfers.h"
+#include "Pipeline/AliasFolds.h"
 
-#include "Pipeline/TensorUses.h"
 #include "Pipeline/Vectorizer.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -11,27 +10,6 @@ using namespace refold;
 
 /// Bounds each search, so that an op of a long chain costs a constant.
 static constexpr unsigned searchLimit = 16;
-
-bool refold::onlySeemsToWriteAll(Operation *op) {
-  auto write = dyn_cast<vector::TransferWriteOp>(op);
-  if (!write || !isTensor(write.getBase()) ||
-      !llvm::all_of(write.getIndices(),
-                    [](Value index) { return isZeroInteger(index); }))
-    return false;
-  ArrayRef<int64_t> lanes = write.getVectorType().getShape();
-  // Canonicalization may yet find a size, which then counts as small enough.
-  for (auto [size, count] : llvm::zip(write.getShapedType().getShape(), lanes))
-    if (size > count)
-      return false;
-  if (write.getMask() || write.isMasked())
-    return true;
-  return llvm::any_of(llvm::zip(write.getShapedType().getShape(),
-                                write.getTransferChunkAccessed()),
-                      [](auto dim) {
-                        return std::get<0>(dim) != 1 &&
-                               std::get<0>(dim) > std::get<1>(dim);
-                      });
-}
 
 /// The `expand_shape` whose memref will be that of `tensor`, or hold it.
 static tensor::ExpandShapeOp expandBehind(Value tensor, bool &isSliced) {
@@ -186,63 +164,10 @@ static bool exposesReadOfExpand(const BuiltRewrite &rewrite) {
   return false;
 }
 
-/// Two of these may cancel, and leave the ops around them side by side.
-static bool onlyChangesType(Operation *op) {
-  return isa_and_nonnull<tensor::CastOp, tensor::ExpandShapeOp,
-                         tensor::CollapseShapeOp, tensor::ReshapeOp>(op);
-}
-
-static bool isWritten(Value tensor) {
-  for (unsigned step = 0;
-       step < searchLimit && onlyChangesType(tensor.getDefiningOp()); ++step)
-    tensor = tensor.getDefiningOp()->getOperand(0);
-  return tensor.getDefiningOp<vector::TransferWriteOp>();
-}
-
-static bool isInMask(Operation *op) {
-  return isa<vector::TransferReadOp, vector::TransferWriteOp>(op) &&
-         isa<vector::MaskOp>(op->getParentOp());
-}
-
-/// Whether a transfer in a `vector.mask` follows `tensor`, past any others.
-static bool reachesMask(Value tensor, unsigned depth = 0) {
-  return llvm::any_of(tensor.getUsers(), [&](Operation *user) {
-    return isInMask(user) ||
-           ((isa<vector::TransferWriteOp>(user) || onlyChangesType(user)) &&
-            (depth == searchLimit ||
-             reachesMask(user->getResult(0), depth + 1)));
-  });
-}
-
-/// Stock MLIR combines a transfer with the write before it, and overlooks a
-/// `vector.mask` around the later one.
-static bool joinsWriteToMask(const BuiltRewrite &rewrite) {
-  for (Operation *op : rewrite.created)
-    if (isInMask(op) &&
-        isWritten(cast<VectorTransferOpInterface>(op).getBase()))
-      return true;
-  for (auto [from, to] :
-       llvm::zip(rewrite.anchor->getResults(), rewrite.replacement))
-    if (isTensor(to) && isWritten(to) && reachesMask(from))
-      return true;
-  return false;
-}
-
-StringRef refold::transferObjectionTo(const BuiltRewrite &rewrite) {
-  auto isTransfer =
-      llvm::IsaPred<vector::TransferReadOp, vector::TransferWriteOp>;
-  if (llvm::none_of(rewrite.replacement, isTensor) &&
-      llvm::none_of(rewrite.created, isTransfer))
-    return "";
+StringRef refold::aliasFoldObjectionTo(const BuiltRewrite &rewrite) {
   if (llvm::any_of(rewrite.created, leavesUnitDimsInDoubt))
     return "stock MLIR could mistake which unit dims are dropped";
   if (exposesReadOfExpand(rewrite))
     return "stock MLIR would fold a vector read of an expand_shape wrongly";
-  if (joinsWriteToMask(rewrite))
-    return "stock MLIR would overlook the mask of a transfer that follows a "
-           "write";
-  if (llvm::any_of(rewrite.created, onlySeemsToWriteAll) &&
-      !onlySeemsToWriteAll(rewrite.root))
-    return "bufferization would take a partial write for a whole one";
   return "";
 }

@@ -1,0 +1,19 @@
+// Uses of a view that stock MLIR gets wrong once the view is one of a memref,
+// mostly in `--fold-memref-alias-ops`.
+
+#ifndef REFOLD_PIPELINE_ALIASFOLDS_H
+#define REFOLD_PIPELINE_ALIASFOLDS_H
+
+#include "Pipeline/BuiltRewrite.h"
+
+namespace refold {
+
+/// Whether `op` is one, unless bufferization happens to put a copy next to it.
+bool isRightOnlyOnCopy(mlir::Operation *op);
+
+/// Why `rewrite` would bring about such a use; empty if it would not.
+llvm::StringRef aliasFoldObjectionTo(const BuiltRewrite &rewrite);
+
+} // namespace refold
+
+#endif // REFOLD_PIPELINE_ALIASFOLDS_H

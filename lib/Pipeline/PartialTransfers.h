@@ -1,0 +1,19 @@
+// Vector transfers on tensors that stock MLIR takes for whole, or for unmasked.
+
+#ifndef REFOLD_PIPELINE_PARTIALTRANSFERS_H
+#define REFOLD_PIPELINE_PARTIALTRANSFERS_H
+
+#include "Pipeline/BuiltRewrite.h"
+
+namespace refold {
+
+/// Whether `op` writes part of a tensor, and bufferization takes it for all.
+/// The rest then survives only if some other op happens to read it.
+bool onlySeemsToWriteAll(mlir::Operation *op);
+
+/// Why `rewrite` would bring about such a mistake; empty if it would not.
+llvm::StringRef partialTransferObjectionTo(const BuiltRewrite &rewrite);
+
+} // namespace refold
+
+#endif // REFOLD_PIPELINE_PARTIALTRANSFERS_H
