@@ -288,6 +288,21 @@ Operation *IRBuilder::buildWithRegions(const Node &node, ValueRange operands) {
                           node.types, argumentTypes, {body});
 }
 
+/// Most new ops compute an index from two others, and so are valid as they are.
+Operation *IRBuilder::buildIndexArithmetic(const Node &node,
+                                           ValueRange operands) {
+  if (node.opcode < Opcode::Add || node.opcode >= Opcode::Equal ||
+      !node.types[0].isIndex() || operands[0].getType() != node.types[0] ||
+      operands[1].getType() != node.types[0])
+    return nullptr;
+  std::optional<OperationName> &name =
+      arithmeticNames[llvm::to_underlying(node.opcode) -
+                      llvm::to_underlying(Opcode::Add)];
+  if (!name)
+    name = lookUp(node.name);
+  return insert(*name, operands, node.types, /*regions=*/0);
+}
+
 void IRBuilder::buildNode(Node &node) {
   SmallVector<Value, 4> operands;
   for (Term operand : outerOperands(call, node))
@@ -313,7 +328,9 @@ void IRBuilder::buildNode(Node &node) {
     op = buildWithRegions(node, operands);
     break;
   default:
-    op = create(lookUp(node.name), operands, node.types, node.attributes);
+    op = buildIndexArithmetic(node, operands);
+    if (!op)
+      op = create(lookUp(node.name), operands, node.types, node.attributes);
   }
   if (op)
     bind(node, op->getResults());

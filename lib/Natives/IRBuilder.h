@@ -57,6 +57,8 @@ private:
   mlir::Value valueOf(Term term);
   mlir::Value buildConstant(mlir::TypedAttr value);
   mlir::Value buildDim(const Node &node, mlir::ValueRange operands);
+  mlir::Operation *buildIndexArithmetic(const Node &node,
+                                        mlir::ValueRange operands);
   void buildNode(Node &node);
   llvm::SmallVector<mlir::Value> buildInlined(const Node &node,
                                               mlir::ValueRange arguments);
@@ -81,6 +83,10 @@ private:
   llvm::SmallVector<Node *> bound;
   std::array<mlir::IntegerAttr, 64> recentIndices = {};
   llvm::StringMap<mlir::OperationName> names;
+  std::array<std::optional<mlir::OperationName>,
+             llvm::to_underlying(Opcode::Equal) -
+                 llvm::to_underlying(Opcode::Add)>
+      arithmeticNames;
   /// The names, types and attributes of ops that have passed the verifier.
   llvm::DenseSet<llvm::ArrayRef<const void *>> validForms;
   llvm::BumpPtrAllocator formStorage;

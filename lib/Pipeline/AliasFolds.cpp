@@ -165,6 +165,8 @@ static bool exposesReadOfExpand(const BuiltRewrite &rewrite) {
 }
 
 StringRef refold::aliasFoldObjectionTo(const BuiltRewrite &rewrite) {
+  if (rewrite.onlyReadsScalars())
+    return "";
   if (llvm::any_of(rewrite.created, leavesUnitDimsInDoubt))
     return "stock MLIR could mistake which unit dims are dropped";
   if (exposesReadOfExpand(rewrite))

@@ -1,5 +1,8 @@
 #include "Pipeline/BuiltRewrite.h"
 
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
 using namespace mlir;
 using namespace refold;
 
@@ -71,6 +74,14 @@ SmallVector<Source, 2> BuiltRewrite::sources() const {
     for (Source &source : used)
       source.outlastsWrite = true;
   return used;
+}
+
+bool BuiltRewrite::onlyReadsScalars() const {
+  return llvm::none_of(replacement, isTensor) &&
+         llvm::none_of(
+             created,
+             llvm::IsaPred<vector::TransferReadOp, vector::TransferWriteOp,
+                           tensor::ExtractSliceOp>);
 }
 
 bool BuiltRewrite::skipsOnly(function_ref<bool(Operation *)> isOfKind) const {

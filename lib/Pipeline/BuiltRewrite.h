@@ -38,6 +38,8 @@ struct BuiltRewrite {
   llvm::ArrayRef<mlir::Value> replacement;
 
   llvm::SmallVector<Source, 2> sources() const;
+  /// Whether it gives no tensor, and builds no transfer and no slice.
+  bool onlyReadsScalars() const;
   /// Whether all matched ops that give a tensor are of a kind.
   bool skipsOnly(llvm::function_ref<bool(mlir::Operation *)> isOfKind) const;
 };

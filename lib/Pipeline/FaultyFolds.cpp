@@ -1,6 +1,7 @@
 #include "Pipeline/FaultyFolds.h"
 
 #include "Pipeline/IndexWidth.h"
+#include "Pipeline/TensorUses.h"
 #include "Pipeline/Vectorizer.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -161,10 +162,12 @@ static bool isIndexCast(Operation *op) {
 
 /// `--canonicalize` drops a pair of index casts even if the first truncates.
 static bool isTruncated(Value value) {
+  if (Operation *op = value.getDefiningOp(); !op || !isArithmetic(op))
+    return false;
   for (unsigned step = 0; step < searchLimit && passedThrough(value); ++step)
     value = passedThrough(value);
   Operation *first = value.getDefiningOp();
-  if (!isIndexCast(first) || isa<TensorType>(value.getType()))
+  if (!isIndexCast(first))
     return false;
   auto bits = [&](Value number) {
     Type type = getElementTypeOrSelf(number);

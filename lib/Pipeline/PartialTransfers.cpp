@@ -137,6 +137,8 @@ StringRef refold::partialTransferObjectionTo(const BuiltRewrite &rewrite) {
   if (fixesPlaceOfTransfer(rewrite))
     return "at a constant 0, stock MLIR would take a partial transfer for a "
            "whole one";
+  if (rewrite.onlyReadsScalars())
+    return "";
   if (joinsWriteToMask(rewrite))
     return "stock MLIR would overlook the mask of a transfer that follows a "
            "write";
