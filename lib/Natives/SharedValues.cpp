@@ -59,18 +59,15 @@ static bool isInReach(Value value, const OpBuilder &builder) {
 
 /// A size that the program asks for anyway. It ends a walk along a chain of
 /// tensors, which would otherwise start anew for each root.
-static Value findSize(Value shaped, int64_t position, Operation *root,
-                      const OpBuilder &builder) {
+static Value findSize(Value shaped, int64_t position, Operation *root) {
   constexpr int searchLimit = 8;
-  int step = 0;
-  for (Operation *user : shaped.getUsers()) {
-    if (++step > searchLimit)
-      break;
-    if (auto dim = dyn_cast<tensor::DimOp>(user);
-        dim && dim != root && !dim->use_empty() &&
-        dim.getConstantIndex() == position && isInReach(dim, builder))
+  Operation *op = shaped.getDefiningOp();
+  for (int step = 0; op && !op->isAncestor(root) && step < searchLimit;
+       ++step, op = op->getNextNode())
+    if (auto dim = dyn_cast<tensor::DimOp>(op);
+        dim && dim.getSource() == shaped && !dim->use_empty() &&
+        dim.getConstantIndex() == position)
       return dim;
-  }
   return {};
 }
 
@@ -83,8 +80,8 @@ Value SharedValues::sizeFor(Value shaped, int64_t position, Operation *user,
       moveBehind(shaped, user, builder);
     return known;
   }
-  if (!known && !scope)
-    known = findSize(shaped, position, user, builder);
+  if (Value nearby = scope ? Value() : findSize(shaped, position, user))
+    return nearby;
   // The vectorizer takes no body that asks for a size.
   if (Operation *parent = user->getParentOp();
       isInLinalgBody(user) && parent != scope &&

@@ -96,40 +96,45 @@ Buffers::Span Buffers::spanOf(Operation *op) const {
   return {position, position};
 }
 
+void Buffers::addRead(OpOperand &use, unsigned position) {
+  Value tensor = use.get();
+  Operation *op = use.getOwner();
+  Group &aliases = views.of(tensor), &family = versions.of(tensor);
+  family.hasConflict |=
+      !aliases.writes.empty() && *aliases.writes.begin() < position;
+  aliases.reads.include({position, position + 1});
+  if (isa<tensor::ExtractOp>(op))
+    return;
+  if (isCopyingView(op))
+    aliases.copies.include({position, position + 1});
+  family.insertions +=
+      isa<tensor::InsertSliceOp, tensor::ParallelInsertSliceOp>(op);
+  if (isa<tensor::InsertSliceOp>(op) &&
+      &family == &versions.of(op->getOperand(1)))
+    aliases.firstReturn = std::min(aliases.firstReturn, position);
+  if (!mayBeIdleCopy(use))
+    return;
+  // A `linalg.copy` keeps updates apart. If it is dropped, it still sees
+  // stores.
+  if (isa<linalg::CopyOp>(op)) {
+    if (Group &copy = versions.of(op->getResult(0)); &copy != &family)
+      copy.memories.insert_range(family.memories);
+    return;
+  }
+  aliases.hasIdleCopy = true;
+  for (Value result : op->getResults())
+    for (Partition *partition : {&views, &versions})
+      partition->join(tensor, result);
+}
+
 void Buffers::addUse(OpOperand &use, unsigned position) {
   TensorUse kind = classify(use);
   Value tensor = use.get();
   Operation *op = use.getOwner();
-  if (const Writes &writes = views.of(tensor).writes;
-      kind == TensorUse::Read && !writes.empty() && *writes.begin() < position)
-    versions.of(tensor).hasConflict = true;
-  versions.of(tensor).hasFragileUser |= isRightOnlyOnCopy(op);
-  bool isInsertion = isa<tensor::InsertSliceOp>(op);
-  if (isInsertion && kind == TensorUse::Read &&
-      &versions.of(tensor) == &versions.of(op->getOperand(1))) {
-    unsigned &first = views.of(tensor).firstReturn;
-    first = std::min(first, position);
-  }
-  if (kind == TensorUse::Read) {
-    Group &group = views.of(tensor);
-    group.reads.include({position, position + 1});
-    if (isCopyingView(op))
-      group.copies.include({position, position + 1});
-    versions.of(tensor).insertions +=
-        isInsertion || isa<tensor::ParallelInsertSliceOp>(op);
-    // A copy that the program asks for has its price, even if it can be
-    // dropped.
-    if (isa<linalg::CopyOp>(op) && op->getNumResults() == 1) {
-      Group &copy = versions.of(op->getResult(0));
-      if (&copy != &versions.of(tensor))
-        copy.memories.insert_range(versions.of(tensor).memories);
-    } else if (mayBeIdleCopy(use)) {
-      group.hasIdleCopy = true;
-      for (Value result : op->getResults())
-        for (Partition *partition : {&views, &versions})
-          partition->join(tensor, result);
-    }
-  }
+  if (isRightOnlyOnCopy(op))
+    versions.of(tensor).hasFragileUser = true;
+  if (kind == TensorUse::Read)
+    addRead(use, position);
   if (kind < TensorUse::Alias)
     return;
   // No op needs what a `tensor.empty` holds, so its writers never get in each
@@ -149,7 +154,8 @@ void Buffers::addUse(OpOperand &use, unsigned position) {
   group.writes.insert(position);
   group.faultyWrites += onlySeemsToWriteAll(op);
   group.isPinned |=
-      isInsertion || isa<vector::MaskingOpInterface>(op->getParentOp()) ||
+      isa<tensor::InsertSliceOp>(op) ||
+      isa<vector::MaskingOpInterface>(op->getParentOp()) ||
       isa_and_nonnull<bufferization::BufferizationDialect>(op->getDialect());
 }
 

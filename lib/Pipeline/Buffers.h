@@ -107,6 +107,7 @@ private:
               const llvm::SmallPtrSetImpl<mlir::Operation *> &pending);
   void add(mlir::Operation *op, unsigned position);
   void noteLent(mlir::ValueRange values, Memory memory);
+  void addRead(mlir::OpOperand &use, unsigned position);
   void addUse(mlir::OpOperand &use, unsigned position);
 
   Span spanOf(mlir::Operation *op) const;

@@ -32,7 +32,7 @@ enum class Gathering : uint8_t { Never, Possibly, Surely };
 static Gathering gatheringFrom(const BuiltRewrite &rewrite, Value tensor,
                                Survey &survey) {
   // For a long chain, one survey is quicker than a search from each op.
-  int usesLeft = 128;
+  int usesLeft = 64;
   Gathering found = Gathering::Never;
   llvm::SmallSetVector<Value, 8> heirs;
   heirs.insert(tensor);
@@ -60,18 +60,23 @@ bool refold::uncoversStridesToGather(const BuiltRewrite &rewrite,
                                      Survey &survey) {
   auto uncovers = [&](auto change) {
     auto [from, to] = change;
-    Gathering gathering = isTensor(from) ? gatheringFrom(rewrite, from, survey)
-                                         : Gathering::Never;
-    // By default, bufferization knows no layout for an argument.
-    auto isStridedOrigin = [&](Value origin) {
-      return survey.callers.mayBeStrided(origin) ||
-             (gathering == Gathering::Surely && isa<BlockArgument>(origin));
+    if (!isTensor(from))
+      return false;
+    auto isStrided = [&](Value tensor, bool ifArgument) {
+      return isStridedWindow(tensor, [&](Value origin) {
+        return survey.callers.mayBeStrided(origin) ||
+               (ifArgument && isa<BlockArgument>(origin));
+      });
     };
     // Slices alone hide no copy.
+    if (rewrite.skipsOnly(llvm::IsaPred<tensor::ExtractSliceOp>) &&
+        (!isStridedSlice(to.getDefiningOp()) ||
+         isStrided(from, /*ifArgument=*/false)))
+      return false;
+    // By default, bufferization knows no layout for an argument.
+    Gathering gathering = gatheringFrom(rewrite, from, survey);
     return gathering != Gathering::Never &&
-           isStridedWindow(to, isStridedOrigin) &&
-           !(rewrite.skipsOnly(llvm::IsaPred<tensor::ExtractSliceOp>) &&
-             isStridedWindow(from, isStridedOrigin));
+           isStrided(to, /*ifArgument=*/gathering == Gathering::Surely);
   };
   return llvm::any_of(
       llvm::zip(rewrite.anchor->getResults(), rewrite.replacement), uncovers);
