@@ -62,21 +62,18 @@ bool refold::uncoversStridesToGather(const BuiltRewrite &rewrite,
     auto [from, to] = change;
     if (!isTensor(from))
       return false;
-    auto isStrided = [&](Value tensor, bool ifArgument) {
-      return isStridedWindow(tensor, [&](Value origin) {
-        return survey.callers.mayBeStrided(origin) ||
-               (ifArgument && isa<BlockArgument>(origin));
-      });
-    };
-    // Slices alone hide no copy.
+    // Slices alone hide no copy, and differ only in which unit dims they drop.
     if (rewrite.skipsOnly(llvm::IsaPred<tensor::ExtractSliceOp>) &&
-        (!isStridedSlice(to.getDefiningOp()) ||
-         isStrided(from, /*ifArgument=*/false)))
+        !mayDropLastDim(to.getDefiningOp()))
       return false;
-    // By default, bufferization knows no layout for an argument.
     Gathering gathering = gatheringFrom(rewrite, from, survey);
+    // By default, bufferization knows no layout for an argument.
+    auto isStridedOrigin = [&](Value origin) {
+      return survey.callers.mayBeStrided(origin) ||
+             (gathering == Gathering::Surely && isa<BlockArgument>(origin));
+    };
     return gathering != Gathering::Never &&
-           isStrided(to, /*ifArgument=*/gathering == Gathering::Surely);
+           isStridedWindow(to, isStridedOrigin);
   };
   return llvm::any_of(
       llvm::zip(rewrite.anchor->getResults(), rewrite.replacement), uncovers);

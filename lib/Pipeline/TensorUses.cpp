@@ -217,16 +217,11 @@ static bool isPlainlyIdleCopy(Operation *op) {
          mayBeIdleCopy(op->getOpOperand(0));
 }
 
-bool refold::isStridedSlice(Operation *op) {
+bool refold::mayDropLastDim(Operation *op) {
   auto slice = dyn_cast_or_null<tensor::ExtractSliceOp>(op);
-  if (!slice)
-    return false;
-  // The dim that is then the last keeps its stride, even if its size is 1.
-  bool mayDropLastDim =
-      slice.getType().getRank() < slice.getSourceType().getRank() &&
-      slice.getStaticSizes().back() == 1 &&
-      slice.getSourceType().getShape().back() != 1;
-  return mayDropLastDim || !slice.hasUnitStride() || leavesGaps(op);
+  return slice && slice.getType().getRank() < slice.getSourceType().getRank() &&
+         slice.getStaticSizes().back() == 1 &&
+         slice.getSourceType().getShape().back() != 1;
 }
 
 bool refold::isStridedWindow(Value tensor,
@@ -235,8 +230,9 @@ bool refold::isStridedWindow(Value tensor,
   constexpr int searchLimit = 256;
   for (int step = 0; step < searchLimit; ++step) {
     Operation *op = tensor.getDefiningOp();
-    if (isStridedSlice(op))
-      return true;
+    if (auto slice = dyn_cast_or_null<tensor::ExtractSliceOp>(op))
+      if (!slice.hasUnitStride() || leavesGaps(op) || mayDropLastDim(op))
+        return true;
     if (auto wrapper = dyn_cast_or_null<bufferization::ToTensorOp>(op)) {
       auto type = dyn_cast<MemRefType>(wrapper.getBuffer().getType());
       return !type || !type.areTrailingDimsContiguous(type.getRank());

@@ -49,8 +49,8 @@ bool sharesBuffer(mlir::Operation *op, mlir::Value tensor);
 
 /// Whether `op` is an `extract_slice` whose elements may be unevenly spaced.
 bool leavesGaps(mlir::Operation *op);
-/// Whether it is one with gaps or with any stride but 1.
-bool isStridedSlice(mlir::Operation *op);
+/// Whether it is one that may end in an outer dim, and so in that dim's stride.
+bool mayDropLastDim(mlir::Operation *op);
 /// Whether the buffer of `tensor` may be a window with a stride or with gaps.
 /// `isStridedOrigin` answers for a tensor that inherits no buffer.
 bool isStridedWindow(

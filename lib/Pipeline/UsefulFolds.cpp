@@ -33,7 +33,10 @@ static bool splitsFill(const BuiltRewrite &rewrite, const Source &source) {
 /// `--canonicalize` would cancel against the view.
 static bool keepsCollapseAlive(const Source &source) {
   auto expand = source.view.getDefiningOp<tensor::ExpandShapeOp>();
-  auto collapse = source.tensor.getDefiningOp<tensor::CollapseShapeOp>();
+  // Stock MLIR first makes one of two expands.
+  auto inner = source.tensor.getDefiningOp<tensor::ExpandShapeOp>();
+  auto collapse = (inner ? inner.getSrc() : source.tensor)
+                      .getDefiningOp<tensor::CollapseShapeOp>();
   if (!expand || !collapse)
     return false;
   RankedTensorType from = collapse.getSrcType(), to = expand.getResultType();
