@@ -107,8 +107,10 @@ void Buffers::addRead(OpOperand &use, unsigned position) {
     return;
   if (isCopyingView(op))
     aliases.copies.include({position, position + 1});
+  // An argument has its buffer already.
   family.insertions +=
-      isa<tensor::InsertSliceOp, tensor::ParallelInsertSliceOp>(op);
+      isa<tensor::InsertSliceOp, tensor::ParallelInsertSliceOp>(op) &&
+      tensor.getDefiningOp();
   if (isa<tensor::InsertSliceOp>(op) &&
       &family == &versions.of(op->getOperand(1)))
     aliases.firstReturn = std::min(aliases.firstReturn, position);

@@ -39,7 +39,7 @@ public:
     unsigned firstReturn = UINT_MAX;
     /// How many of the writes `onlySeemsToWriteAll`.
     unsigned faultyWrites = 0;
-    /// How many ops insert one into another tensor.
+    /// How many ops insert a computed one into another tensor.
     unsigned insertions = 0;
     /// From the first to the last op that reads one, and that copies one.
     Span reads = {UINT_MAX, 0}, copies = {UINT_MAX, 0};

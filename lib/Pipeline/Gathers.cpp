@@ -18,9 +18,11 @@ bool refold::mayGatherFromStrides(const BuiltRewrite &rewrite, Value tensor,
     if (!origin.getDefiningOp<tensor::EmptyOp>())
       return survey.callers.mayBeStrided(origin);
     // `--eliminate-empty-tensors` computes a tensor where it is inserted.
+    auto goesAway = [&](Operation *op) {
+      return isa<tensor::InsertSliceOp>(op) && op->getOperand(0) == tensor;
+    };
     return survey.buffersAround(rewrite).versionsOf(tensor).insertions >
-           llvm::count_if(rewrite.matched,
-                          llvm::IsaPred<tensor::InsertSliceOp>);
+           llvm::count_if(rewrite.matched, goesAway);
   });
 }
 
