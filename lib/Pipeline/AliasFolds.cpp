@@ -141,9 +141,33 @@ static bool mergesIntoReadExpand(Value from, Value to) {
   });
 }
 
+/// Whether a misfolded read lies behind `tensor`. Its indices go on through
+/// each `collapse_shape`, so it may be right by chance only with these very
+/// ones.
+static bool leadsToMisfoldedRead(Value tensor, unsigned &stepsLeft) {
+  for (OpOperand &use : tensor.getUses()) {
+    if (stepsLeft == 0)
+      break;
+    --stepsLeft;
+    if (auto read = dyn_cast<vector::TransferReadOp>(use.getOwner())) {
+      if (isMisfolded(read, read.getBase()))
+        return true;
+    } else if (classify(use) >= TensorUse::Alias) {
+      for (Value heir : heirsOf(use))
+        if (leadsToMisfoldedRead(heir, stepsLeft))
+          return true;
+    }
+  }
+  return false;
+}
+
 /// `--fold-memref-alias-ops` moves a read through an `expand_shape` as if each
 /// of its dims were one of the source.
 static bool exposesReadOfExpand(const BuiltRewrite &rewrite) {
+  if (unsigned stepsLeft = 4 * searchLimit;
+      isa<tensor::CollapseShapeOp>(rewrite.anchor) &&
+      leadsToMisfoldedRead(rewrite.anchor->getResult(0), stepsLeft))
+    return true;
   auto readsAlready = [&](Value tensor) {
     return llvm::is_contained(rewrite.anchor->getOperands(), tensor);
   };

@@ -45,6 +45,14 @@ static bool keepsCollapseAlive(const Source &source) {
          isStridedWindow(collapse.getSrc(), hasUnknownLayout);
 }
 
+/// Whether the view is a cast that shows stock MLIR that a pad adds nothing.
+static bool keepsIdlePadAlive(const Source &source) {
+  auto pad = source.tensor.getDefiningOp<tensor::PadOp>();
+  return pad && source.view.getDefiningOp<tensor::CastOp>() &&
+         pad.getSourceType().hasStaticShape() &&
+         source.view.getType() == pad.getSourceType();
+}
+
 /// Whether the source is computed in place, and fusion with the view would give
 /// it a buffer of its own.
 static bool keepsProducerInPlace(const Source &source) {
@@ -82,7 +90,8 @@ bool refold::spoilsUsefulFold(const BuiltRewrite &rewrite, const Source &source,
   if (splitsFill(rewrite, source))
     return true;
   return survey.weighsCost &&
-         (keepsCollapseAlive(source) || keepsProducerInPlace(source) ||
+         (keepsCollapseAlive(source) || keepsIdlePadAlive(source) ||
+          keepsProducerInPlace(source) ||
           (mayMergeWithUser(source.tensor) &&
            !survey.losesAllReaders(source.view, rewrite.root)));
 }
