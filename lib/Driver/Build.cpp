@@ -105,7 +105,7 @@ Slot Interpreter::replace(const Step &step) {
 /// each ask more of it.
 void Interpreter::checkAgainstLaterPasses() {
   for (auto [from, to] : llvm::zip(anchor->getResults(), replacement)) {
-    if (isMisreadInPlaceOf(from, to))
+    if (isMisreadInPlaceOf(from, to, survey.callers))
       to = builder.disguise(to);
     if (call.stopped())
       return;
@@ -122,9 +122,9 @@ void Interpreter::checkAgainstLaterPasses() {
   if (objection.empty() && survey.weighsCost && turnsLoadIntoGather(rewrite))
     objection = "cost: the vectorizer would gather where it now loads";
   if (objection.empty())
-    objection = aliasFoldObjectionTo(rewrite);
+    objection = aliasFoldObjectionTo(rewrite, survey);
   if (objection.empty())
-    objection = partialTransferObjectionTo(rewrite);
+    objection = partialTransferObjectionTo(rewrite, survey);
   if (objection.empty())
     objection = lifetimeObjectionTo(rewrite, survey);
   if (!objection.empty())

@@ -1,5 +1,6 @@
 #include "Pipeline/AliasFolds.h"
 
+#include "Pipeline/Search.h"
 #include "Pipeline/Vectorizer.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -8,32 +9,49 @@
 using namespace mlir;
 using namespace refold;
 
-/// Bounds each search, so that an op of a long chain costs a constant.
-static constexpr unsigned searchLimit = 16;
-
-/// The `expand_shape` whose memref will be that of `tensor`, or hold it.
-static tensor::ExpandShapeOp expandBehind(Value tensor, bool &isSliced) {
-  for (unsigned step = 0; tensor && step < searchLimit; ++step) {
-    Operation *op = tensor.getDefiningOp();
-    if (auto expand = dyn_cast_or_null<tensor::ExpandShapeOp>(op))
-      return expand;
-    if (isa_and_nonnull<tensor::CollapseShapeOp, tensor::ReshapeOp>(op))
-      break;
-    isSliced |= isa_and_nonnull<tensor::ExtractSliceOp>(op);
-    tensor = predecessorOf(tensor);
-  }
-  return {};
+static bool reshapes(Operation *op) {
+  return isa_and_nonnull<tensor::ExpandShapeOp, tensor::CollapseShapeOp,
+                         tensor::ReshapeOp>(op);
 }
 
-/// Whether `read` would go wrong on the buffer of `tensor`.
-static bool isMisfolded(vector::TransferReadOp read, Value tensor,
-                        bool isSliced = false) {
-  tensor::ExpandShapeOp expand = expandBehind(tensor, isSliced);
+namespace {
+/// The reshape, or else the origin, whose memref will be that of a tensor or
+/// hold it.
+struct Shaping {
+  explicit Shaping(Value tensor, const Callers *callers = nullptr) {
+    Value shaped = followBack(tensor, [&](Value later) {
+      Operation *op = later.getDefiningOp();
+      isSliced |= isa_and_nonnull<tensor::ExtractSliceOp>(op);
+      return reshapes(op) ? Value() : predecessorOf(later);
+    });
+    if (shaped)
+      expand = shaped.getDefiningOp<tensor::ExpandShapeOp>();
+    mayHideExpand =
+        !shaped || (callers && callers->mayComeFrom(Origin::Expand, shaped));
+  }
+
+  /// A misfolded read may be right by chance, but only on the same reshape.
+  bool isLike(Shaping other) {
+    return expand && other.expand && isSliced == other.isSliced &&
+           expand.getReassociation() == other.expand.getReassociation() &&
+           expand.getType() == other.expand.getType();
+  }
+
+  tensor::ExpandShapeOp expand;
+  bool isSliced = false;
+  /// One may lie too far back, or in another function.
+  bool mayHideExpand = false;
+};
+} // namespace
+
+/// Whether `read` would go wrong on such a buffer.
+static bool isMisfolded(vector::TransferReadOp read, Shaping shaping) {
+  tensor::ExpandShapeOp expand = shaping.expand;
   ArrayRef<int64_t> lanes = read.getVectorType().getShape();
   if (!expand)
-    return false;
+    return shaping.mayHideExpand;
   // Lowering turns other maps into minor identities, of another rank.
-  if (isSliced || !read.getPermutationMap().isMinorIdentity())
+  if (shaping.isSliced || !read.getPermutationMap().isMinorIdentity())
     return true;
   // From the inside, up to the first dim of the source that was split. An n-D
   // read may have been cut into rows by then, so its rank is no protection.
@@ -51,16 +69,18 @@ static bool isMisfolded(vector::TransferReadOp read, Value tensor,
   return false;
 }
 
-/// Whether `--canonicalize` may turn the views up to `tensor` into one expand.
+/// Whether `--canonicalize` makes one expand of `collapse` behind `tensor`.
+static bool mergesIntoExpand(Value tensor, tensor::CollapseShapeOp collapse) {
+  auto expand = tensor.getDefiningOp<tensor::ExpandShapeOp>();
+  return expand &&
+         collapse.getResultType().getRank() > expand.getSrcType().getRank();
+}
+
 static bool mayBecomeExpand(Value tensor) {
   if (auto cast = tensor.getDefiningOp<tensor::CastOp>())
     tensor = cast.getSource();
   auto collapse = tensor.getDefiningOp<tensor::CollapseShapeOp>();
-  auto expand = collapse
-                    ? collapse.getSrc().getDefiningOp<tensor::ExpandShapeOp>()
-                    : nullptr;
-  return expand &&
-         collapse.getResultType().getRank() > expand.getSrcType().getRank();
+  return collapse && mergesIntoExpand(collapse.getSrc(), collapse);
 }
 
 /// Whether `op` is a slice that keeps one unit dim and drops another. Stock
@@ -81,7 +101,8 @@ static bool leavesUnitDimsInDoubt(Operation *op) {
 
 bool refold::isRightOnlyOnCopy(Operation *op) {
   if (auto read = dyn_cast<vector::TransferReadOp>(op))
-    return isMisfolded(read, read.getBase()) || mayBecomeExpand(read.getBase());
+    return isMisfolded(read, Shaping(read.getBase())) ||
+           mayBecomeExpand(read.getBase());
   if (isa<vector::GatherOp, vector::ScatterOp>(op))
     return isStridedWindow(op->getOperand(0), llvm::IsaPred<BlockArgument>);
   if (isa<tensor::ExtractOp>(op))
@@ -89,111 +110,95 @@ bool refold::isRightOnlyOnCopy(Operation *op) {
   return leavesUnitDimsInDoubt(op);
 }
 
-/// A misfolded read may be right by chance, but only on the same reshape.
-static bool isExpandedAlike(Value a, Value b) {
-  auto formOf = [](Value tensor) {
-    bool isSliced = false;
-    tensor::ExpandShapeOp expand = expandBehind(tensor, isSliced);
-    return expand ? std::tuple(expand.getReassociation(), expand.getType(),
-                               isSliced)
-                  : std::tuple(ArrayAttr(), TensorType(), false);
-  };
-  return formOf(a) == formOf(b);
-}
-
-/// Whether some read of `tensor` or of its heirs goes wrong only on `to`.
-static bool exposesUser(Value tensor, Value from, Value to, bool isSliced,
-                        unsigned &stepsLeft) {
-  if (stepsLeft == 0)
-    return true;
-  --stepsLeft;
-  for (OpOperand &use : tensor.getUses()) {
+/// Whether some read of `from` or of its heirs goes wrong only on `to`.
+static bool exposesUser(Value from, Value to, const Callers &callers) {
+  Shaping shaping(to, &callers);
+  if ((!shaping.expand && !shaping.mayHideExpand) ||
+      shaping.isLike(Shaping(from)))
+    return false;
+  llvm::SmallDenseSet<Value, 8> sliced;
+  auto goesWrong = [&](OpOperand &use, Reached &reached) {
     Operation *user = use.getOwner();
-    if (auto read = dyn_cast<vector::TransferReadOp>(user)) {
-      if (isMisfolded(read, to, isSliced) && !isExpandedAlike(from, to))
-        return true;
-      continue;
+    Shaping seen = shaping;
+    seen.isSliced |=
+        isa<tensor::ExtractSliceOp>(user) || sliced.contains(use.get());
+    if (auto read = dyn_cast<vector::TransferReadOp>(user))
+      return isMisfolded(read, seen);
+    if (classify(use) >= TensorUse::Alias && !reshapes(user)) {
+      reached.insert_range(heirsOf(use));
+      if (seen.isSliced)
+        sliced.insert_range(heirsOf(use));
     }
-    if (classify(use) < TensorUse::Alias ||
-        isa<tensor::ExpandShapeOp, tensor::CollapseShapeOp, tensor::ReshapeOp>(
-            user))
-      continue;
-    for (Value heir : heirsOf(use))
-      if (exposesUser(heir, from, to,
-                      isSliced || isa<tensor::ExtractSliceOp>(user), stepsLeft))
-        return true;
-  }
-  return false;
+    return callers.mayLeadTo(Fate::ReadAsVector, use);
+  };
+  return findUse(from, goesWrong).value_or(true);
 }
 
 /// Whether `to` and a `collapse_shape` of `from` would fold into one
 /// `expand_shape` that a vector is read from.
 static bool mergesIntoReadExpand(Value from, Value to) {
-  auto expand = to.getDefiningOp<tensor::ExpandShapeOp>();
-  if (!expand || isAliasingView(from.getDefiningOp()))
-    return false;
-  return llvm::any_of(from.getUsers(), [&](Operation *user) {
-    auto collapse = dyn_cast<tensor::CollapseShapeOp>(user);
-    return collapse &&
-           collapse.getResultType().getRank() > expand.getSrcType().getRank() &&
-           llvm::any_of(user->getUsers(),
-                        llvm::IsaPred<vector::TransferReadOp>);
-  });
+  return !isAliasingView(from.getDefiningOp()) &&
+         llvm::any_of(from.getUsers(), [&](Operation *user) {
+           auto collapse = dyn_cast<tensor::CollapseShapeOp>(user);
+           return collapse && mergesIntoExpand(to, collapse) &&
+                  llvm::any_of(user->getUsers(),
+                               llvm::IsaPred<vector::TransferReadOp>);
+         });
 }
 
-/// Whether a misfolded read lies behind `tensor`. Its indices go on through
-/// each `collapse_shape`, so it may be right by chance only with these very
-/// ones.
-static bool leadsToMisfoldedRead(Value tensor, unsigned &stepsLeft) {
-  for (OpOperand &use : tensor.getUses()) {
-    if (stepsLeft == 0)
-      break;
-    --stepsLeft;
-    if (auto read = dyn_cast<vector::TransferReadOp>(use.getOwner())) {
-      if (isMisfolded(read, read.getBase()))
-        return true;
-    } else if (classify(use) >= TensorUse::Alias) {
-      for (Value heir : heirsOf(use))
-        if (leadsToMisfoldedRead(heir, stepsLeft))
-          return true;
-    }
-  }
-  return false;
+/// Whether the root is a `collapse_shape` in front of a misfolded read. Its
+/// indices go on through each one, so it may be right by chance only with
+/// these very ones.
+static bool leadsToMisfoldedRead(const BuiltRewrite &rewrite, Survey &survey) {
+  auto collapse = dyn_cast<tensor::CollapseShapeOp>(rewrite.anchor);
+  if (!collapse)
+    return false;
+  auto goesWrong = [&](OpOperand &use, Reached &reached) {
+    if (auto read = dyn_cast<vector::TransferReadOp>(use.getOwner()))
+      return isMisfolded(read, Shaping(use.get()));
+    if (classify(use) >= TensorUse::Alias)
+      reached.insert_range(heirsOf(use));
+    return survey.callers.mayLeadTo(Fate::Misfolded, use);
+  };
+  std::optional<bool> found = findUse(collapse, goesWrong);
+  return found ? *found
+               : survey.buffersAround(rewrite)
+                     .versionsOf(collapse)
+                     .hasFragileUser;
 }
 
 /// `--fold-memref-alias-ops` moves a read through an `expand_shape` as if each
 /// of its dims were one of the source.
-static bool exposesReadOfExpand(const BuiltRewrite &rewrite) {
-  if (unsigned stepsLeft = 4 * searchLimit;
-      isa<tensor::CollapseShapeOp>(rewrite.anchor) &&
-      leadsToMisfoldedRead(rewrite.anchor->getResult(0), stepsLeft))
-    return true;
-  auto readsAlready = [&](Value tensor) {
-    return llvm::is_contained(rewrite.anchor->getOperands(), tensor);
+static bool exposesReadOfExpand(const BuiltRewrite &rewrite, Survey &survey) {
+  // Stock MLIR takes a read through expands too, on to any in another function.
+  const Callers *callers =
+      rewrite.skipsOnly(llvm::IsaPred<tensor::ExpandShapeOp>) ? nullptr
+                                                              : &survey.callers;
+  auto isNewlyMisfolded = [&](Operation *op) {
+    auto read = dyn_cast<vector::TransferReadOp>(op);
+    return read && isTensor(read.getBase()) &&
+           !llvm::is_contained(rewrite.anchor->getOperands(), read.getBase()) &&
+           isMisfolded(read, Shaping(read.getBase(), callers));
   };
-  for (Operation *op : rewrite.created)
-    if (auto read = dyn_cast<vector::TransferReadOp>(op))
-      if (isTensor(read.getBase()) && !readsAlready(read.getBase()) &&
-          isMisfolded(read, read.getBase()))
-        return true;
-  for (auto [from, to] :
-       llvm::zip(rewrite.anchor->getResults(), rewrite.replacement)) {
-    bool isSliced = false;
-    unsigned stepsLeft = 4 * searchLimit;
-    if (isTensor(to) && expandBehind(to, isSliced) &&
-        (mergesIntoReadExpand(from, to) ||
-         exposesUser(from, from, to, /*isSliced=*/false, stepsLeft)))
-      return true;
-  }
-  return false;
+  auto exposesOldRead = [&](auto change) {
+    auto [from, to] = change;
+    return isTensor(to) && (mergesIntoReadExpand(from, to) ||
+                            exposesUser(from, to, survey.callers));
+  };
+  return leadsToMisfoldedRead(rewrite, survey) ||
+         llvm::any_of(rewrite.created, isNewlyMisfolded) ||
+         llvm::any_of(
+             llvm::zip(rewrite.anchor->getResults(), rewrite.replacement),
+             exposesOldRead);
 }
 
-StringRef refold::aliasFoldObjectionTo(const BuiltRewrite &rewrite) {
+StringRef refold::aliasFoldObjectionTo(const BuiltRewrite &rewrite,
+                                       Survey &survey) {
   if (rewrite.onlyReadsScalars())
     return "";
   if (llvm::any_of(rewrite.created, leavesUnitDimsInDoubt))
     return "stock MLIR could mistake which unit dims are dropped";
-  if (exposesReadOfExpand(rewrite))
+  if (exposesReadOfExpand(rewrite, survey))
     return "stock MLIR would fold a vector read of an expand_shape wrongly";
   return "";
 }

@@ -4,7 +4,7 @@
 #ifndef REFOLD_PIPELINE_ALIASFOLDS_H
 #define REFOLD_PIPELINE_ALIASFOLDS_H
 
-#include "Pipeline/BuiltRewrite.h"
+#include "Pipeline/Survey.h"
 
 namespace refold {
 
@@ -12,7 +12,8 @@ namespace refold {
 bool isRightOnlyOnCopy(mlir::Operation *op);
 
 /// Why `rewrite` would bring about such a use; empty if it would not.
-llvm::StringRef aliasFoldObjectionTo(const BuiltRewrite &rewrite);
+llvm::StringRef aliasFoldObjectionTo(const BuiltRewrite &rewrite,
+                                     Survey &survey);
 
 } // namespace refold
 

@@ -1,6 +1,7 @@
 #include "Pipeline/Buffers.h"
 
 #include "Pipeline/AliasFolds.h"
+#include "Pipeline/Gathers.h"
 #include "Pipeline/PartialTransfers.h"
 #include "Pipeline/TensorUses.h"
 
@@ -44,6 +45,7 @@ void Buffers::Partition::join(Value a, Value b) {
   large->copies.include(small->copies);
   large->hasIdleCopy |= small->hasIdleCopy;
   large->hasFragileUser |= small->hasFragileUser;
+  large->mayBeGathered |= small->mayBeGathered;
   large->isPinned |= small->isPinned;
   large->hasConflict |= small->hasConflict;
   small->mergedInto = large;
@@ -61,7 +63,7 @@ Buffers::Buffers(Operation *function, const Callers &callers,
 
 void Buffers::noteLent(ValueRange values, Memory memory) {
   for (Value tensor : llvm::make_filter_range(values, isTensor))
-    if (callers.mayBeLent(tensor))
+    if (callers.mayComeFrom(Origin::Memref, tensor))
       versions.of(tensor).memories.insert(memory);
 }
 
@@ -135,6 +137,9 @@ void Buffers::addUse(OpOperand &use, unsigned position) {
   Operation *op = use.getOwner();
   if (isRightOnlyOnCopy(op))
     versions.of(tensor).hasFragileUser = true;
+  if (mayBecomeGather(use, callers))
+    versions.of(tensor).mayBeGathered = true;
+  hasDoubtfulTransfer |= onlySeemsToCoverAll(op);
   if (kind == TensorUse::Read)
     addRead(use, position);
   if (kind < TensorUse::Alias)

@@ -47,6 +47,8 @@ public:
     bool hasIdleCopy = false;
     /// Some user `isRightOnlyOnCopy`.
     bool hasFragileUser = false;
+    /// Some use `mayBecomeGather`.
+    bool mayBeGathered = false;
     /// Some write has to be in place, as in a loop that carries the buffer.
     bool isPinned = false;
     /// One is read after it was overwritten, so something must be copied.
@@ -90,6 +92,9 @@ public:
   /// To be called before `op` is erased. Only its writes are taken back; the
   /// rest can only make answers more cautious, until the next survey.
   void forget(mlir::Operation *op);
+
+  /// Some op `onlySeemsToCoverAll`.
+  bool hasDoubtfulTransfer = false;
 
 private:
   class Partition {

@@ -1,5 +1,6 @@
 #include "Pipeline/BuiltRewrite.h"
 
+#include "mlir/Dialect/Shape/IR/Shape.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -82,6 +83,10 @@ bool BuiltRewrite::onlyReadsScalars() const {
              created,
              llvm::IsaPred<vector::TransferReadOp, vector::TransferWriteOp,
                            tensor::ExtractSliceOp>);
+}
+
+bool BuiltRewrite::lowersShapeOp() const {
+  return isa_and_nonnull<shape::ShapeDialect>(anchor->getDialect());
 }
 
 bool BuiltRewrite::skipsOnly(function_ref<bool(Operation *)> isOfKind) const {

@@ -40,6 +40,8 @@ struct BuiltRewrite {
   llvm::SmallVector<Source, 2> sources() const;
   /// Whether it gives no tensor, and builds no transfer and no slice.
   bool onlyReadsScalars() const;
+  /// Stock MLIR may have no way to compile such a root if it stays.
+  bool lowersShapeOp() const;
   /// Whether all matched ops that give a tensor are of a kind.
   bool skipsOnly(llvm::function_ref<bool(mlir::Operation *)> isOfKind) const;
 };

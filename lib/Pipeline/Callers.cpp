@@ -1,15 +1,14 @@
 #include "Pipeline/Callers.h"
 
-#include "Pipeline/TensorUses.h"
+#include "Pipeline/AliasFolds.h"
+#include "Pipeline/IndexWidth.h"
+#include "Pipeline/PartialTransfers.h"
+#include "Pipeline/Vectorizer.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
-#include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
-#include "mlir/IR/Threading.h"
-#include "mlir/Interfaces/ControlFlowInterfaces.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
-#include "llvm/ADT/SetVector.h"
-
-#include <mutex>
 
 using namespace mlir;
 using namespace refold;
@@ -22,65 +21,50 @@ Operation *refold::functionAround(Operation *op) {
 }
 
 namespace {
-struct CallGraph {
-  explicit CallGraph(Operation *module);
-  /// The arguments and results of calls that the buffers of `tensors` reach.
-  DenseSet<Value> spread(ArrayRef<Value> tensors) const;
+/// The values from which each fact spreads.
+struct Seeds {
+  void add(Operation *op, bool isCalledInBody);
+  void addTransfer(VectorTransferOpInterface transfer);
 
-  DenseMap<Operation *, FunctionOpInterface> callees;
-  DenseMap<Operation *, SmallVector<Operation *>> callsOf;
-  SmallVector<Value> wrappedMemrefs;
+  std::map<Origin, SmallVector<Value>> origins;
+  std::map<Fate, SmallVector<Value>> fates;
 };
 } // namespace
 
-CallGraph::CallGraph(Operation *module) {
-  SmallVector<CallOpInterface> calls;
-  std::mutex mutex;
-  auto symbols =
-      llvm::to_vector(llvm::make_pointer_range(module->getRegion(0).getOps()));
-  parallelForEach(module->getContext(), symbols, [&](Operation *symbol) {
-    symbol->walk([&](Operation *op) {
-      if (isArithmetic(op) ||
-          !isa<CallOpInterface, bufferization::ToTensorOp>(op))
-        return;
-      std::lock_guard<std::mutex> lock(mutex);
-      if (auto call = dyn_cast<CallOpInterface>(op))
-        calls.push_back(call);
-      else
-        wrappedMemrefs.push_back(op->getResult(0));
-    });
-  });
-  SymbolTableCollection tables;
-  for (CallOpInterface call : calls) {
-    if (auto callee = dyn_cast_or_null<FunctionOpInterface>(
-            call.resolveCallableInTable(&tables))) {
-      callees[call] = callee;
-      callsOf[callee].push_back(call);
-    }
-  }
+void Seeds::add(Operation *op, bool isCalledInBody) {
+  if (isa<bufferization::ToTensorOp>(op))
+    origins[Origin::Memref].push_back(op->getResult(0));
+  else if (isa<tensor::ExpandShapeOp, tensor::ReshapeOp>(op))
+    origins[Origin::Expand].push_back(op->getResult(0));
+  else if (isTruncatingIndexCast(op))
+    origins[Origin::TruncatingCast].push_back(op->getResult(0));
+  else if (isIndexCast(op) || isa<vector::ShapeCastOp, vector::TransposeOp>(op))
+    fates[Fate::CastOrWritten].push_back(op->getOperand(0));
+  else if (isa<vector::GatherOp, vector::ScatterOp>(op) ||
+           (isa<tensor::ExtractOp>(op) &&
+            (isCalledInBody || isInLinalgBody(op))))
+    fates[Fate::Gathered].push_back(op->getOperand(0));
+  else if (isa<vector::TransferReadOp, vector::TransferWriteOp>(op))
+    addTransfer(cast<VectorTransferOpInterface>(op));
 }
 
-DenseSet<Value> CallGraph::spread(ArrayRef<Value> tensors) const {
-  llvm::SetVector<Value> reached(llvm::from_range, tensors);
-  DenseSet<Value> crossed;
-  auto cross = [&](ValueRange values, unsigned position) {
-    if (position < values.size() && crossed.insert(values[position]).second)
-      reached.insert(values[position]);
-  };
-  for (size_t i = 0; i < reached.size(); ++i) {
-    for (OpOperand &use : reached[i].getUses()) {
-      Operation *user = use.getOwner();
-      if (classify(use) < TensorUse::Alias)
-        continue;
-      reached.insert_range(heirsOf(use));
-      if (FunctionOpInterface callee = callees.lookup(user))
-        cross(callee.getFunctionBody().getArguments(), use.getOperandNumber());
-      else if (user->hasTrait<OpTrait::ReturnLike>())
-        for (Operation *call : callsOf.lookup(user->getParentOp()))
-          cross(call->getResults(), use.getOperandNumber());
-    }
+void Seeds::addTransfer(VectorTransferOpInterface transfer) {
+  Value tensor = transfer.getBase();
+  if (!isTensor(tensor))
+    return;
+  if (isa<vector::TransferWriteOp>(*transfer)) {
+    origins[Origin::VectorWrite].push_back(transfer->getResult(0));
+    fates[Fate::CastOrWritten].push_back(transfer.getVector());
+  } else {
+    origins[Origin::VectorRead].push_back(transfer.getVector());
+    fates[Fate::ReadAsVector].push_back(tensor);
+    if (isRightOnlyOnCopy(transfer))
+      fates[Fate::Misfolded].push_back(tensor);
   }
-  return crossed;
+  if (isa<vector::MaskOp>(transfer->getParentOp()))
+    fates[Fate::Masked].push_back(tensor);
+  if (onlySeemsToCoverAll(transfer))
+    llvm::append_range(fates[Fate::DoubtfulIndex], transfer.getIndices());
 }
 
 Callers::Callers(Operation *target) {
@@ -92,51 +76,36 @@ Callers::Callers(Operation *target) {
   if (llvm::hasSingleElement(body) && isa<FunctionOpInterface>(body.front()))
     return;
   CallGraph graph(module);
-  if (graph.callees.empty())
+  if (graph.empty())
     return;
-  lent = graph.spread(graph.wrappedMemrefs);
-
-  SmallVector<Value> windows;
-  auto noteWindows = [&](Operation *op) {
-    for (Value operand : op->getOperands())
-      if (isTensor(operand) && isStridedWindow(operand))
-        windows.push_back(operand);
-  };
-  for (auto &[callee, calls] : graph.callsOf) {
-    llvm::for_each(calls, noteWindows);
-    for (Block &block : callee->getRegion(0))
-      noteWindows(&block.back());
+  calledInBodies = graph.calledInBodies();
+  Seeds seeds;
+  for (Operation *function : graph.functions()) {
+    bool isCalledInBody = calledInBodies.contains(function);
+    function->walk([&](Operation *op) { seeds.add(op, isCalledInBody); });
   }
-  strided = graph.spread(windows);
-
-  DenseMap<Operation *, SmallVector<Operation *>> calledBy;
-  SmallVector<Operation *> reached;
-  for (auto [call, callee] : graph.callees) {
-    calledBy[call->getParentOfType<FunctionOpInterface>()].push_back(callee);
-    if (call->getParentOfType<linalg::LinalgOp>())
-      reached.push_back(callee);
-  }
-  while (!reached.empty())
-    if (Operation *function = reached.pop_back_val();
-        calledInBodies.insert(function).second)
-      reached.append(calledBy.lookup(function));
+  for (Value value : graph.handedOver())
+    if (isTensor(value) && isStridedWindow(value))
+      seeds.origins[Origin::StridedWindow].push_back(value);
+  for (const auto &[origin, values] : seeds.origins)
+    origins[origin] = graph.spread(values);
+  for (const auto &[fate, values] : seeds.fates)
+    fates[fate] = graph.spreadBack(values);
 }
 
-/// The function that `tensor` enters, as an argument or from a call; else null.
-static Operation *functionEnteredBy(Value tensor) {
-  if (Operation *op = tensor.getDefiningOp())
-    return isa<CallOpInterface>(op) ? op->getParentOfType<FunctionOpInterface>()
-                                    : nullptr;
-  Block *block = tensor.getParentBlock();
+/// The function that `value` enters, as an argument or from a call; else null.
+static Operation *functionEnteredBy(Value value) {
+  if (Operation *op = value.getDefiningOp())
+    return !isArithmetic(op) && isa<CallOpInterface>(op)
+               ? op->getParentOfType<FunctionOpInterface>()
+               : nullptr;
+  Block *block = value.getParentBlock();
   return block->isEntryBlock()
              ? dyn_cast<FunctionOpInterface>(block->getParentOp())
              : nullptr;
 }
 
-bool Callers::mayBeLent(Value tensor) const {
-  Operation *function = functionEnteredBy(tensor);
-  if (!function || isInSight(function))
-    return lent.contains(tensor);
+static bool hasSibling(Operation *function) {
   return function->getBlock() &&
          llvm::any_of(*function->getBlock(), [&](Operation &other) {
            return &other != function && other.getName() == function->getName();
@@ -149,13 +118,35 @@ static bool isPrivate(Operation *function) {
          SymbolTable::Visibility::Private;
 }
 
-bool Callers::mayBeStrided(Value tensor) const {
-  Operation *function = functionEnteredBy(tensor);
-  return function &&
-         (isInSight(function) ? strided.contains(tensor) : isPrivate(function));
+template <typename Fact, typename Key>
+static bool holds(const std::map<Fact, DenseSet<Key>> &known, Fact fact,
+                  Key key) {
+  auto found = known.find(fact);
+  return found != known.end() && found->second.contains(key);
+}
+
+bool Callers::mayComeFrom(Origin origin, Value value) const {
+  Operation *function = functionEnteredBy(value);
+  if (!function || isInSight(function))
+    return function && holds(origins, origin, value);
+  // A memref can change behind a tensor even if nothing is inlined.
+  if (origin == Origin::Memref)
+    return hasSibling(function);
+  return isa<OpResult>(value) || isPrivate(function);
+}
+
+bool Callers::mayLeadTo(Fate fate, OpOperand &use) const {
+  std::optional<Port> port = portOf(use);
+  if (!port || isInSight(use.getOwner()))
+    return port && holds(fates, fate, *port);
+  return port->second >= 0 || isPrivate(use.getOwner()->getParentOp());
 }
 
 bool Callers::mayRunInLinalgBody(Operation *function) const {
-  return isInSight(function) ? calledInBodies.contains(function)
-                             : isPrivate(function);
+  if (isInSight(function))
+    return calledInBodies.contains(function);
+  // In a body that is vectorized, each op gives numbers.
+  ArrayRef<Type> results = cast<FunctionOpInterface>(function).getResultTypes();
+  return isPrivate(function) && !results.empty() &&
+         llvm::all_of(results, VectorType::isValidElementType);
 }

@@ -1,15 +1,38 @@
-// What a function cannot see of itself: what its callers pass in, and where it
-// may be inlined.
+// What a function cannot see of itself: what other functions hand it, what they
+// do to what it hands them, and where it may be inlined.
 
 #ifndef REFOLD_PIPELINE_CALLERS_H
 #define REFOLD_PIPELINE_CALLERS_H
 
-#include "mlir/IR/Operation.h"
+#include "Pipeline/CallGraph.h"
+
+#include <map>
 
 namespace refold {
 
 /// The nearest isolated op around `op`, or else the outermost.
 mlir::Operation *functionAround(mlir::Operation *op);
+
+/// What a value may be, or come from, in the function that hands it over.
+enum class Origin : uint8_t {
+  Memref,
+  StridedWindow,
+  Expand,
+  VectorWrite,
+  VectorRead,
+  TruncatingCast,
+};
+
+/// What a value may be used as in the function that it is handed to.
+enum class Fate : uint8_t {
+  Gathered,
+  ReadAsVector,
+  Misfolded,
+  Masked,
+  /// It is an index of a transfer that `onlySeemsToCoverAll`.
+  DoubtfulIndex,
+  CastOrWritten,
+};
 
 class Callers {
 public:
@@ -17,10 +40,10 @@ public:
   /// on other threads by the time of a question, so all is looked up here.
   explicit Callers(mlir::Operation *target = nullptr);
 
-  /// Whether an argument or a call's result may be a memref's content.
-  bool mayBeLent(mlir::Value tensor) const;
-  /// Whether an argument or a call's result may be strided once inlined.
-  bool mayBeStrided(mlir::Value tensor) const;
+  /// False for any value but a function's argument or a call's result.
+  bool mayComeFrom(Origin origin, mlir::Value value) const;
+  /// False for any use but a call's operand or a returned value.
+  bool mayLeadTo(Fate fate, mlir::OpOperand &use) const;
   bool mayRunInLinalgBody(mlir::Operation *function) const;
 
 private:
@@ -29,7 +52,8 @@ private:
   }
 
   mlir::Operation *module = nullptr;
-  llvm::DenseSet<mlir::Value> lent, strided;
+  std::map<Origin, llvm::DenseSet<mlir::Value>> origins;
+  std::map<Fate, llvm::DenseSet<Port>> fates;
   llvm::DenseSet<mlir::Operation *> calledInBodies;
 };
 

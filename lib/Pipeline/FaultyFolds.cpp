@@ -1,21 +1,18 @@
 #include "Pipeline/FaultyFolds.h"
 
 #include "Pipeline/IndexWidth.h"
+#include "Pipeline/Search.h"
 #include "Pipeline/TensorUses.h"
 #include "Pipeline/Vectorizer.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace mlir;
 using namespace refold;
-
-/// Bounds each search, so that an op of a long chain costs a constant.
-static constexpr unsigned searchLimit = 8;
 
 /// Whether `op` keeps the order of elements. Two such ops become one cast.
 static bool keepsOrder(Operation *op) {
@@ -46,32 +43,52 @@ static bool mayPassThrough(OpOperand &use) {
   });
 }
 
-/// The operand that `value` may turn out to be, or null.
-static Value passedThrough(Value value) {
-  if (Operation *op = value.getDefiningOp())
+/// Adds the values that stock MLIR may put in place of `value`, or reshape it
+/// from.
+static void addEarlierEquals(Value value, Reached &reached) {
+  Operation *op = value.getDefiningOp();
+  Operation *owner = op ? op : value.getParentBlock()->getParentOp();
+  if (keepsOrder(op)) {
+    reached.insert(op->getOperand(0));
+  } else if (auto read = dyn_cast_or_null<vector::TransferReadOp>(op)) {
+    if (auto write = read.getBase().getDefiningOp<vector::TransferWriteOp>())
+      reached.insert(write.getVector());
+  } else if (owner->getNumRegions() == 0) {
     for (OpOperand &use : op->getOpOperands())
       if (mayPassThrough(use))
-        return use.get();
-  return {};
+        reached.insert(use.get());
+  } else if (auto branches = dyn_cast<RegionBranchOpInterface>(owner)) {
+    RegionBranchInverseSuccessorMapping flows;
+    branches.getSuccessorInputOperandMapping(flows);
+    for (OpOperand *use : flows.lookup(value))
+      reached.insert(use->get());
+  }
 }
 
-/// The values that stock MLIR may replace by the one at `use`.
-static SmallVector<Value, 2> equalsAfterFolding(OpOperand &use) {
+/// Whether stock MLIR may find that `value` is one that `isOfKind`.
+static bool mayTurnOut(Value value, function_ref<bool(Value)> isOfKind) {
+  constexpr size_t searchLimit = 64;
+  Reached reached;
+  reached.insert(value);
+  for (size_t i = 0; i < reached.size(); ++i) {
+    if (i == searchLimit || isOfKind(reached[i]))
+      return true;
+    addEarlierEquals(reached[i], reached);
+  }
+  return false;
+}
+
+/// The values that stock MLIR may replace by the one at `use`, or by a reshape
+/// of it.
+static SmallVector<Value, 2> laterEquals(OpOperand &use) {
   Operation *op = use.getOwner();
-  if (mayPassThrough(use))
+  if (keepsOrder(op) || mayPassThrough(use))
     return {op->getResult(0)};
-  SmallVector<Value, 2> equals;
-  if (isa<vector::TransferWriteOp>(op) && use.getOperandNumber() == 0) {
+  SmallVector<Value, 2> equals = regionInputsOf(use);
+  if (isa<vector::TransferWriteOp>(op) && use.getOperandNumber() == 0)
     for (Operation *user : op->getUsers())
       if (isa<vector::TransferReadOp>(user))
         equals.push_back(user->getResult(0));
-  } else if (auto branches = dyn_cast<RegionBranchOpInterface>(
-                 op->hasTrait<OpTrait::IsTerminator>() ? op->getParentOp()
-                                                       : op)) {
-    RegionBranchSuccessorMapping flows;
-    branches.getSuccessorOperandInputMapping(flows);
-    llvm::append_range(equals, flows.lookup(&use));
-  }
   llvm::erase_if(equals, [&](Value value) {
     return value.getType() != use.get().getType();
   });
@@ -97,8 +114,9 @@ static bool movesMatchingDim(Type from, Type to) {
 
 /// Nearly any value can, through folds or inlining.
 static bool mayBecomeBroadcast(Value vector, unsigned depth = 0) {
+  constexpr unsigned depthLimit = 4;
   Operation *op = vector.getDefiningOp();
-  if (!op || depth == searchLimit / 2)
+  if (!op || depth == depthLimit)
     return true;
   if (op->hasTrait<OpTrait::Elementwise>())
     return llvm::all_of(op->getOperands(), [&](Value operand) {
@@ -118,63 +136,47 @@ static bool mayBecomeBroadcast(Value vector, unsigned depth = 0) {
 /// `isCast` is false if only transposes lead to `type`.
 static bool mayBeReordered(Value vector, Type type, bool isCast) {
   bool isAmbiguous = false;
-  for (unsigned step = 0; step < searchLimit; ++step) {
-    isAmbiguous |= isCast && movesMatchingDim(vector.getType(), type);
-    Operation *op = vector.getDefiningOp();
-    // A read may become the vector that was written, with casts of its own.
-    if (auto read = dyn_cast_or_null<vector::TransferReadOp>(op))
-      if (isCast && read.getBase().getDefiningOp<vector::TransferWriteOp>() &&
-          cast<VectorType>(type).getRank() > 1)
-        return true;
-    if (!keepsOrder(op))
-      break;
-    isCast |= isa<vector::ShapeCastOp>(op);
-    vector = op->getOperand(0);
-  }
-  return isAmbiguous && mayBecomeBroadcast(vector);
+  Value origin = followBack(vector, [&](Value later) {
+    isAmbiguous |= isCast && movesMatchingDim(later.getType(), type);
+    Operation *op = later.getDefiningOp();
+    isCast |= isa_and_nonnull<vector::ShapeCastOp>(op);
+    return keepsOrder(op) ? op->getOperand(0) : Value();
+  });
+  if (!origin)
+    return true;
+  // A read may become the vector that was written, with casts of its own.
+  if (auto read = origin.getDefiningOp<vector::TransferReadOp>())
+    if (isCast && read.getBase().getDefiningOp<vector::TransferWriteOp>() &&
+        cast<VectorType>(type).getRank() > 1)
+      return true;
+  return isAmbiguous && mayBecomeBroadcast(origin);
 }
 
 /// `--canonicalize` takes a write of all that a read gave for a copy of the
 /// tensor, even if one of the two has a mask. Whether `vector` may be such a
 /// read.
-static bool readsAll(Value vector, bool ifMasked) {
-  for (unsigned step = 0; step < searchLimit; ++step) {
-    Operation *op = vector.getDefiningOp();
-    Value earlier = keepsOrder(op) ? op->getOperand(0) : passedThrough(vector);
-    if (!earlier)
-      break;
-    vector = earlier;
-  }
-  auto mask = vector.getDefiningOp<vector::MaskOp>();
-  auto read = dyn_cast_or_null<vector::TransferReadOp>(
-      mask ? mask.getMaskableOp() : vector.getDefiningOp());
-  if (!read || (ifMasked && !mask && !read.getMask()) ||
-      !isa<TensorType>(read.getShapedType()) ||
-      !read.getPermutationMap().isIdentity())
-    return false;
-  return succeeded(verifyCompatibleShape(read.getShapedType().getShape(),
-                                         read.getVectorType().getShape()));
-}
-
-static bool isIndexCast(Operation *op) {
-  return isa_and_nonnull<arith::IndexCastOp, arith::IndexCastUIOp>(op);
+static bool readsAll(Value vector, bool ifMasked, const Callers &callers) {
+  return mayTurnOut(vector, [&](Value value) {
+    auto mask = value.getDefiningOp<vector::MaskOp>();
+    auto read = dyn_cast_or_null<vector::TransferReadOp>(
+        mask ? mask.getMaskableOp() : value.getDefiningOp());
+    if (!read)
+      return callers.mayComeFrom(Origin::VectorRead, value);
+    return (!ifMasked || mask || read.getMask()) && isTensor(read.getBase()) &&
+           read.getPermutationMap().isIdentity() &&
+           succeeded(verifyCompatibleShape(read.getShapedType().getShape(),
+                                           read.getVectorType().getShape()));
+  });
 }
 
 /// `--canonicalize` drops a pair of index casts even if the first truncates.
-static bool isTruncated(Value value) {
-  if (Operation *op = value.getDefiningOp(); !op || !isArithmetic(op))
-    return false;
-  for (unsigned step = 0; step < searchLimit && passedThrough(value); ++step)
-    value = passedThrough(value);
-  Operation *first = value.getDefiningOp();
-  if (!isIndexCast(first))
-    return false;
-  auto bits = [&](Value number) {
-    Type type = getElementTypeOrSelf(number);
-    return type.isIndex() ? statedIndexWidth(first).value_or(64)
-                          : type.getIntOrFloatBitWidth();
-  };
-  return bits(value) < bits(first->getOperand(0));
+static bool isTruncated(Value number, const Callers &callers) {
+  return getElementTypeOrSelf(number).isIntOrIndex() &&
+         mayTurnOut(number, [&](Value value) {
+           return isTruncatingIndexCast(value.getDefiningOp()) ||
+                  (isa<IntegerType>(value.getType()) &&
+                   callers.mayComeFrom(Origin::TruncatingCast, value));
+         });
 }
 
 std::optional<unsigned>
@@ -194,10 +196,10 @@ refold::misreadOperand(OperationName name, ValueRange operands, TypeRange types,
     isMisread = isa<VectorType>(first.getType()) && isa<VectorType>(types[0]) &&
                 mayBeReordered(first, types[0], /*isCast=*/true);
   else if (op == TypeID::get<vector::TransferWriteOp>())
-    isMisread = readsAll(first, /*ifMasked=*/true);
+    isMisread = readsAll(first, /*ifMasked=*/true, callers);
   else if (op == TypeID::get<arith::IndexCastOp>() ||
            op == TypeID::get<arith::IndexCastUIOp>())
-    isMisread = isTruncated(first);
+    isMisread = isTruncated(first, callers);
   return isMisread ? std::optional(0U) : std::nullopt;
 }
 
@@ -212,37 +214,36 @@ static bool isFragileBroadcast(Value vector) {
                                     1);
 }
 
-/// Looks at the users of `from`, and past those that may fold away.
-static bool isMisreadByUsers(Value from, Value to, bool isCast,
-                             llvm::SmallDenseSet<Value, 8> &seen) {
-  if (seen.size() == 8 * searchLimit || !seen.insert(from).second)
+bool refold::isMisreadInPlaceOf(Value from, Value to, const Callers &callers) {
+  bool isVector = isa<VectorType>(to.getType());
+  if (!isVector && (isa<ShapedType>(to.getType()) || !isTruncated(to, callers)))
     return false;
-  return llvm::any_of(from.getUses(), [&](OpOperand &use) {
+  auto mayMisleadSomeOp = [&] {
+    return !isVector || isTruncated(to, callers) ||
+           mayTurnOut(to, isFragileBroadcast) ||
+           readsAll(to, /*ifMasked=*/false, callers);
+  };
+  llvm::SmallDenseSet<Value, 8> behindCast;
+  auto misreads = [&](OpOperand &use, Reached &reached) {
     Operation *user = use.getOwner();
     if (isIndexCast(user))
-      return isTruncated(to);
-    // Once inlined, it may meet any op.
-    if (isa<CallOpInterface>(user))
-      return isFragileBroadcast(to) || isTruncated(to) ||
-             readsAll(to, /*ifMasked=*/true);
+      return isTruncated(to, callers);
+    if (callers.mayLeadTo(Fate::CastOrWritten, use))
+      return mayMisleadSomeOp();
     if (auto write = dyn_cast<vector::TransferWriteOp>(user);
         write && use.getOperandNumber() == 0 && user->getNumResults() == 1 &&
-        readsAll(to, /*ifMasked=*/!write.getMask() && !write.isMasked()))
+        readsAll(to, /*ifMasked=*/!write.getMask() && !write.isMasked(),
+                 callers))
       return true;
-    if (!keepsOrder(user))
-      return llvm::any_of(equalsAfterFolding(use), [&](Value equal) {
-        return isMisreadByUsers(equal, to, isCast, seen);
-      });
-    Value result = user->getResult(0);
-    bool isCastNow = isCast || isa<vector::ShapeCastOp>(user);
-    return mayBeReordered(to, result.getType(), isCastNow) ||
-           isMisreadByUsers(result, to, isCastNow, seen);
-  });
-}
-
-bool refold::isMisreadInPlaceOf(Value from, Value to) {
-  llvm::SmallDenseSet<Value, 8> seen;
-  return (isa<VectorType>(to.getType()) ||
-          (to.getType().isIntOrIndex() && isTruncated(to))) &&
-         isMisreadByUsers(from, to, /*isCast=*/false, seen);
+    SmallVector<Value, 2> equals = laterEquals(use);
+    reached.insert_range(equals);
+    bool isCast =
+        isa<vector::ShapeCastOp>(user) || behindCast.contains(use.get());
+    if (isCast)
+      behindCast.insert_range(equals);
+    return isVector && keepsOrder(user) &&
+           mayBeReordered(to, user->getResult(0).getType(), isCast);
+  };
+  std::optional<bool> found = findUse(from, misreads);
+  return found ? *found : mayMisleadSomeOp();
 }

@@ -16,7 +16,8 @@ misreadOperand(mlir::OperationName name, mlir::ValueRange operands,
                const Callers &callers);
 
 /// Whether stock MLIR would misread `to` in some user of `from`.
-bool isMisreadInPlaceOf(mlir::Value from, mlir::Value to);
+bool isMisreadInPlaceOf(mlir::Value from, mlir::Value to,
+                        const Callers &callers);
 
 } // namespace refold
 

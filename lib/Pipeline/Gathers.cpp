@@ -1,11 +1,10 @@
 #include "Pipeline/Gathers.h"
 
+#include "Pipeline/Search.h"
 #include "Pipeline/Vectorizer.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "mlir/Interfaces/CallInterfaces.h"
-#include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
 using namespace refold;
@@ -16,7 +15,7 @@ bool refold::mayGatherFromStrides(const BuiltRewrite &rewrite, Value tensor,
     return false;
   return isStridedWindow(tensor, [&](Value origin) {
     if (!origin.getDefiningOp<tensor::EmptyOp>())
-      return survey.callers.mayBeStrided(origin);
+      return survey.callers.mayComeFrom(Origin::StridedWindow, origin);
     // `--eliminate-empty-tensors` computes a tensor where it is inserted.
     auto goesAway = [&](Operation *op) {
       return isa<tensor::InsertSliceOp>(op) && op->getOperand(0) == tensor;
@@ -26,6 +25,13 @@ bool refold::mayGatherFromStrides(const BuiltRewrite &rewrite, Value tensor,
   });
 }
 
+bool refold::mayBecomeGather(OpOperand &use, const Callers &callers) {
+  Operation *user = use.getOwner();
+  if (isa<tensor::ExtractOp>(user))
+    return mayEndInLinalgBody(user->getBlock(), callers);
+  return callers.mayLeadTo(Fate::Gathered, use);
+}
+
 namespace {
 /// How the buffer of a tensor is used, in order of danger.
 enum class Gathering : uint8_t { Never, Possibly, Surely };
@@ -33,29 +39,24 @@ enum class Gathering : uint8_t { Never, Possibly, Surely };
 
 static Gathering gatheringFrom(const BuiltRewrite &rewrite, Value tensor,
                                Survey &survey) {
-  // For a long chain, one survey is quicker than a search from each op.
-  int usesLeft = 64;
-  Gathering found = Gathering::Never;
-  llvm::SmallSetVector<Value, 8> heirs;
-  heirs.insert(tensor);
-  for (size_t i = 0; i < heirs.size(); ++i) {
-    for (OpOperand &use : heirs[i].getUses()) {
-      Operation *user = use.getOwner();
-      if (isa<vector::GatherOp, vector::ScatterOp>(user))
-        return Gathering::Surely;
-      if (--usesLeft == 0)
-        return survey.buffersAround(rewrite).versionsOf(tensor).hasFragileUser
-                   ? Gathering::Surely
-                   : found;
-      if (isa<CallOpInterface>(user) ||
-          (isa<tensor::ExtractOp>(user) &&
-           mayEndInLinalgBody(user->getBlock(), survey.callers)))
-        found = Gathering::Possibly;
-      if (classify(use) >= TensorUse::Alias)
-        heirs.insert_range(heirsOf(use));
-    }
+  bool isPossible = false;
+  auto gathers = [&](OpOperand &use, Reached &reached) {
+    Operation *user = use.getOwner();
+    isPossible |= mayBecomeGather(use, survey.callers);
+    if (classify(use) >= TensorUse::Alias)
+      reached.insert_range(heirsOf(use));
+    return isa<vector::GatherOp, vector::ScatterOp>(user);
+  };
+  std::optional<bool> found = findUse(tensor, gathers);
+  if (!found) {
+    const Buffers::Group &versions =
+        survey.buffersAround(rewrite).versionsOf(tensor);
+    found = versions.hasFragileUser;
+    isPossible |= versions.mayBeGathered;
   }
-  return found;
+  if (*found)
+    return Gathering::Surely;
+  return isPossible ? Gathering::Possibly : Gathering::Never;
 }
 
 bool refold::uncoversStridesToGather(const BuiltRewrite &rewrite,
@@ -71,7 +72,7 @@ bool refold::uncoversStridesToGather(const BuiltRewrite &rewrite,
     Gathering gathering = gatheringFrom(rewrite, from, survey);
     // By default, bufferization knows no layout for an argument.
     auto isStridedOrigin = [&](Value origin) {
-      return survey.callers.mayBeStrided(origin) ||
+      return survey.callers.mayComeFrom(Origin::StridedWindow, origin) ||
              (gathering == Gathering::Surely && isa<BlockArgument>(origin));
     };
     return gathering != Gathering::Never &&

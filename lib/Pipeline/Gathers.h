@@ -8,6 +8,9 @@
 
 namespace refold {
 
+/// Whether inlining or the vectorizer may make a gather of `use`.
+bool mayBecomeGather(mlir::OpOperand &use, const Callers &callers);
+
 /// Whether a new read of `tensor` may become a gather from a strided buffer.
 bool mayGatherFromStrides(const BuiltRewrite &rewrite, mlir::Value tensor,
                           Survey &survey);

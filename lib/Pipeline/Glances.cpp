@@ -1,5 +1,7 @@
 #include "Pipeline/Glances.h"
 
+#include "Pipeline/Search.h"
+
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
@@ -25,12 +27,14 @@ static bool isQuietBetween(Operation *view, Operation *reader) {
 
 /// Whether `tensor` is no version of a slice.
 static bool isNoSlice(Value tensor) {
-  for (int step = 0; tensor && step < searchLimit; ++step) {
-    if (tensor.getDefiningOp<tensor::ExtractSliceOp>())
-      return false;
-    tensor = predecessorOf(tensor);
-  }
-  return !tensor;
+  auto isSlice = [](Value version) {
+    return version.getDefiningOp<tensor::ExtractSliceOp>();
+  };
+  auto step = [&](Value later) {
+    return isSlice(later) ? Value() : predecessorOf(later);
+  };
+  Value origin = followBack(tensor, step, searchLimit);
+  return origin && !isSlice(origin);
 }
 
 /// Whether no `insert_slice` may have put the source back where it came from.
@@ -98,7 +102,7 @@ static bool isHarmlessAtSecondGlance(const BuiltRewrite &rewrite,
   // A view that is no copy has always seen what happens to the buffer.
   bool isNoCopy = sharesBuffer(source.skipped->getOwner(), source.tensor);
   if (hasLaterTwin(rewrite.anchor, source) &&
-      (isNoCopy || !survey.callers.mayBeLent(source.tensor)))
+      (isNoCopy || !survey.callers.mayComeFrom(Origin::Memref, source.tensor)))
     return true;
   return !survey.weighsCost && rewrite.skipsOnly(isAliasingView) &&
          (isOnlyReadNearby(source) ||

@@ -15,8 +15,10 @@ static constexpr unsigned depthLimit = 64;
 /// Whether fusion may move `op` into one that runs several of its loops as one.
 static bool isReadAlongDiagonal(Operation *op) {
   // Bounded, so that each op of a long chain costs a constant.
-  constexpr int searchLimit = 8;
-  for (int step = 0; step < searchLimit && op->hasOneUse(); ++step) {
+  constexpr int searchLimit = 64;
+  for (int step = 0; op->hasOneUse(); ++step) {
+    if (step == searchLimit)
+      return true;
     OpOperand &use = *op->use_begin();
     op = use.getOwner();
     if (auto consumer = dyn_cast<linalg::LinalgOp>(op)) {

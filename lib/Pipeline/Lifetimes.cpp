@@ -8,7 +8,6 @@
 #include "Pipeline/UsefulFolds.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/Shape/IR/Shape.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
@@ -143,8 +142,7 @@ static StringRef objectionTo(const BuiltRewrite &rewrite, const Source &source,
   Buffers::Spans stretch = stretchOf(rewrite, source, survey);
   StringRef objection = memoryObjectionTo(rewrite, source, stretch,
                                           survey.buffersAround(rewrite));
-  // Stock MLIR may have no way to compile a shape op that stays.
-  if (isa_and_nonnull<shape::ShapeDialect>(rewrite.anchor->getDialect()))
+  if (rewrite.lowersShapeOp())
     return objection;
   if (objection.empty())
     objection = neighbourObjectionTo(rewrite, source, survey);

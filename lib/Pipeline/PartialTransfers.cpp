@@ -1,5 +1,7 @@
 #include "Pipeline/PartialTransfers.h"
 
+#include "Pipeline/Search.h"
+
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -8,11 +10,10 @@
 using namespace mlir;
 using namespace refold;
 
-/// Bounds each search, so that an op of a long chain costs a constant.
-static constexpr unsigned searchLimit = 16;
-
-/// Whether a transfer at 0 would seem to cover its tensor, and may not.
-static bool onlySeemsToCoverAll(VectorTransferOpInterface transfer) {
+bool refold::onlySeemsToCoverAll(Operation *op) {
+  if (!isa<vector::TransferReadOp, vector::TransferWriteOp>(op))
+    return false;
+  auto transfer = cast<VectorTransferOpInterface>(op);
   if (!isTensor(transfer.getBase()))
     return false;
   ArrayRef<int64_t> lanes = transfer.getVectorType().getShape();
@@ -39,55 +40,61 @@ bool refold::onlySeemsToWriteAll(Operation *op) {
          onlySeemsToCoverAll(write);
 }
 
-/// Whether stock MLIR may fold `number` to a constant.
-static bool mayBeConstant(Value number, unsigned &stepsLeft) {
-  Operation *op = number.getDefiningOp();
-  if (auto read = dyn_cast_or_null<tensor::ExtractOp>(op)) {
-    Operation *origin = read.getTensor().getDefiningOp();
-    for (unsigned step = 0; step < searchLimit && isAliasingView(origin);
-         ++step)
-      origin = origin->getOperand(0).getDefiningOp();
-    return origin && (origin->hasTrait<OpTrait::ConstantLike>() ||
-                      isa<tensor::FromElementsOp, tensor::GenerateOp,
-                          tensor::SplatOp, linalg::FillOp>(origin));
+/// Whether stock MLIR may fold `number` to a constant, where `ofArguments` says
+/// so for the arguments of blocks.
+static bool mayBeConstant(Value number, bool ofArguments) {
+  constexpr size_t searchLimit = 16;
+  SmallVector<Value, searchLimit> parts = {number};
+  for (size_t step = 0; !parts.empty() && step < searchLimit; ++step) {
+    Operation *op = parts.pop_back_val().getDefiningOp();
+    if (auto read = dyn_cast_or_null<tensor::ExtractOp>(op)) {
+      Value tensor = skipBack(read.getTensor(), isAliasingView);
+      if (tensor &&
+          !isa_and_nonnull<arith::ConstantOp, tensor::FromElementsOp,
+                           tensor::GenerateOp, tensor::SplatOp, linalg::FillOp>(
+              tensor.getDefiningOp()))
+        return false;
+    } else if (op && isArithmetic(op)) {
+      llvm::append_range(parts, op->getOperands());
+    } else if (op || !ofArguments) {
+      return false;
+    }
   }
-  if (!op || !isArithmetic(op))
-    return false;
-  if (stepsLeft == 0)
-    return true;
-  --stepsLeft;
-  return llvm::all_of(op->getOperands(), [&](Value operand) {
-    return mayBeConstant(operand, stepsLeft);
-  });
+  return true;
 }
 
 /// Whether `number` leads to an index of a transfer that goes wrong at 0.
-static bool placesDoubtfulTransfer(Value number, unsigned &stepsLeft) {
-  for (Operation *user : number.getUsers()) {
-    if (stepsLeft == 0)
-      break;
-    --stepsLeft;
-    if (isArithmetic(user) || isa<affine::AffineApplyOp>(user)) {
-      if (placesDoubtfulTransfer(user->getResult(0), stepsLeft))
-        return true;
-    } else if (auto transfer = dyn_cast<VectorTransferOpInterface>(user)) {
-      if (llvm::is_contained(transfer.getIndices(), number) &&
-          onlySeemsToCoverAll(transfer))
-        return true;
+static bool placesDoubtfulTransfer(Value number, const BuiltRewrite &rewrite,
+                                   Survey &survey) {
+  auto places = [&](OpOperand &use, Reached &reached) {
+    Operation *user = use.getOwner();
+    if (onlySeemsToCoverAll(user))
+      return llvm::is_contained(
+          cast<VectorTransferOpInterface>(user).getIndices(), use.get());
+    if (!isArithmetic(user) && !isa<affine::AffineApplyOp>(user)) {
+      reached.insert_range(regionInputsOf(use));
+      return !rewrite.lowersShapeOp() &&
+             survey.callers.mayLeadTo(Fate::DoubtfulIndex, use);
     }
-  }
-  return false;
+    // A sum waits for its other part, and is looked at when that folds.
+    if (!isa<arith::AddIOp>(user) ||
+        mayBeConstant(user->getOperand(1 - use.getOperandNumber()),
+                      /*ofArguments=*/true))
+      reached.insert(user->getResult(0));
+    return false;
+  };
+  std::optional<bool> found = findUse(number, places);
+  return found ? *found : survey.buffersAround(rewrite).hasDoubtfulTransfer;
 }
 
 /// A constant cannot be disguised.
-static bool fixesPlaceOfTransfer(const BuiltRewrite &rewrite) {
+static bool fixesPlaceOfTransfer(const BuiltRewrite &rewrite, Survey &survey) {
   for (auto [from, to] :
-       llvm::zip(rewrite.anchor->getResults(), rewrite.replacement)) {
-    unsigned stepsBack = searchLimit, stepsOn = 2 * searchLimit;
-    if (to.getType().isIntOrIndex() && mayBeConstant(to, stepsBack) &&
-        placesDoubtfulTransfer(from, stepsOn))
+       llvm::zip(rewrite.anchor->getResults(), rewrite.replacement))
+    if (to.getType().isIntOrIndex() &&
+        mayBeConstant(to, /*ofArguments=*/false) &&
+        placesDoubtfulTransfer(from, rewrite, survey))
       return true;
-  }
   return false;
 }
 
@@ -97,11 +104,10 @@ static bool onlyChangesType(Operation *op) {
                          tensor::CollapseShapeOp, tensor::ReshapeOp>(op);
 }
 
-static bool isWritten(Value tensor) {
-  for (unsigned step = 0;
-       step < searchLimit && onlyChangesType(tensor.getDefiningOp()); ++step)
-    tensor = tensor.getDefiningOp()->getOperand(0);
-  return tensor.getDefiningOp<vector::TransferWriteOp>();
+static bool mayBeWritten(Value tensor, const Callers &callers) {
+  Value origin = skipBack(tensor, onlyChangesType);
+  return !origin || origin.getDefiningOp<vector::TransferWriteOp>() ||
+         callers.mayComeFrom(Origin::VectorWrite, origin);
 }
 
 static bool isInMask(Operation *op) {
@@ -109,37 +115,41 @@ static bool isInMask(Operation *op) {
          isa<vector::MaskOp>(op->getParentOp());
 }
 
-/// Whether a transfer in a `vector.mask` follows `tensor`, past any others.
-static bool reachesMask(Value tensor, unsigned depth = 0) {
-  return llvm::any_of(tensor.getUsers(), [&](Operation *user) {
-    return isInMask(user) ||
-           ((isa<vector::TransferWriteOp>(user) || onlyChangesType(user)) &&
-            (depth == searchLimit ||
-             reachesMask(user->getResult(0), depth + 1)));
-  });
+/// Whether a transfer in a `vector.mask` may follow `tensor`, past any others.
+static bool mayReachMask(Value tensor, const Callers &callers) {
+  auto isMasked = [&](OpOperand &use, Reached &reached) {
+    Operation *user = use.getOwner();
+    if (isa<vector::TransferWriteOp>(user) || onlyChangesType(user))
+      reached.insert(user->getResult(0));
+    return isInMask(user) || callers.mayLeadTo(Fate::Masked, use);
+  };
+  return findUse(tensor, isMasked).value_or(true);
 }
 
 /// Stock MLIR combines a transfer with the write before it, and overlooks a
 /// `vector.mask` around the later one.
-static bool joinsWriteToMask(const BuiltRewrite &rewrite) {
+static bool joinsWriteToMask(const BuiltRewrite &rewrite,
+                             const Callers &callers) {
   for (Operation *op : rewrite.created)
     if (isInMask(op) &&
-        isWritten(cast<VectorTransferOpInterface>(op).getBase()))
+        mayBeWritten(cast<VectorTransferOpInterface>(op).getBase(), callers))
       return true;
   for (auto [from, to] :
        llvm::zip(rewrite.anchor->getResults(), rewrite.replacement))
-    if (isTensor(to) && isWritten(to) && reachesMask(from))
+    if (isTensor(to) && mayBeWritten(to, callers) &&
+        mayReachMask(from, callers))
       return true;
   return false;
 }
 
-StringRef refold::partialTransferObjectionTo(const BuiltRewrite &rewrite) {
-  if (fixesPlaceOfTransfer(rewrite))
+StringRef refold::partialTransferObjectionTo(const BuiltRewrite &rewrite,
+                                             Survey &survey) {
+  if (fixesPlaceOfTransfer(rewrite, survey))
     return "at a constant 0, stock MLIR would take a partial transfer for a "
            "whole one";
   if (rewrite.onlyReadsScalars())
     return "";
-  if (joinsWriteToMask(rewrite))
+  if (joinsWriteToMask(rewrite, survey.callers))
     return "stock MLIR would overlook the mask of a transfer that follows a "
            "write";
   if (llvm::any_of(rewrite.created, onlySeemsToWriteAll) &&

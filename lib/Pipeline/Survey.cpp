@@ -43,7 +43,7 @@ bool Survey::isUnchanging(Value tensor) {
   if (!isAliasingView(view) || !unchanging.contains(view->getOperand(0))) {
     Value origin = stripAliasingViews(tensor);
     if (!unchanging.contains(origin) &&
-        (!ownsBuffer(origin) || callers.mayBeLent(origin) ||
+        (!ownsBuffer(origin) || callers.mayComeFrom(Origin::Memref, origin) ||
          !isOnlyRead(origin)))
       return false;
     // All of the way, so that a long chain is walked once.

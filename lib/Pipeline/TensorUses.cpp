@@ -1,5 +1,7 @@
 #include "Pipeline/TensorUses.h"
 
+#include "Pipeline/Search.h"
+
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Shape/IR/Shape.h"
@@ -32,14 +34,14 @@ bool refold::isCopyingView(Operation *op) {
       op);
 }
 
-/// Bounds a walk towards a tensor's origin, which in a graph region may circle.
-static constexpr int walkLimit = 1 << 16;
-
 Value refold::stripAliasingViews(Value tensor) {
-  for (int step = 0; step < walkLimit && isAliasingView(tensor.getDefiningOp());
-       ++step)
-    tensor = tensor.getDefiningOp()->getOperand(0);
-  return tensor;
+  // In a graph region, views may form a circle.
+  Value origin = skipBack(tensor, isAliasingView, /*limit=*/1 << 16);
+  return origin ? origin : tensor;
+}
+
+static bool leavesRegion(Operation *op) {
+  return op->hasTrait<OpTrait::IsTerminator>() && op->getNumSuccessors() == 0;
 }
 
 TensorUse refold::classify(OpOperand &use) {
@@ -59,7 +61,7 @@ TensorUse refold::classify(OpOperand &use) {
     return writesIf(&use == &insert.getDestMutable());
   if (auto exposed = dyn_cast<bufferization::ToBufferOp>(op))
     return writesIf(!exposed.getReadOnly());
-  if (op->hasTrait<OpTrait::IsTerminator>() && op->getNumSuccessors() == 0)
+  if (leavesRegion(op))
     return TensorUse::Alias;
   if (isCopyingView(op) ||
       isa_and_nonnull<shape::ShapeDialect>(op->getDialect()))
@@ -74,34 +76,50 @@ TensorUse refold::classify(OpOperand &use) {
   return writesIf(llvm::any_of(op->getResults(), isTensor));
 }
 
+SmallVector<Value, 2> refold::regionInputsOf(OpOperand &use) {
+  Operation *op = use.getOwner();
+  if (leavesRegion(op))
+    op = op->getParentOp();
+  if (op->getNumRegions() == 0 || !isa<RegionBranchOpInterface>(op))
+    return {};
+  RegionBranchSuccessorMapping flows;
+  cast<RegionBranchOpInterface>(op).getSuccessorOperandInputMapping(flows);
+  return SmallVector<Value, 2>(flows.lookup(&use));
+}
+
+SmallVector<Value, 2> refold::outputsOf(OpOperand &use) {
+  Operation *op = use.getOwner();
+  if (leavesRegion(op))
+    op = op->getParentOp();
+  SmallVector<Value, 2> outputs(op->getResults());
+  for (Region &region : op->getRegions())
+    llvm::append_range(outputs, region.getArguments());
+  for (Block *successor : op->getSuccessors())
+    llvm::append_range(outputs, successor->getArguments());
+  return outputs;
+}
+
 SmallVector<Value, 2> refold::heirsOf(OpOperand &use) {
   Operation *op = use.getOwner();
+  if (isAliasingView(op))
+    return {op->getResult(0)};
   if (auto loop = dyn_cast<LoopLikeOpInterface>(op))
     if (Value result = loop.getTiedLoopResult(&use))
       return {result, loop.getTiedLoopRegionIterArg(&use)};
   if (auto writer = dyn_cast<DestinationStyleOpInterface>(op);
       writer && writer.getNumDpsInits() == op->getNumResults())
     return {writer.getTiedOpResult(&use)};
-  if (op->hasTrait<OpTrait::IsTerminator>() && op->getNumSuccessors() == 0) {
+  if (leavesRegion(op)) {
     Operation *parent = op->getParentOp();
     if (parent->hasTrait<OpTrait::IsIsolatedFromAbove>())
       return {};
     if (parent->getNumRegions() == 1 &&
         op->getOperandTypes() == parent->getResultTypes())
       return {parent->getResult(use.getOperandNumber())};
-    op = parent;
   }
-  if (auto branches = dyn_cast<RegionBranchOpInterface>(op)) {
-    RegionBranchSuccessorMapping flows;
-    branches.getSuccessorOperandInputMapping(flows);
-    if (auto found = flows.find(&use); found != flows.end())
-      return SmallVector<Value, 2>(found->second.begin(), found->second.end());
-  }
-  SmallVector<Value, 2> heirs(op->getResults());
-  for (Region &region : op->getRegions())
-    llvm::append_range(heirs, region.getArguments());
-  for (Block *successor : op->getSuccessors())
-    llvm::append_range(heirs, successor->getArguments());
+  SmallVector<Value, 2> heirs = regionInputsOf(use);
+  if (heirs.empty())
+    heirs = outputsOf(use);
   llvm::erase_if(heirs, std::not_fn(isTensor));
   return heirs;
 }
@@ -224,27 +242,27 @@ bool refold::mayDropLastDim(Operation *op) {
          slice.getSourceType().getShape().back() != 1;
 }
 
+static bool makesStrided(Operation *op) {
+  if (auto slice = dyn_cast_or_null<tensor::ExtractSliceOp>(op))
+    return !slice.hasUnitStride() || leavesGaps(op) || mayDropLastDim(op);
+  auto wrapper = dyn_cast_or_null<bufferization::ToTensorOp>(op);
+  if (!wrapper)
+    return false;
+  auto type = dyn_cast<MemRefType>(wrapper.getBuffer().getType());
+  return !type || !type.areTrailingDimsContiguous(type.getRank());
+}
+
 bool refold::isStridedWindow(Value tensor,
                              function_ref<bool(Value)> isStridedOrigin) {
-  // Bounded, so that each op of a long chain costs a constant.
-  constexpr int searchLimit = 256;
-  for (int step = 0; step < searchLimit; ++step) {
-    Operation *op = tensor.getDefiningOp();
-    if (auto slice = dyn_cast_or_null<tensor::ExtractSliceOp>(op))
-      if (!slice.hasUnitStride() || leavesGaps(op) || mayDropLastDim(op))
-        return true;
-    if (auto wrapper = dyn_cast_or_null<bufferization::ToTensorOp>(op)) {
-      auto type = dyn_cast<MemRefType>(wrapper.getBuffer().getType());
-      return !type || !type.areTrailingDimsContiguous(type.getRank());
-    }
-    Value earlier =
-        isPlainlyIdleCopy(op) ? op->getOperand(0) : predecessorOf(tensor);
-    // Such as an `scf.if`, which may hand on any tensor.
-    if (!earlier)
-      return isa_and_nonnull<RegionBranchOpInterface, SelectLikeOpInterface>(
-                 op) ||
-             (isStridedOrigin && isStridedOrigin(tensor));
-    tensor = earlier;
-  }
-  return true;
+  Value origin = followBack(tensor, [](Value later) {
+    Operation *op = later.getDefiningOp();
+    if (makesStrided(op))
+      return Value();
+    return isPlainlyIdleCopy(op) ? op->getOperand(0) : predecessorOf(later);
+  });
+  // An op such as `scf.if` may hand on any tensor.
+  return !origin || makesStrided(origin.getDefiningOp()) ||
+         isa_and_nonnull<RegionBranchOpInterface, SelectLikeOpInterface>(
+             origin.getDefiningOp()) ||
+         (isStridedOrigin && isStridedOrigin(origin));
 }

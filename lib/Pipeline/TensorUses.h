@@ -34,6 +34,11 @@ mlir::Value stripAliasingViews(mlir::Value tensor);
 TensorUse classify(mlir::OpOperand &use);
 /// The tensors to which an `Alias` or a `Write` may hand its buffer.
 llvm::SmallVector<mlir::Value, 2> heirsOf(mlir::OpOperand &use);
+/// The values that a region op hands the one at `use` to, if it says.
+llvm::SmallVector<mlir::Value, 2> regionInputsOf(mlir::OpOperand &use);
+/// All values that may be computed from the one at `use` by its op, or by the
+/// op that a terminator leaves.
+llvm::SmallVector<mlir::Value, 2> outputsOf(mlir::OpOperand &use);
 
 /// The tensor from which `tensor` inherits its buffer, or null.
 mlir::Value predecessorOf(mlir::Value tensor);

@@ -1,5 +1,7 @@
 #include "Pipeline/UsefulFolds.h"
 
+#include "Pipeline/Search.h"
+
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -10,15 +12,6 @@ static bool regroupsDims(Operation *op) {
   return isa_and_nonnull<tensor::ExpandShapeOp, tensor::CollapseShapeOp>(op);
 }
 
-static Value behindRegrouping(Value tensor) {
-  // Bounded, so that each view of a long chain costs a constant.
-  constexpr int searchLimit = 32;
-  for (int step = 0; step < searchLimit && regroupsDims(tensor.getDefiningOp());
-       ++step)
-    tensor = tensor.getDefiningOp()->getOperand(0);
-  return tensor;
-}
-
 /// Whether `--canonicalize` would fill one buffer twice: it gives each reshape
 /// of a `linalg.fill` a fill of its own.
 static bool splitsFill(const BuiltRewrite &rewrite, const Source &source) {
@@ -26,7 +19,8 @@ static bool splitsFill(const BuiltRewrite &rewrite, const Source &source) {
   if (isa<tensor::ExtractOp>(rewrite.root) || source.view.hasOneUse() ||
       !regroupsDims(source.view.getDefiningOp()))
     return false;
-  return behindRegrouping(source.tensor).getDefiningOp<linalg::FillOp>();
+  Value origin = skipBack(source.tensor, regroupsDims);
+  return !origin || origin.getDefiningOp<linalg::FillOp>();
 }
 
 /// Whether the source is a `collapse_shape` that takes a copy, and that
@@ -58,7 +52,9 @@ static bool keepsIdlePadAlive(const Source &source) {
 static bool keepsProducerInPlace(const Source &source) {
   if (!source.view.getDefiningOp<tensor::ExpandShapeOp>())
     return false;
-  Value result = behindRegrouping(source.tensor);
+  Value result = skipBack(source.tensor, regroupsDims);
+  if (!result)
+    return true;
   auto producer = result.getDefiningOp<linalg::LinalgOp>();
   if (!producer)
     return false;

@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 
 using namespace mlir;
 using namespace refold;
@@ -52,10 +53,13 @@ static bool mayBeFaultyLoad(ValueRange operands, const IndexReader &reader) {
 
 /// The block around `block` that is, or may become, a linalg body; or null.
 static Block *bodyAround(Block *block, const Callers &callers) {
+  bool isInLoop = false;
   for (; block; block = block->getParentOp()->getBlock()) {
     Operation *owner = block->getParentOp();
+    // The vectorizer takes no body with a loop in it.
     if (isa<FunctionOpInterface>(owner))
-      return callers.mayRunInLinalgBody(owner) ? block : nullptr;
+      return !isInLoop && callers.mayRunInLinalgBody(owner) ? block : nullptr;
+    isInLoop |= isa<LoopLikeOpInterface>(owner);
     if (owner->hasTrait<OpTrait::IsIsolatedFromAbove>())
       return nullptr;
     // Stock MLIR can turn a `tensor.generate` into a `linalg.generic`.
