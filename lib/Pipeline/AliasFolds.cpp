@@ -99,6 +99,18 @@ static bool leavesUnitDimsInDoubt(Operation *op) {
          !llvm::all_of(slice.getStaticStrides().slice(first, count), isOne);
 }
 
+/// Whether `op` would be such a slice if stock MLIR found a size to be 1.
+static bool mayLeaveUnitDimsInDoubt(Operation *op) {
+  auto slice = dyn_cast<tensor::ExtractSliceOp>(op);
+  if (!slice || slice.getType().getRank() == slice.getSourceType().getRank())
+    return false;
+  for (auto [size, stride] :
+       llvm::zip(slice.getStaticSizes(), slice.getStaticStrides()))
+    if (ShapedType::isDynamic(size) && stride != 1)
+      return true;
+  return false;
+}
+
 bool refold::isRightOnlyOnCopy(Operation *op) {
   if (auto read = dyn_cast<vector::TransferReadOp>(op))
     return isMisfolded(read, Shaping(read.getBase())) ||
@@ -196,7 +208,9 @@ StringRef refold::aliasFoldObjectionTo(const BuiltRewrite &rewrite,
                                        Survey &survey) {
   if (rewrite.onlyReadsScalars())
     return "";
-  if (llvm::any_of(rewrite.created, leavesUnitDimsInDoubt))
+  if (llvm::any_of(rewrite.created, leavesUnitDimsInDoubt) ||
+      (llvm::any_of(rewrite.created, mayLeaveUnitDimsInDoubt) &&
+       !mayLeaveUnitDimsInDoubt(rewrite.root)))
     return "stock MLIR could mistake which unit dims are dropped";
   if (exposesReadOfExpand(rewrite, survey))
     return "stock MLIR would fold a vector read of an expand_shape wrongly";

@@ -24,12 +24,16 @@ bool refold::onlySeemsToCoverAll(Operation *op) {
       return false;
   if (transfer.getMask() || isa<vector::MaskOp>(transfer->getParentOp()))
     return true;
-  return llvm::any_of(llvm::zip(transfer.getShapedType().getShape(),
-                                transfer.getTransferChunkAccessed()),
-                      [](auto dim) {
-                        return std::get<0>(dim) != 1 &&
-                               std::get<0>(dim) > std::get<1>(dim);
-                      });
+  for (auto [dim, size, accessed] :
+       llvm::enumerate(transfer.getShapedType().getShape(),
+                       transfer.getTransferChunkAccessed())) {
+    int64_t largest = ShapedType::isStatic(size) ? size
+                      : dim < lanes.size()       ? lanes[dim]
+                                                 : INT64_MAX;
+    if (largest > std::max<int64_t>(accessed, 1))
+      return true;
+  }
+  return false;
 }
 
 bool refold::onlySeemsToWriteAll(Operation *op) {

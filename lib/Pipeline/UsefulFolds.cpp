@@ -65,6 +65,16 @@ static bool keepsProducerInPlace(const Source &source) {
          !init->get().getDefiningOp<tensor::EmptyOp>();
 }
 
+/// Whether the view is a linalg op that stays for a dynamic expand. Left alone
+/// the two may be fused, and the old buffer then be kept for the sake of a
+/// size.
+static bool leavesViewToExpand(const Source &source) {
+  Value view = source.view;
+  return view.getDefiningOp<linalg::LinalgOp>() && view.hasNUses(2) &&
+         !cast<ShapedType>(view.getType()).hasStaticShape() &&
+         llvm::any_of(view.getUsers(), llvm::IsaPred<tensor::ExpandShapeOp>);
+}
+
 /// Whether fusion or a fold may merge the op that gives `tensor` with its user.
 static bool mayMergeWithUser(Value tensor) {
   Operation *producer = tensor.getDefiningOp();
@@ -87,7 +97,7 @@ bool refold::spoilsUsefulFold(const BuiltRewrite &rewrite, const Source &source,
     return true;
   return survey.weighsCost &&
          (keepsCollapseAlive(source) || keepsIdlePadAlive(source) ||
-          keepsProducerInPlace(source) ||
+          keepsProducerInPlace(source) || leavesViewToExpand(source) ||
           (mayMergeWithUser(source.tensor) &&
            !survey.losesAllReaders(source.view, rewrite.root)));
 }

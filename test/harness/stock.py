@@ -11,6 +11,12 @@ SCRIPT = os.path.join(os.path.dirname(os.path.abspath(__file__)), "Inputs", "vec
 LOAD = f'--transform-preload-library=transform-library-paths="{SCRIPT}"'
 BUFFERIZE = "--one-shot-bufferize=bufferize-function-boundaries"
 IDENTITY = BUFFERIZE + " function-boundary-type-conversion=identity-layout-map"
+INLINE = ["--inline", "--symbol-dce"]
+
+
+def script(entry_point):
+    return [LOAD, f"--transform-interpreter=entry-point={entry_point}", "--canonicalize"]
+
 
 # The passes on tensors, and the way to bufferize.
 PIPELINES = {
@@ -19,12 +25,12 @@ PIPELINES = {
     "canonicalize": (["--canonicalize", "--cse"], BUFFERIZE),
     "fuse": (["--linalg-fuse-elementwise-ops", "--fold-tensor-subset-ops", "--canonicalize"],
              BUFFERIZE),
-    "vectorize": ([LOAD, "--transform-interpreter=entry-point=vectorize", "--canonicalize"],
-                  IDENTITY),
-    "tile": ([LOAD, "--transform-interpreter=entry-point=tile_and_vectorize", "--canonicalize"],
-             IDENTITY),
-    "columns": ([LOAD, "--transform-interpreter=entry-point=columns", "--canonicalize"], IDENTITY),
-    "masked": ([LOAD, "--transform-interpreter=entry-point=masked", "--canonicalize"], IDENTITY),
+    "vectorize": (script("vectorize"), IDENTITY),
+    "tile": (script("rows"), IDENTITY),
+    "columns": (script("columns"), IDENTITY),
+    "masked": (script("masked"), IDENTITY),
+    "inline": (INLINE, BUFFERIZE),
+    "inline_vectorize": (INLINE + script("vectorize"), IDENTITY),
 }
 BEFORE_BUFFERS = """--lower-vector-multi-reduction --lower-vector-mask --shape-to-shape-lowering
  --convert-shape-to-std --convert-shape-constraints --convert-elementwise-to-linalg""".split()

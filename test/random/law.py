@@ -12,6 +12,7 @@ import stock
 import tensors
 import updates
 import vectors
+from outline import outline
 from program import Program
 from stock import VARIANTS, breach, numbers_in, outcomes, rewritten
 
@@ -31,7 +32,8 @@ def check_batch(arguments, family, seeds):
     programs = [Program("subject", random.Random(seed), stock_runs_it=True) for seed in seeds]
     for program in programs:
         FAMILIES[family](program)
-    originals = rewritten([program.module() for program in programs], [])
+    originals = rewritten([outline(p.module(), p.name, p.random) if arguments.outline
+                           else p.module() for p in programs], [])
     if arguments.print:
         print(stock.SPLIT.join(originals))
         return [], collections.Counter()
@@ -63,6 +65,8 @@ def main():
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--pipeline", action="append", choices=stock.PIPELINES)
+    parser.add_argument("--outline", action="store_true",
+                        help="move a part of each program into a function of its own")
     parser.add_argument("--print", action="store_true", help="print the programs and run nothing")
     arguments = parser.parse_args()
     seeds = range(arguments.seed, arguments.seed + arguments.count)
