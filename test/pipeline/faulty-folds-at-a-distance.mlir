@@ -1,6 +1,8 @@
 // RUN: %every-pipeline %s
+// RUN: %python %S/Inputs/lengthen.py %s 300 > %t && %every-pipeline %t
 
-// Each pair of ops meets only once stock MLIR has folded what lies between them.
+// Each pair of ops meets only once stock MLIR has folded what lies between them, which in
+// the second run is more than any search takes in.
 
 // PRINTS: ( ( ( 1, 1, 2 ), ( 2, 1, 1 ) ), ( ( 2, 2, 1 ), ( 1, 2, 2 ) ) )
 func.func @cast_behind_loop(%pair: vector<2xi32>) {
@@ -10,7 +12,7 @@ func.func @cast_behind_loop(%pair: vector<2xi32>) {
   %all = vector.broadcast %pair : vector<2xi32> to vector<2x3x2xi32>
   %turned = vector.transpose %all, [1, 2, 0] : vector<2x3x2xi32> to vector<3x2x2xi32>
   %same = scf.for %i = %c0 to %c1 step %c1 iter_args(%old = %turned) -> vector<3x2x2xi32> {
-    %new = arith.addi %old, %zeros : vector<3x2x2xi32>
+    %new = arith.addi %old, %zeros : vector<3x2x2xi32> // REPEATED
     scf.yield %new : vector<3x2x2xi32>
   }
   %r = vector.shape_cast %same : vector<3x2x2xi32> to vector<2x2x3xi32>
@@ -28,7 +30,7 @@ func.func @unsigned_truncation(%n: index, %t: tensor<1xi8>) {
     tensor.yield %low : i8
   } : tensor<1xi8> to tensor<2xi8>
   %x = tensor.extract %padded[%c0] : tensor<2xi8>
-  %same = arith.addi %x, %zero : i8
+  %same = arith.addi %x, %zero : i8 // REPEATED
   %r = arith.index_castui %same : i8 to index
   vector.print %r : index
   return
@@ -42,7 +44,7 @@ func.func @masked_copy(%t: tensor<4xi32>, %count: index) {
   %row = tensor.expand_shape %t [[0, 1]] output_shape [1, 4] : tensor<4xi32> into tensor<1x4xi32>
   %mask = vector.create_mask %count : vector<4xi1>
   %v = vector.transfer_read %row[%c0, %c0], %zero, %mask {in_bounds = [true]} : tensor<1x4xi32>, vector<4xi32>
-  %same = arith.muli %v, %ones : vector<4xi32>
+  %same = arith.muli %v, %ones : vector<4xi32> // REPEATED
   %e = tensor.empty() : tensor<4xi32>
   %new = vector.transfer_write %same, %e[%c0] {in_bounds = [true]} : vector<4xi32>, tensor<4xi32>
   call @print(%new) : (tensor<4xi32>) -> ()

@@ -1,4 +1,5 @@
 // RUN: %every-pipeline %s
+// RUN: %python %S/Inputs/lengthen.py %s 300 > %t && %every-pipeline %t
 
 // With its index known to be 0, the masked write would pass for a whole one.
 // PRINTS: ( 101, 4, 6, 8 )
@@ -7,7 +8,8 @@ func.func @subject(%t: tensor<4xi32>, %v: vector<4xi32>, %count: index) {
   %zero = arith.constant 0 : i32
   %offsets = arith.constant dense<[0, 4]> : tensor<2xindex>
   %twice = tensor.concat dim(0) %offsets, %offsets : (tensor<2xindex>, tensor<2xindex>) -> tensor<4xindex>
-  %i = tensor.extract %twice[%c0] : tensor<4xindex>
+  %offset = tensor.extract %twice[%c0] : tensor<4xindex>
+  %i = arith.addi %offset, %c0 : index // REPEATED
   %mask = vector.create_mask %count : vector<4xi1>
   %new = vector.transfer_write %v, %t[%i], %mask {in_bounds = [true]} : vector<4xi32>, tensor<4xi32>
   %sum = arith.addi %new, %t : tensor<4xi32>
