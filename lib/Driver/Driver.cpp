@@ -35,10 +35,10 @@ void Driver::push(Operation *op) {
 void Driver::findRoots(Operation *parent, std::vector<Operation *> &roots) {
   for (Region &region : parent->getRegions()) {
     llvm::SmallPtrSet<Block *, 4> reachable;
-    if (!region.empty())
+    if (!region.empty() && !region.hasOneBlock())
       reachable.insert_range(llvm::depth_first(&region.front()));
     for (Block &block : region) {
-      if (!reachable.contains(&block)) {
+      if (!reachable.empty() && !reachable.contains(&block)) {
         block.walk([&](Operation *op) { unreachable.insert(op); });
         continue;
       }
@@ -244,6 +244,7 @@ LogicalResult Driver::run() {
 
 LogicalResult Driver::prepare(Operation *root, Draft &result) {
   draft = &result;
+  shared.sharesConstants = !draft->seesReplacedOps;
   LogicalResult outcome = sweep(root);
   for (auto [use, value] : llvm::reverse(borrowed))
     use->set(value);

@@ -36,6 +36,8 @@ struct Draft {
   Worklist created;
   /// The ops that were moved out of the anchor's region.
   llvm::SmallVector<mlir::Operation *> hoisted;
+  /// The driver leaves ops in place that it has replaced.
+  bool seesReplacedOps = false;
 };
 
 class Driver {

@@ -66,7 +66,7 @@ public:
 
   const RuleSet rules;
   const ApplyOptions options;
-  std::atomic<bool> hasFailed = false;
+  std::atomic<bool> hasFailed = false, hasSoundSettings = false;
 
 private:
   const std::function<void(PatternRewriter &)> onError;
@@ -163,11 +163,21 @@ LogicalResult RulesAtRoot::matchAndRewrite(Operation *op,
     return failure();
   auto mask = dyn_cast<vector::MaskOp>(op);
   Operation *masked = mask ? mask.getMaskableOp() : nullptr;
+  auto mayMatch = [producer = firstProducerOf(op)](const Rule *rule) {
+    return rule->allowsFirstProducer(producer);
+  };
+  if (!conversion && !mask && shared->hasSoundSettings &&
+      llvm::none_of(shared->rules.rootedAt(op->getName()), mayMatch))
+    return failure();
 
   std::unique_ptr<Worker> worker = shared->borrow(getContext());
   Draft draft;
-  bool isSound = succeeded(
-      shared->rules.checkSettings(shared->options.settings, op->getLoc()));
+  draft.seesReplacedOps = conversion;
+  bool isSound = shared->hasSoundSettings ||
+                 succeeded(shared->rules.checkSettings(shared->options.settings,
+                                                       op->getLoc()));
+  if (isSound && !shared->hasSoundSettings)
+    shared->hasSoundSettings = true;
   for (Operation *root : {masked, op}) {
     if (!root || !isSound || draft.anchor)
       continue;

@@ -24,8 +24,13 @@ InFlightDiagnostic Rule::emitError(Location where) const {
 const Rule *Rule::withSteps() const {
   if (!deferred)
     return this;
-  std::call_once(deferred->once, [&] { deferred->loaded = deferred->load(); });
-  return deferred->loaded ? deferred->loaded->data() : nullptr;
+  if (const Rule *rule = deferred->ready)
+    return rule;
+  std::call_once(deferred->once, [&] {
+    deferred->loaded = deferred->load();
+    deferred->ready = deferred->loaded ? deferred->loaded->data() : nullptr;
+  });
+  return deferred->ready;
 }
 
 std::pair<StringRef, StringRef> refold::leadingOps(Operation *pattern) {

@@ -7,6 +7,7 @@
 
 #include "mlir/IR/BuiltinOps.h"
 
+#include <atomic>
 #include <mutex>
 
 namespace refold {
@@ -83,6 +84,8 @@ struct Rule {
     std::function<std::shared_ptr<const std::vector<Rule>>()> load;
     std::once_flag once;
     std::shared_ptr<const std::vector<Rule>> loaded;
+    /// The rule in `loaded`, which is quicker to ask than `once`.
+    std::atomic<const Rule *> ready = nullptr;
   };
   std::shared_ptr<Deferred> deferred = {};
 

@@ -2,6 +2,7 @@
 
 #include "Pipeline/Vectorizer.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/FoldInterfaces.h"
@@ -28,18 +29,37 @@ Block *SharedValues::findHome(Region *inner) const {
       home = region;
     // Some dialects, such as gpu, want constants kept inside their regions.
     auto *policy = dyn_cast<DialectFoldInterface>(owner->getDialect());
-    if (owner == scope || (policy && policy->shouldMaterializeInto(region)))
+    if (owner == scope || !owner->getParentRegion() ||
+        (policy && policy->shouldMaterializeInto(region)))
       return &home->front();
   }
 }
 
+/// One of the first few constants of `block`, or null.
+static Value findConstant(Attribute value, Block &block, Operation *root) {
+  constexpr int searchLimit = 32;
+  int step = 0;
+  for (Operation &op : block) {
+    auto constant = dyn_cast<arith::ConstantOp>(op);
+    if (!constant || &op == root || ++step > searchLimit)
+      break;
+    if (constant.getValue() == value)
+      return constant;
+  }
+  return {};
+}
+
 Value *SharedValues::constantFor(Attribute value, Operation *user,
                                  OpBuilder &builder) {
-  Block *home = homeOfConstants(user);
-  if (!home)
+  if (!scope && !sharesConstants)
     return nullptr;
+  Block *home =
+      scope ? homeOfConstants(user) : findHome(user->getParentRegion());
   builder.setInsertionPointToStart(home);
-  return &constants[{home, value}];
+  Value &known = constants[{home, value}];
+  if (!scope)
+    known = findConstant(value, *home, user);
+  return &known;
 }
 
 /// Whether `value` can be used where `builder` points, going by blocks alone.

@@ -12,7 +12,8 @@ namespace refold {
 
 class SharedValues {
 public:
-  /// Nothing is built outside `scope`. With none, all is built near its user.
+  /// Nothing is built outside `scope`. With none, sizes are built near their
+  /// user.
   explicit SharedValues(mlir::Operation *scope) : scope(scope) {}
 
   /// The entry for a constant that dominates `user`, or null if constants are
@@ -31,6 +32,10 @@ public:
   /// To be called before `op` is erased.
   void forget(mlir::Operation *op);
   void clear() { *this = SharedValues(scope); }
+
+  /// With no scope, constants still go to the head of the function. The greedy
+  /// driver would merge them there at a far greater cost.
+  bool sharesConstants = false;
 
 private:
   using SizeKey = std::pair<mlir::Value, int64_t>;

@@ -8,8 +8,6 @@
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "llvm/ADT/SetVector.h"
 
-#include <mutex>
-
 using namespace mlir;
 using namespace refold;
 
@@ -35,26 +33,36 @@ std::optional<Port> refold::portOf(OpOperand &use) {
   return std::nullopt;
 }
 
+/// Every module pays for this walk, so it is spared MLIR's callbacks.
+static void findCalls(Operation *parent,
+                      SmallVectorImpl<CallOpInterface> &calls) {
+  for (Region &region : parent->getRegions()) {
+    for (Block &block : region) {
+      for (Operation &op : block) {
+        if (op.getNumRegions() != 0)
+          findCalls(&op, calls);
+        if (!isArithmetic(&op) && isa<CallOpInterface>(op))
+          calls.push_back(cast<CallOpInterface>(op));
+      }
+    }
+  }
+}
+
 CallGraph::CallGraph(Operation *module) {
-  SmallVector<CallOpInterface> calls;
-  std::mutex mutex;
   auto symbols =
       llvm::to_vector(llvm::make_pointer_range(module->getRegion(0).getOps()));
-  parallelForEach(module->getContext(), symbols, [&](Operation *symbol) {
-    symbol->walk([&](Operation *op) {
-      if (isArithmetic(op) || !isa<CallOpInterface>(op))
-        return;
-      std::lock_guard<std::mutex> lock(mutex);
-      calls.push_back(cast<CallOpInterface>(op));
-    });
-  });
+  std::vector<SmallVector<CallOpInterface, 0>> callsIn(symbols.size());
+  parallelFor(module->getContext(), 0, symbols.size(),
+              [&](size_t i) { findCalls(symbols[i], callsIn[i]); });
   SymbolTableCollection tables;
-  for (CallOpInterface call : calls) {
-    auto callee = dyn_cast_or_null<FunctionOpInterface>(
-        call.resolveCallableInTable(&tables));
-    if (callee && !callee.isExternal() && callerOf(call)) {
-      callees[call] = callee;
-      callsOf[callee].push_back(call);
+  for (ArrayRef<CallOpInterface> calls : callsIn) {
+    for (CallOpInterface call : calls) {
+      auto callee = dyn_cast_or_null<FunctionOpInterface>(
+          call.resolveCallableInTable(&tables));
+      if (callee && !callee.isExternal() && callerOf(call)) {
+        callees[call] = callee;
+        callsOf[callee].push_back(call);
+      }
     }
   }
 }

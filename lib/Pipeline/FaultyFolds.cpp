@@ -32,8 +32,9 @@ static bool mayPassThrough(OpOperand &use) {
   Operation *op = use.getOwner();
   if (isa<arith::ExtSIOp, arith::ExtUIOp>(op))
     return isa<IntegerType>(use.get().getType());
-  if (!op->hasTrait<OpTrait::Elementwise>() || op->getNumResults() != 1 ||
-      op->getResult(0).getType() != use.get().getType())
+  if (op->getNumResults() != 1 ||
+      op->getResult(0).getType() != use.get().getType() ||
+      !op->hasTrait<OpTrait::Elementwise>())
     return false;
   return llvm::any_of(op->getOpOperands(), [&](OpOperand &other) {
     Operation *producer = other.get().getDefiningOp();
@@ -171,7 +172,10 @@ static bool readsAll(Value vector, bool ifMasked, const Callers &callers) {
 
 /// `--canonicalize` drops a pair of index casts even if the first truncates.
 static bool isTruncated(Value number, const Callers &callers) {
-  return getElementTypeOrSelf(number).isIntOrIndex() &&
+  // Most numbers that a rule gives are read or asked for.
+  return !isa_and_nonnull<tensor::ExtractOp, tensor::DimOp>(
+             number.getDefiningOp()) &&
+         getElementTypeOrSelf(number).isIntOrIndex() &&
          mayTurnOut(number, [&](Value value) {
            return isTruncatingIndexCast(value.getDefiningOp()) ||
                   (isa<IntegerType>(value.getType()) &&

@@ -10,10 +10,14 @@
 using namespace mlir;
 using namespace refold;
 
+/// Most ops that hold others are functions, which the first test rules out.
+static bool isLinalgOp(Operation *op) {
+  return op->getNumOperands() != 0 && isa<linalg::LinalgOp>(op);
+}
+
 bool refold::isInLinalgBody(Operation *op) {
   Operation *parent = op->getParentOp();
-  return parent && !isa<FunctionOpInterface>(parent) &&
-         isa<linalg::LinalgOp>(parent);
+  return parent && isLinalgOp(parent);
 }
 
 static bool isVectorizable(Operation &op) {
