@@ -81,6 +81,7 @@ private:
   mlir::Operation *anchor = nullptr;
   std::vector<Slot> slots;
   llvm::SmallVector<mlir::Operation *> matched;
+  llvm::SmallDenseMap<mlir::Operation *, llvm::ArrayRef<int32_t>> segmentSizes;
   llvm::SmallVector<mlir::Value> replacement;
   /// Each op is warned about once, however many rules and sweeps see it.
   llvm::DenseSet<mlir::Operation *> warned;

@@ -81,8 +81,10 @@ Slot Interpreter::operands(const Step &step) {
     auto [start, length] = span(step, op->getNumOperands(), "operands");
     return call.values(op->getOperands().slice(start, length));
   }
-  ArrayRef<int32_t> sizes =
-      op->getAttrOfType<DenseI32ArrayAttr>("operandSegmentSizes");
+  // The attribute is made anew each time that it is asked for.
+  ArrayRef<int32_t> &sizes = segmentSizes[op];
+  if (sizes.empty())
+    sizes = op->getAttrOfType<DenseI32ArrayAttr>("operandSegmentSizes");
   int32_t length = sizes[step.group.index];
   if (!step.group.isRange && length != 1)
     return decline([&] {
@@ -231,6 +233,7 @@ Interpreter::Outcome Interpreter::match(const Rule &newRule, Operation *root) {
     return Outcome::Fails;
   lastStep = nullptr;
   matched.clear();
+  segmentSizes.clear();
   call.reset(root);
   call.status = Call::Status::Ok;
   call.builder = nullptr;

@@ -45,9 +45,10 @@ static bool isNotPutBack(const Source &source) {
                                           : classify(use) == TensorUse::Alias);
   };
   Value tensor = source.tensor;
-  return isNoSlice(tensor) || (!isAliasingView(tensor.getDefiningOp()) &&
-                               !tensor.hasNUsesOrMore(searchLimit) &&
-                               llvm::none_of(tensor.getUses(), mayPutBack));
+  return (!isAliasingView(tensor.getDefiningOp()) &&
+          !tensor.hasNUsesOrMore(searchLimit) &&
+          llvm::none_of(tensor.getUses(), mayPutBack)) ||
+         isNoSlice(tensor);
 }
 
 /// Whether `--cse` may merge the copy `view` with another one of `tensor`.

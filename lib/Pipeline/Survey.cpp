@@ -32,7 +32,8 @@ bool Survey::isOnlyRead(Value tensor) {
         return false;
     }
   }
-  onlyRead.insert_range(views);
+  onlyRead.insert_range(
+      ArrayRef(views).take_front(isShortLived ? 1 : views.size()));
   return true;
 }
 
