@@ -282,7 +282,8 @@ LogicalResult RuleSet::apply(Operation *target,
     return failure();
   if (options.spared && target->getDialect() == options.spared)
     return success();
-  Job job{*this, options, {}, Callers(target)};
+  Callers callers(options.program ? options.program : target);
+  Job job{*this, options, callers};
   RemarkReporter remarks;
   if (RemarkReporter::start(target))
     job.observers.push_back(&remarks);

@@ -20,8 +20,8 @@ namespace refold {
 struct Job {
   const RuleSet &rules;
   const ApplyOptions &options;
+  const Callers &callers;
   llvm::SmallVector<Observer *, 2> observers = {};
-  Callers callers = Callers();
   std::mutex listening = {};
 
   void notify(llvm::function_ref<void(mlir::RewriterBase::Listener &)> event);

@@ -18,8 +18,9 @@ namespace {
 /// The state of one thread.
 struct Worker {
   Worker(const RuleSet &rules, const ApplyOptions &options,
-         MLIRContext *context)
-      : job{rules, options, {&remarks}}, driver(job, context, nullptr) {}
+         const Callers &callers, MLIRContext *context)
+      : job{rules, options, callers, {&remarks}},
+        driver(job, context, nullptr) {}
 
   /// Rules may also loop with other patterns, which shows as more rewrites in a
   /// row than the size of their function explains.
@@ -44,8 +45,8 @@ struct Worker {
 class Shared {
 public:
   Shared(RuleSet rules, DictionaryAttr settings,
-         std::function<void(PatternRewriter &)> onError)
-      : rules(std::move(rules)), options{settings},
+         std::function<void(PatternRewriter &)> onError, Operation *program)
+      : rules(std::move(rules)), options{settings}, callers(program),
         onError(std::move(onError)) {}
 
   /// Reports an error, after which the rules match nothing more.
@@ -56,7 +57,7 @@ public:
   std::unique_ptr<Worker> borrow(MLIRContext *context) {
     std::lock_guard<std::mutex> lock(mutex);
     if (idle.empty())
-      return std::make_unique<Worker>(rules, options, context);
+      return std::make_unique<Worker>(rules, options, callers, context);
     return idle.pop_back_val();
   }
   void giveBack(std::unique_ptr<Worker> worker) {
@@ -66,6 +67,7 @@ public:
 
   const RuleSet rules;
   const ApplyOptions options;
+  const Callers callers;
   std::atomic<bool> hasFailed = false, hasSoundSettings = false;
 
 private:
@@ -195,8 +197,10 @@ LogicalResult RulesAtRoot::matchAndRewrite(Operation *op,
 }
 
 void RuleSet::addTo(RewritePatternSet &patterns, DictionaryAttr settings,
-                    std::function<void(PatternRewriter &)> onError) const {
-  auto shared = std::make_shared<Shared>(*this, settings, std::move(onError));
+                    std::function<void(PatternRewriter &)> onError,
+                    Operation *program) const {
+  auto shared =
+      std::make_shared<Shared>(*this, settings, std::move(onError), program);
   MLIRContext *context = patterns.getContext();
   llvm::MapVector<StringRef, unsigned> benefits;
   auto offer = [&](StringRef root, unsigned benefit) {

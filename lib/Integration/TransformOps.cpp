@@ -87,6 +87,19 @@ private:
 };
 } // namespace
 
+/// The payload's root, unless a walk over it for each target would be too dear.
+static Operation *programAround(Value targets,
+                                transform::TransformState &state) {
+  constexpr unsigned functionLimit = 64;
+  Operation *root = state.getTopLevel();
+  if (!root->hasTrait<OpTrait::SymbolTable>())
+    return nullptr;
+  return llvm::hasNItemsOrLess(root->getRegion(0).front(), functionLimit) ||
+                 llvm::equal(state.getPayloadOps(targets), std::array{root})
+             ? root
+             : nullptr;
+}
+
 DiagnosedSilenceableFailure
 ApplyRulesOp::apply(transform::TransformRewriter &,
                     transform::TransformResults &,
@@ -103,6 +116,8 @@ ApplyRulesOp::apply(transform::TransformRewriter &,
   // The running script may be part of its own target.
   options.spared = getOperation()->getDialect();
   options.settings = settingsOf(getSettingsAttr(), session);
+  if (!options.program)
+    options.program = programAround(getTarget(), state);
   int64_t firingsLeft = getMaxFirings() ? getMaxFiringsAttr().getInt() : 0;
   if (getMaxFirings())
     options.firingsLeft = &firingsLeft;
@@ -178,8 +193,10 @@ void ApplyRulePatternsOp::populatePatternsWithState(
     failApplyPatterns(state, rewriter, location);
   };
   Session &session = sessionOf(state);
+  auto owner = dyn_cast<transform::ApplyPatternsOp>((*this)->getParentOp());
   if (std::optional<RuleSet> rules = rulesOf(*this, session))
-    rules->addTo(patterns, settingsOf(getSettingsAttr(), session), onError);
+    rules->addTo(patterns, settingsOf(getSettingsAttr(), session), onError,
+                 owner ? programAround(owner.getTarget(), state) : nullptr);
   else
     patterns.add<ReportOnce>(getContext(), onError);
 }

@@ -18,16 +18,36 @@ namespace {
 /// The reshape, or else the origin, whose memref will be that of a tensor or
 /// hold it.
 struct Shaping {
-  explicit Shaping(Value tensor, const Callers *callers = nullptr) {
-    Value shaped = followBack(tensor, [&](Value later) {
-      Operation *op = later.getDefiningOp();
-      isSliced |= isa_and_nonnull<tensor::ExtractSliceOp>(op);
-      return reshapes(op) ? Value() : predecessorOf(later);
-    });
+  /// `ifUnknown` is for an origin that lies too far back, or behind a choice.
+  Shaping(Value tensor, function_ref<bool()> ifUnknown,
+          unsigned limit = shortWalk) {
+    shaped = followBack(
+        tensor,
+        [&](Value later) {
+          Operation *op = later.getDefiningOp();
+          isSliced |= isa_and_nonnull<tensor::ExtractSliceOp>(op);
+          return reshapes(op) ? Value() : predecessorOf(later);
+        },
+        limit);
     if (shaped)
       expand = shaped.getDefiningOp<tensor::ExpandShapeOp>();
-    mayHideExpand =
-        !shaped || (callers && callers->mayComeFrom(Origin::Expand, shaped));
+    mayHideExpand = (!shaped || isChosen(shaped)) && ifUnknown();
+  }
+
+  Shaping(Value tensor, const BuiltRewrite &rewrite, Survey &survey)
+      : Shaping(
+            tensor,
+            [&] {
+              // The survey knows nothing of what the rewrite has built.
+              return llvm::any_of(rewrite.sources(), [&](const Source &source) {
+                return survey.buffersAround(rewrite)
+                    .versionsOf(source.tensor)
+                    .hasExpand;
+              });
+            },
+            survey.isShortLived ? longWalk : shortWalk) {
+    mayHideExpand |=
+        shaped && survey.callers.mayComeFrom(Origin::Expand, shaped);
   }
 
   /// A misfolded read may be right by chance, but only on the same reshape.
@@ -37,9 +57,9 @@ struct Shaping {
            expand.getType() == other.expand.getType();
   }
 
+  Value shaped;
   tensor::ExpandShapeOp expand;
   bool isSliced = false;
-  /// One may lie too far back, or in another function.
   bool mayHideExpand = false;
 };
 } // namespace
@@ -111,9 +131,10 @@ static bool mayLeaveUnitDimsInDoubt(Operation *op) {
   return false;
 }
 
-bool refold::isRightOnlyOnCopy(Operation *op) {
+bool refold::isRightOnlyOnCopy(Operation *op, bool mayHideExpand) {
   if (auto read = dyn_cast<vector::TransferReadOp>(op))
-    return isMisfolded(read, Shaping(read.getBase())) ||
+    return isMisfolded(
+               read, Shaping(read.getBase(), [&] { return mayHideExpand; })) ||
            mayBecomeExpand(read.getBase());
   if (isa<vector::GatherOp, vector::ScatterOp>(op))
     return isStridedWindow(op->getOperand(0), llvm::IsaPred<BlockArgument>);
@@ -123,10 +144,11 @@ bool refold::isRightOnlyOnCopy(Operation *op) {
 }
 
 /// Whether some read of `from` or of its heirs goes wrong only on `to`.
-static bool exposesUser(Value from, Value to, const Callers &callers) {
-  Shaping shaping(to, &callers);
+static bool exposesUser(Value from, Value to, const BuiltRewrite &rewrite,
+                        Survey &survey) {
+  Shaping shaping(to, rewrite, survey);
   if ((!shaping.expand && !shaping.mayHideExpand) ||
-      shaping.isLike(Shaping(from)))
+      shaping.isLike(Shaping(from, [] { return false; })))
     return false;
   llvm::SmallDenseSet<Value, 8> sliced;
   auto goesWrong = [&](OpOperand &use, Reached &reached) {
@@ -141,7 +163,7 @@ static bool exposesUser(Value from, Value to, const Callers &callers) {
       if (seen.isSliced)
         sliced.insert_range(heirsOf(use));
     }
-    return callers.mayLeadTo(Fate::ReadAsVector, use);
+    return survey.callers.mayLeadTo(Fate::ReadAsVector, use);
   };
   return findUse(from, goesWrong).value_or(true);
 }
@@ -167,7 +189,7 @@ static bool leadsToMisfoldedRead(const BuiltRewrite &rewrite, Survey &survey) {
     return false;
   auto goesWrong = [&](OpOperand &use, Reached &reached) {
     if (auto read = dyn_cast<vector::TransferReadOp>(use.getOwner()))
-      return isMisfolded(read, Shaping(use.get()));
+      return isMisfolded(read, Shaping(use.get(), [] { return true; }));
     if (classify(use) >= TensorUse::Alias)
       reached.insert_range(heirsOf(use));
     return survey.callers.mayLeadTo(Fate::Misfolded, use);
@@ -182,20 +204,21 @@ static bool leadsToMisfoldedRead(const BuiltRewrite &rewrite, Survey &survey) {
 /// `--fold-memref-alias-ops` moves a read through an `expand_shape` as if each
 /// of its dims were one of the source.
 static bool exposesReadOfExpand(const BuiltRewrite &rewrite, Survey &survey) {
-  // Stock MLIR takes a read through expands too, on to any in another function.
-  const Callers *callers =
-      rewrite.skipsOnly(llvm::IsaPred<tensor::ExpandShapeOp>) ? nullptr
-                                                              : &survey.callers;
   auto isNewlyMisfolded = [&](Operation *op) {
     auto read = dyn_cast<vector::TransferReadOp>(op);
-    return read && isTensor(read.getBase()) &&
-           !llvm::is_contained(rewrite.anchor->getOperands(), read.getBase()) &&
-           isMisfolded(read, Shaping(read.getBase(), callers));
+    if (!read || !isTensor(read.getBase()) ||
+        llvm::is_contained(rewrite.anchor->getOperands(), read.getBase()))
+      return false;
+    // Stock MLIR takes a read through expands too, on to any that is hidden.
+    return isMisfolded(read,
+                       rewrite.skipsOnly(llvm::IsaPred<tensor::ExpandShapeOp>)
+                           ? Shaping(read.getBase(), [] { return false; })
+                           : Shaping(read.getBase(), rewrite, survey));
   };
   auto exposesOldRead = [&](auto change) {
     auto [from, to] = change;
     return isTensor(to) && (mergesIntoReadExpand(from, to) ||
-                            exposesUser(from, to, survey.callers));
+                            exposesUser(from, to, rewrite, survey));
   };
   return leadsToMisfoldedRead(rewrite, survey) ||
          llvm::any_of(rewrite.created, isNewlyMisfolded) ||

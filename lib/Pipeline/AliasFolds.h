@@ -9,7 +9,8 @@
 namespace refold {
 
 /// Whether `op` is one, unless bufferization happens to put a copy next to it.
-bool isRightOnlyOnCopy(mlir::Operation *op);
+/// `mayHideExpand` answers for a tensor whose origin is not found.
+bool isRightOnlyOnCopy(mlir::Operation *op, bool mayHideExpand);
 
 /// Why `rewrite` would bring about such a use; empty if it would not.
 llvm::StringRef aliasFoldObjectionTo(const BuiltRewrite &rewrite,

@@ -46,6 +46,7 @@ void Buffers::Partition::join(Value a, Value b) {
   large->hasIdleCopy |= small->hasIdleCopy;
   large->hasFragileUser |= small->hasFragileUser;
   large->mayBeGathered |= small->mayBeGathered;
+  large->hasExpand |= small->hasExpand;
   large->isPinned |= small->isPinned;
   large->hasConflict |= small->hasConflict;
   small->mergedInto = large;
@@ -55,16 +56,19 @@ Buffers::Buffers(Operation *function, const Callers &callers,
                  ArrayRef<Operation *> pending)
     : callers(callers) {
   for (Region &region : function->getRegions())
-    noteLent(region.getArguments(), outerMemory);
+    noteReceived(region.getArguments(), outerMemory);
   unsigned next = 0;
   number(function, next,
          llvm::SmallPtrSet<Operation *, 16>(llvm::from_range, pending));
 }
 
-void Buffers::noteLent(ValueRange values, Memory memory) {
-  for (Value tensor : llvm::make_filter_range(values, isTensor))
+void Buffers::noteReceived(ValueRange values, Memory memory) {
+  for (Value tensor : llvm::make_filter_range(values, isTensor)) {
     if (callers.mayComeFrom(Origin::Memref, tensor))
       versions.of(tensor).memories.insert(memory);
+    if (callers.mayComeFrom(Origin::Expand, tensor))
+      versions.of(tensor).hasExpand = true;
+  }
 }
 
 void Buffers::number(Operation *parent, unsigned &next,
@@ -131,22 +135,28 @@ void Buffers::addRead(OpOperand &use, unsigned position) {
       partition->join(tensor, result);
 }
 
+static bool handsOnToFragileUser(OpOperand &use, const Callers &callers) {
+  auto isStridedOrigin = [&](Value origin) {
+    return callers.mayComeFrom(Origin::StridedWindow, origin);
+  };
+  return callers.mayLeadTo(Fate::Misfolded, use) ||
+         (callers.mayLeadTo(Fate::Gathered, use) &&
+          isStridedWindow(use.get(), isStridedOrigin));
+}
+
 void Buffers::addUse(OpOperand &use, unsigned position) {
   TensorUse kind = classify(use);
   Value tensor = use.get();
   Operation *op = use.getOwner();
-  if (isRightOnlyOnCopy(op))
+  if (isRightOnlyOnCopy(op, versions.of(tensor).hasExpand) ||
+      handsOnToFragileUser(use, callers))
     versions.of(tensor).hasFragileUser = true;
   if (mayBecomeGather(use, callers))
     versions.of(tensor).mayBeGathered = true;
   hasDoubtfulTransfer |= onlySeemsToCoverAll(op);
   if (kind == TensorUse::Read)
     addRead(use, position);
-  if (kind < TensorUse::Alias)
-    return;
-  // No op needs what a `tensor.empty` holds, so its writers never get in each
-  // other's way.
-  if (isa<linalg::LinalgOp>(op) && tensor.getDefiningOp<tensor::EmptyOp>())
+  if (kind < TensorUse::Alias || asksForNewBuffer(use))
     return;
   for (Value heir : heirsOf(use)) {
     versions.join(tensor, heir);
@@ -171,10 +181,15 @@ void Buffers::add(Operation *op, unsigned position) {
     memoryWrites[memory].insert(position);
     allMemoryWrites.insert(position);
   }
-  for (OpOperand &use : op->getOpOperands())
+  for (OpOperand &use : op->getOpOperands()) {
     if (isTensor(use.get()))
       addUse(use, position);
-  noteLent(op->getResults(), anyMemory);
+    else if (!isa<tensor::ExtractOp, tensor::InsertOp>(op))
+      hasDoubtfulTransfer |= callers.mayLeadTo(Fate::DoubtfulIndex, use);
+  }
+  if (isa<tensor::ExpandShapeOp>(op))
+    versions.of(op->getResult(0)).hasExpand = true;
+  noteReceived(op->getResults(), anyMemory);
   for (Memory memory : memorySharedBy(op))
     for (ValueRange values :
          {ValueRange(op->getOperands()), ValueRange(op->getResults())})

@@ -47,6 +47,8 @@ public:
     bool hasIdleCopy = false;
     /// Some user `isRightOnlyOnCopy`.
     bool hasFragileUser = false;
+    /// One may be the result of an `expand_shape`.
+    bool hasExpand = false;
     /// Some use `mayBecomeGather`.
     bool mayBeGathered = false;
     /// Some write has to be in place, as in a loop that carries the buffer.
@@ -93,7 +95,7 @@ public:
   /// rest can only make answers more cautious, until the next survey.
   void forget(mlir::Operation *op);
 
-  /// Some op `onlySeemsToCoverAll`.
+  /// Some op `onlySeemsToCoverAll`, here or where an index is handed to.
   bool hasDoubtfulTransfer = false;
 
 private:
@@ -111,7 +113,7 @@ private:
   void number(mlir::Operation *parent, unsigned &next,
               const llvm::SmallPtrSetImpl<mlir::Operation *> &pending);
   void add(mlir::Operation *op, unsigned position);
-  void noteLent(mlir::ValueRange values, Memory memory);
+  void noteReceived(mlir::ValueRange values, Memory memory);
   void addRead(mlir::OpOperand &use, unsigned position);
   void addUse(mlir::OpOperand &use, unsigned position);
 

@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
 #include "mlir/IR/Threading.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "llvm/ADT/SetVector.h"
@@ -20,17 +21,47 @@ static Operation *callerOf(Operation *call) {
   return call->getParentOfType<FunctionOpInterface>();
 }
 
+/// What a call passes or a return gives back.
+static MutableArrayRef<OpOperand> sentBy(Operation *op) {
+  auto call = dyn_cast<CallOpInterface>(op);
+  if (!call)
+    return op->getOpOperands();
+  OperandRange arguments = call.getArgOperands();
+  return {arguments.getBase(), arguments.size()};
+}
+
 std::optional<Port> refold::portOf(OpOperand &use) {
   Operation *op = use.getOwner();
-  int position = static_cast<int>(use.getOperandNumber());
   if (isArithmetic(op))
     return std::nullopt;
   if (isReturn(op))
-    return Port(SymbolTable::getSymbolName(op->getParentOp()), ~position);
-  if (auto call = dyn_cast<CallOpInterface>(op))
-    if (auto name = dyn_cast<SymbolRefAttr>(call.getCallableForCallee()))
-      return Port(name.getLeafReference(), position);
-  return std::nullopt;
+    return Port(SymbolTable::getSymbolName(op->getParentOp()),
+                ~static_cast<int>(use.getOperandNumber()));
+  auto call = dyn_cast<CallOpInterface>(op);
+  if (!call)
+    return std::nullopt;
+  MutableArrayRef<OpOperand> arguments = sentBy(op);
+  if (&use < arguments.begin() || &use >= arguments.end())
+    return std::nullopt;
+  auto name = dyn_cast<SymbolRefAttr>(call.getCallableForCallee());
+  return Port(name ? name.getLeafReference() : nullptr,
+              &use - arguments.begin());
+}
+
+/// The functions that some op other than a call refers to.
+static SmallVector<Operation *> takenAddresses(Operation *module,
+                                               SymbolTableCollection &tables) {
+  llvm::SetVector<Operation *> taken;
+  module->walk([&](SymbolUserOpInterface user) {
+    if (isa<CallOpInterface>(*user))
+      return;
+    user->getAttrDictionary().walk([&](SymbolRefAttr name) {
+      if (auto function =
+              tables.lookupNearestSymbolFrom<FunctionOpInterface>(user, name))
+        taken.insert(function);
+    });
+  });
+  return taken.takeVector();
 }
 
 /// Every module pays for this walk, so it is spared MLIR's callbacks.
@@ -55,32 +86,45 @@ CallGraph::CallGraph(Operation *module) {
   parallelFor(module->getContext(), 0, symbols.size(),
               [&](size_t i) { findCalls(symbols[i], callsIn[i]); });
   SymbolTableCollection tables;
+  std::optional<SmallVector<Operation *>> taken;
   for (ArrayRef<CallOpInterface> calls : callsIn) {
     for (CallOpInterface call : calls) {
-      auto callee = dyn_cast_or_null<FunctionOpInterface>(
-          call.resolveCallableInTable(&tables));
-      if (callee && !callee.isExternal() && callerOf(call)) {
-        callees[call] = callee;
-        callsOf[callee].push_back(call);
+      if (isa<SymbolRefAttr>(call.getCallableForCallee())) {
+        addEdge(call, call.resolveCallableInTable(&tables));
+        continue;
       }
+      if (!taken)
+        taken = takenAddresses(module, tables);
+      for (Operation *callee : *taken)
+        addEdge(call, callee);
     }
   }
 }
 
+void CallGraph::addEdge(Operation *call, Operation *callee) {
+  auto function = dyn_cast_or_null<FunctionOpInterface>(callee);
+  if (!function || function.isExternal() || !callerOf(call) ||
+      function.getNumArguments() > sentBy(call).size())
+    return;
+  callees[call].push_back(callee);
+  callsOf[callee].push_back(call);
+}
+
 SmallVector<Operation *> CallGraph::functions() const {
-  llvm::SetVector<Operation *> found;
-  for (auto [call, callee] : callees)
-    found.insert_range(std::array{callerOf(call), callee});
+  llvm::SetVector<Operation *> found(llvm::from_range,
+                                     llvm::make_first_range(callsOf));
+  for (Operation *call : llvm::make_first_range(callees))
+    found.insert(callerOf(call));
   return found.takeVector();
 }
 
 DenseSet<Operation *> CallGraph::calledInBodies() const {
-  DenseMap<Operation *, SmallVector<Operation *>> calledBy;
+  Edges calledBy;
   llvm::SetVector<Operation *> reached;
-  for (auto [call, callee] : callees) {
-    calledBy[callerOf(call)].push_back(callee);
+  for (const auto &[call, functions] : callees) {
+    calledBy[callerOf(call)].append(functions);
     if (call->getParentOfType<linalg::LinalgOp>())
-      reached.insert(callee);
+      reached.insert_range(functions);
   }
   for (size_t i = 0; i < reached.size(); ++i)
     reached.insert_range(calledBy[reached[i]]);
@@ -107,10 +151,11 @@ SmallVector<Value> CallGraph::handedOver() const {
   return values;
 }
 
-/// A size or an index is not taken to flow into a tensor or vector, nor back.
-static auto ofSameKind(Value value) {
-  return [isShaped = isa<ShapedType>(value.getType())](Value other) {
-    return isa<ShapedType>(other.getType()) == isShaped;
+/// Sizes and indices do not flow into a tensor or vector, but elements do.
+static auto mayFlowWith(Value value) {
+  return [type = value.getType()](Value other) {
+    return isa<ShapedType>(other.getType()) == isa<ShapedType>(type) ||
+           getElementTypeOrSelf(other) == getElementTypeOrSelf(type);
   };
 }
 
@@ -125,16 +170,20 @@ DenseSet<Value> CallGraph::spread(ArrayRef<Value> values) const {
     Value value = reached[i];
     for (OpOperand &use : value.getUses()) {
       Operation *user = use.getOwner();
-      if (Operation *callee = callees.lookup(user)) {
-        cross(callee->getRegion(0).getArguments(), use.getOperandNumber());
-      } else if (isReturn(user)) {
+      std::optional<Port> port = portOf(use);
+      if (port && port->second < 0) {
         for (Operation *call : callsOf.lookup(user->getParentOp()))
-          cross(call->getResults(), use.getOperandNumber());
+          cross(call->getResults(), ~port->second);
+      } else if (port && callees.contains(user)) {
+        for (Operation *callee : callees.at(user))
+          cross(callee->getRegion(0).getArguments(), port->second);
       } else if (!isTensor(value)) {
         reached.insert_range(
-            llvm::make_filter_range(outputsOf(use), ofSameKind(value)));
+            llvm::make_filter_range(outputsOf(use), mayFlowWith(value)));
       } else if (classify(use) >= TensorUse::Alias) {
         reached.insert_range(heirsOf(use));
+      } else if (mayBeIdleCopy(use)) {
+        reached.insert_range(user->getResults());
       }
     }
   }
@@ -144,36 +193,36 @@ DenseSet<Value> CallGraph::spread(ArrayRef<Value> values) const {
 DenseSet<Port> CallGraph::spreadBack(ArrayRef<Value> values) const {
   llvm::SetVector<Value> reached(llvm::from_range, values);
   DenseSet<Port> crossed;
-  auto cross = [&](Operation *function, int position,
-                   ArrayRef<Operation *> senders) {
-    if (!crossed.insert({SymbolTable::getSymbolName(function), position})
-             .second)
-      return;
-    unsigned operand = position < 0 ? ~position : position;
-    for (Operation *op : senders)
-      if (operand < op->getNumOperands())
-        reached.insert(op->getOperand(operand));
+  auto cross = [&](ArrayRef<Operation *> senders, unsigned position) {
+    for (Operation *op : senders) {
+      MutableArrayRef<OpOperand> sent = sentBy(op);
+      if (position >= sent.size())
+        continue;
+      if (std::optional<Port> port = portOf(sent[position])) {
+        crossed.insert(*port);
+        reached.insert(sent[position].get());
+      }
+    }
   };
-  // Each op is looked at once for each kind, however many values it gives.
-  DenseSet<std::pair<Operation *, unsigned>> seen;
+  // Each op is looked at once for each type, however many values it gives.
+  DenseSet<std::pair<Operation *, Type>> seen;
   for (size_t i = 0; i < reached.size(); ++i) {
     Value value = reached[i];
     Block *block = value.getParentBlock();
     auto result = dyn_cast<OpResult>(value);
     Operation *op = result ? result.getOwner() : block->getParentOp();
-    if (Operation *callee = callees.lookup(op)) {
-      cross(callee, ~static_cast<int>(result.getResultNumber()),
-            terminatorsIn(callee));
+    if (result && callees.contains(op)) {
+      for (Operation *callee : callees.at(op))
+        cross(terminatorsIn(callee), result.getResultNumber());
     } else if (!result && block->isEntryBlock() &&
                isa<FunctionOpInterface>(op)) {
-      cross(op, static_cast<int>(cast<BlockArgument>(value).getArgNumber()),
-            callsOf.lookup(op));
-    } else if (seen.insert({op, isa<ShapedType>(value.getType())}).second) {
+      cross(callsOf.lookup(op), cast<BlockArgument>(value).getArgNumber());
+    } else if (seen.insert({op, value.getType()}).second) {
       SmallVector<Operation *, 2> senders = terminatorsIn(op);
       senders.push_back(op);
       for (Operation *sender : senders)
         reached.insert_range(
-            llvm::make_filter_range(sender->getOperands(), ofSameKind(value)));
+            llvm::make_filter_range(sender->getOperands(), mayFlowWith(value)));
     }
   }
   return crossed;

@@ -9,7 +9,7 @@
 namespace refold {
 
 /// An argument of a function, or one of its results, by the function's name. A
-/// position `~k` stands for result `k`.
+/// position `~k` stands for result `k`, and no name for an indirect call.
 using Port = std::pair<mlir::StringAttr, int>;
 
 /// The port through which the value at `use` leaves its function, if any.
@@ -34,9 +34,13 @@ public:
   llvm::DenseSet<Port> spreadBack(llvm::ArrayRef<mlir::Value> values) const;
 
 private:
-  llvm::DenseMap<mlir::Operation *, mlir::Operation *> callees;
-  llvm::DenseMap<mlir::Operation *, llvm::SmallVector<mlir::Operation *>>
-      callsOf;
+  using Edges = llvm::DenseMap<mlir::Operation *,
+                               llvm::SmallVector<mlir::Operation *, 1>>;
+
+  void addEdge(mlir::Operation *call, mlir::Operation *callee);
+
+  /// An indirect call may reach each function whose address is taken.
+  Edges callees, callsOf;
 };
 
 } // namespace refold

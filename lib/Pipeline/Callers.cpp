@@ -2,10 +2,10 @@
 
 #include "Pipeline/AliasFolds.h"
 #include "Pipeline/IndexWidth.h"
+#include "Pipeline/Memrefs.h"
 #include "Pipeline/PartialTransfers.h"
 #include "Pipeline/Vectorizer.h"
 
-#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -32,8 +32,9 @@ struct Seeds {
 } // namespace
 
 void Seeds::add(Operation *op, bool isCalledInBody) {
-  if (isa<bufferization::ToTensorOp>(op))
-    origins[Origin::Memref].push_back(op->getResult(0));
+  if (!memorySharedBy(op).empty())
+    llvm::copy_if(llvm::concat<Value>(op->getOperands(), op->getResults()),
+                  std::back_inserter(origins[Origin::Memref]), isTensor);
   else if (isa<tensor::ExpandShapeOp, tensor::ReshapeOp>(op))
     origins[Origin::Expand].push_back(op->getResult(0));
   else if (isTruncatingIndexCast(op))
@@ -58,7 +59,7 @@ void Seeds::addTransfer(VectorTransferOpInterface transfer) {
   } else {
     origins[Origin::VectorRead].push_back(transfer.getVector());
     fates[Fate::ReadAsVector].push_back(tensor);
-    if (isRightOnlyOnCopy(transfer))
+    if (isRightOnlyOnCopy(transfer, /*mayHideExpand=*/true))
       fates[Fate::Misfolded].push_back(tensor);
   }
   if (isa<vector::MaskOp>(transfer->getParentOp()))

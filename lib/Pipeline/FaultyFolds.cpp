@@ -8,7 +8,6 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace mlir;
@@ -48,21 +47,17 @@ static bool mayPassThrough(OpOperand &use) {
 /// from.
 static void addEarlierEquals(Value value, Reached &reached) {
   Operation *op = value.getDefiningOp();
-  Operation *owner = op ? op : value.getParentBlock()->getParentOp();
   if (keepsOrder(op)) {
     reached.insert(op->getOperand(0));
   } else if (auto read = dyn_cast_or_null<vector::TransferReadOp>(op)) {
     if (auto write = read.getBase().getDefiningOp<vector::TransferWriteOp>())
       reached.insert(write.getVector());
-  } else if (owner->getNumRegions() == 0) {
+  } else if (op && op->getNumRegions() == 0) {
     for (OpOperand &use : op->getOpOperands())
       if (mayPassThrough(use))
         reached.insert(use.get());
-  } else if (auto branches = dyn_cast<RegionBranchOpInterface>(owner)) {
-    RegionBranchInverseSuccessorMapping flows;
-    branches.getSuccessorInputOperandMapping(flows);
-    for (OpOperand *use : flows.lookup(value))
-      reached.insert(use->get());
+  } else {
+    reached.insert_range(sendersOf(value));
   }
 }
 
@@ -85,7 +80,7 @@ static SmallVector<Value, 2> laterEquals(OpOperand &use) {
   Operation *op = use.getOwner();
   if (keepsOrder(op) || mayPassThrough(use))
     return {op->getResult(0)};
-  SmallVector<Value, 2> equals = regionInputsOf(use);
+  SmallVector<Value, 2> equals = receiversOf(use);
   if (isa<vector::TransferWriteOp>(op) && use.getOperandNumber() == 0)
     for (Operation *user : op->getUsers())
       if (isa<vector::TransferReadOp>(user))

@@ -3,25 +3,50 @@
 #include "Pipeline/Search.h"
 #include "Pipeline/Vectorizer.h"
 
+#include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace refold;
 
+/// `--eliminate-empty-tensors` computes a tensor where it is inserted. Whether
+/// that may happen to `tensor`, a version of `empty`.
+static bool mayBeComputedInSlice(Value tensor, Value empty,
+                                 const BuiltRewrite &rewrite, Survey &survey) {
+  auto goesAway = [&](Operation *op) {
+    return isa<tensor::InsertSliceOp>(op) && op->getOperand(0) == tensor;
+  };
+  // The linalg ops that share an empty tensor each get a buffer of their own.
+  Value first = followBack(tensor, [&](Value later) {
+    Value earlier = predecessorOf(later);
+    return earlier == empty && later.getDefiningOp<linalg::LinalgOp>()
+               ? Value()
+               : earlier;
+  });
+  auto inserts = [&](OpOperand &use, Reached &reached) {
+    Operation *user = use.getOwner();
+    if (classify(use) >= TensorUse::Alias)
+      reached.insert_range(heirsOf(use));
+    else if (mayBeIdleCopy(use))
+      reached.insert_range(user->getResults());
+    return isa<tensor::InsertSliceOp, tensor::ParallelInsertSliceOp>(user) &&
+           use.getOperandNumber() == 0;
+  };
+  if (!survey.hasBuffers() && first && findUse(first, inserts) == false)
+    return false;
+  return survey.buffersAround(rewrite).versionsOf(tensor).insertions >
+         llvm::count_if(rewrite.matched, goesAway);
+}
+
 bool refold::mayGatherFromStrides(const BuiltRewrite &rewrite, Value tensor,
                                   Survey &survey) {
   if (!mayEndInLinalgBody(rewrite.anchor->getBlock(), survey.callers))
     return false;
   return isStridedWindow(tensor, [&](Value origin) {
-    if (!origin.getDefiningOp<tensor::EmptyOp>())
-      return survey.callers.mayComeFrom(Origin::StridedWindow, origin);
-    // `--eliminate-empty-tensors` computes a tensor where it is inserted.
-    auto goesAway = [&](Operation *op) {
-      return isa<tensor::InsertSliceOp>(op) && op->getOperand(0) == tensor;
-    };
-    return survey.buffersAround(rewrite).versionsOf(tensor).insertions >
-           llvm::count_if(rewrite.matched, goesAway);
+    return origin.getDefiningOp<tensor::EmptyOp>()
+               ? mayBeComputedInSlice(tensor, origin, rewrite, survey)
+               : survey.callers.mayComeFrom(Origin::StridedWindow, origin);
   });
 }
 

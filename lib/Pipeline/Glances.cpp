@@ -1,6 +1,7 @@
 #include "Pipeline/Glances.h"
 
 #include "Pipeline/Search.h"
+#include "Pipeline/UsefulFolds.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -121,6 +122,7 @@ bool refold::isPlainlyHarmless(const BuiltRewrite &rewrite,
                      (source.use == TensorUse::Alias && source.skipped &&
                       rewrite.skipsOnly(isAliasingView));
   return !survey.hasBuffers() && addsNoWrite &&
+         !keepsExpandFromFusing(rewrite, source, survey) &&
          survey.isUnchanging(source.tensor) &&
          (isAliasingView(source.view.getDefiningOp()) ||
           survey.isOnlyRead(source.view));

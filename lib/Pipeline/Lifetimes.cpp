@@ -123,12 +123,11 @@ static StringRef neighbourObjectionTo(const BuiltRewrite &rewrite,
   const Buffers::Group &versions = known.versionsOf(tensor);
   if (versions.faultyWrites > unsigned(onlySeemsToWriteAll(rewrite.root)))
     return "bufferization would lose what a partial write leaves of the source";
-  if (isRightOnlyOnCopy(rewrite.root))
+  if (isRightOnlyOnCopy(rewrite.root, /*mayHideExpand=*/false))
     return "";
   if (mayNeedItsCopy(known, tensor) || mayNeedItsCopy(known, view))
     return needsItsCopy;
-  if (versions.hasFragileUser && view.getDefiningOp<tensor::ExpandShapeOp>() &&
-      mayFuseWithUser(tensor) && !survey.losesAllReaders(view, rewrite.root))
+  if (versions.hasFragileUser && keepsExpandFromFusing(rewrite, source, survey))
     return "another user of the view may be right only once it is fused";
   return "";
 }

@@ -6,6 +6,7 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Interfaces/CallInterfaces.h"
 
 using namespace mlir;
 using namespace refold;
@@ -44,9 +45,9 @@ bool refold::onlySeemsToWriteAll(Operation *op) {
          onlySeemsToCoverAll(write);
 }
 
-/// Whether stock MLIR may fold `number` to a constant, where `ofArguments` says
-/// so for the arguments of blocks.
-static bool mayBeConstant(Value number, bool ofArguments) {
+/// Whether stock MLIR may fold `number` to a constant, where `ofUnknowns` says
+/// so for arguments and for what calls and regions give.
+static bool mayBeConstant(Value number, bool ofUnknowns) {
   constexpr size_t searchLimit = 16;
   SmallVector<Value, searchLimit> parts = {number};
   for (size_t step = 0; !parts.empty() && step < searchLimit; ++step) {
@@ -60,7 +61,8 @@ static bool mayBeConstant(Value number, bool ofArguments) {
         return false;
     } else if (op && isArithmetic(op)) {
       llvm::append_range(parts, op->getOperands());
-    } else if (op || !ofArguments) {
+    } else if (!ofUnknowns ||
+               (op && op->getNumRegions() == 0 && !isa<CallOpInterface>(op))) {
       return false;
     }
   }
@@ -76,30 +78,19 @@ static bool placesDoubtfulTransfer(Value number, const BuiltRewrite &rewrite,
       return llvm::is_contained(
           cast<VectorTransferOpInterface>(user).getIndices(), use.get());
     if (!isArithmetic(user) && !isa<affine::AffineApplyOp>(user)) {
-      reached.insert_range(regionInputsOf(use));
+      reached.insert_range(receiversOf(use));
       return !rewrite.lowersShapeOp() &&
              survey.callers.mayLeadTo(Fate::DoubtfulIndex, use);
     }
     // A sum waits for its other part, and is looked at when that folds.
     if (!isa<arith::AddIOp>(user) ||
         mayBeConstant(user->getOperand(1 - use.getOperandNumber()),
-                      /*ofArguments=*/true))
+                      /*ofUnknowns=*/true))
       reached.insert(user->getResult(0));
     return false;
   };
   std::optional<bool> found = findUse(number, places);
   return found ? *found : survey.buffersAround(rewrite).hasDoubtfulTransfer;
-}
-
-/// A constant cannot be disguised.
-static bool fixesPlaceOfTransfer(const BuiltRewrite &rewrite, Survey &survey) {
-  for (auto [from, to] :
-       llvm::zip(rewrite.anchor->getResults(), rewrite.replacement))
-    if (to.getType().isIntOrIndex() &&
-        mayBeConstant(to, /*ofArguments=*/false) &&
-        placesDoubtfulTransfer(from, rewrite, survey))
-      return true;
-  return false;
 }
 
 /// Two of these may cancel, and leave the ops around them side by side.
@@ -108,10 +99,24 @@ static bool onlyChangesType(Operation *op) {
                          tensor::CollapseShapeOp, tensor::ReshapeOp>(op);
 }
 
+/// A constant cannot be disguised.
+static bool fixesPlaceOfTransfer(const BuiltRewrite &rewrite, Survey &survey) {
+  // Stock MLIR finds no constant behind these views, so any may turn up.
+  bool revealsElement = isa<tensor::ExtractOp>(rewrite.root) &&
+                        !rewrite.skipsOnly(onlyChangesType);
+  for (auto [from, to] :
+       llvm::zip(rewrite.anchor->getResults(), rewrite.replacement))
+    if (to.getType().isIntOrIndex() &&
+        (revealsElement || mayBeConstant(to, /*ofUnknowns=*/false)) &&
+        placesDoubtfulTransfer(from, rewrite, survey))
+      return true;
+  return false;
+}
+
 static bool mayBeWritten(Value tensor, const Callers &callers) {
   Value origin = skipBack(tensor, onlyChangesType);
   return !origin || origin.getDefiningOp<vector::TransferWriteOp>() ||
-         callers.mayComeFrom(Origin::VectorWrite, origin);
+         isChosen(origin) || callers.mayComeFrom(Origin::VectorWrite, origin);
 }
 
 static bool isInMask(Operation *op) {
@@ -125,6 +130,7 @@ static bool mayReachMask(Value tensor, const Callers &callers) {
     Operation *user = use.getOwner();
     if (isa<vector::TransferWriteOp>(user) || onlyChangesType(user))
       reached.insert(user->getResult(0));
+    reached.insert_range(receiversOf(use));
     return isInMask(user) || callers.mayLeadTo(Fate::Masked, use);
   };
   return findUse(tensor, isMasked).value_or(true);

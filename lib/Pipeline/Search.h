@@ -9,9 +9,13 @@
 
 namespace refold {
 
+/// The longer bound only ends a circle, which a graph region may hold.
+constexpr unsigned shortWalk = 256, longWalk = 1 << 16;
+
 /// The value at which `step` first gives null; null if that lies too far.
 template <typename Step>
-mlir::Value followBack(mlir::Value value, Step step, unsigned limit = 256) {
+mlir::Value followBack(mlir::Value value, Step step,
+                       unsigned limit = shortWalk) {
   for (; limit != 0; --limit) {
     mlir::Value earlier = step(value);
     if (!earlier)
@@ -23,7 +27,8 @@ mlir::Value followBack(mlir::Value value, Step step, unsigned limit = 256) {
 
 /// The same, through the first operand of each op that `isSkipped`.
 template <typename Test>
-mlir::Value skipBack(mlir::Value value, Test isSkipped, unsigned limit = 256) {
+mlir::Value skipBack(mlir::Value value, Test isSkipped,
+                     unsigned limit = shortWalk) {
   auto step = [&](mlir::Value result) {
     mlir::Operation *op = result.getDefiningOp();
     return op && isSkipped(op) ? op->getOperand(0) : mlir::Value();

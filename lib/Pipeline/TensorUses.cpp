@@ -35,8 +35,7 @@ bool refold::isCopyingView(Operation *op) {
 }
 
 Value refold::stripAliasingViews(Value tensor) {
-  // In a graph region, views may form a circle.
-  Value origin = skipBack(tensor, isAliasingView, /*limit=*/1 << 16);
+  Value origin = skipBack(tensor, isAliasingView, longWalk);
   return origin ? origin : tensor;
 }
 
@@ -76,8 +75,13 @@ TensorUse refold::classify(OpOperand &use) {
   return writesIf(llvm::any_of(op->getResults(), isTensor));
 }
 
-SmallVector<Value, 2> refold::regionInputsOf(OpOperand &use) {
+SmallVector<Value, 2> refold::receiversOf(OpOperand &use) {
   Operation *op = use.getOwner();
+  if (op->getNumSuccessors() != 0)
+    if (auto branch = dyn_cast<BranchOpInterface>(op))
+      if (auto argument =
+              branch.getSuccessorBlockArgument(use.getOperandNumber()))
+        return {*argument};
   if (leavesRegion(op))
     op = op->getParentOp();
   if (op->getNumRegions() == 0 || !isa<RegionBranchOpInterface>(op))
@@ -85,6 +89,26 @@ SmallVector<Value, 2> refold::regionInputsOf(OpOperand &use) {
   RegionBranchSuccessorMapping flows;
   cast<RegionBranchOpInterface>(op).getSuccessorOperandInputMapping(flows);
   return SmallVector<Value, 2>(flows.lookup(&use));
+}
+
+SmallVector<Value, 2> refold::sendersOf(Value receiver) {
+  SmallVector<Value, 2> senders;
+  Operation *op = receiver.getDefiningOp();
+  if (auto argument = dyn_cast<BlockArgument>(receiver)) {
+    for (BlockOperand &edge : argument.getOwner()->getUses())
+      if (auto branch = dyn_cast<BranchOpInterface>(edge.getOwner()))
+        if (Value sent = branch.getSuccessorOperands(
+                edge.getOperandNumber())[argument.getArgNumber()])
+          senders.push_back(sent);
+    op = argument.getOwner()->getParentOp();
+  }
+  if (op->getNumRegions() == 0 || !isa<RegionBranchOpInterface>(op))
+    return senders;
+  RegionBranchInverseSuccessorMapping flows;
+  cast<RegionBranchOpInterface>(op).getSuccessorInputOperandMapping(flows);
+  for (OpOperand *use : flows.lookup(receiver))
+    senders.push_back(use->get());
+  return senders;
 }
 
 SmallVector<Value, 2> refold::outputsOf(OpOperand &use) {
@@ -117,7 +141,7 @@ SmallVector<Value, 2> refold::heirsOf(OpOperand &use) {
         op->getOperandTypes() == parent->getResultTypes())
       return {parent->getResult(use.getOperandNumber())};
   }
-  SmallVector<Value, 2> heirs = regionInputsOf(use);
+  SmallVector<Value, 2> heirs = receiversOf(use);
   if (heirs.empty())
     heirs = outputsOf(use);
   llvm::erase_if(heirs, std::not_fn(isTensor));
@@ -156,14 +180,20 @@ bool refold::mayBeIdleCopy(OpOperand &use) {
              structured.getMatchingBlockArgument(&use));
 }
 
+bool refold::asksForNewBuffer(OpOperand &use) {
+  return use.get().getDefiningOp<tensor::EmptyOp>() &&
+         isa<linalg::LinalgOp>(use.getOwner());
+}
+
 bool refold::ownsBuffer(Value origin) {
   Operation *op = origin.getDefiningOp();
   if (!op)
     return origin.getParentBlock()->isEntryBlock() &&
            isa<FunctionOpInterface>(origin.getParentBlock()->getParentOp());
-  return (isCopyingView(op) || op->hasTrait<OpTrait::ConstantLike>()) &&
+  return (isCopyingView(op) || op->hasTrait<OpTrait::ConstantLike>() ||
+          isa<linalg::LinalgOp>(op)) &&
          llvm::none_of(op->getOpOperands(), [](OpOperand &use) {
-           return isTensor(use.get()) &&
+           return isTensor(use.get()) && !asksForNewBuffer(use) &&
                   (classify(use) > TensorUse::Read || mayBeIdleCopy(use));
          });
 }
@@ -242,6 +272,11 @@ bool refold::mayDropLastDim(Operation *op) {
          slice.getSourceType().getShape().back() != 1;
 }
 
+bool refold::isChosen(Value value) {
+  return value.getDefiningOp<SelectLikeOpInterface>() ||
+         !sendersOf(value).empty();
+}
+
 static bool makesStrided(Operation *op) {
   if (auto slice = dyn_cast_or_null<tensor::ExtractSliceOp>(op))
     return !slice.hasUnitStride() || leavesGaps(op) || mayDropLastDim(op);
@@ -260,9 +295,6 @@ bool refold::isStridedWindow(Value tensor,
       return Value();
     return isPlainlyIdleCopy(op) ? op->getOperand(0) : predecessorOf(later);
   });
-  // An op such as `scf.if` may hand on any tensor.
-  return !origin || makesStrided(origin.getDefiningOp()) ||
-         isa_and_nonnull<RegionBranchOpInterface, SelectLikeOpInterface>(
-             origin.getDefiningOp()) ||
+  return !origin || makesStrided(origin.getDefiningOp()) || isChosen(origin) ||
          (isStridedOrigin && isStridedOrigin(origin));
 }

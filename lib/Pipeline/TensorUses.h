@@ -34,8 +34,12 @@ mlir::Value stripAliasingViews(mlir::Value tensor);
 TensorUse classify(mlir::OpOperand &use);
 /// The tensors to which an `Alias` or a `Write` may hand its buffer.
 llvm::SmallVector<mlir::Value, 2> heirsOf(mlir::OpOperand &use);
-/// The values that a region op hands the one at `use` to, if it says.
-llvm::SmallVector<mlir::Value, 2> regionInputsOf(mlir::OpOperand &use);
+/// The values that a branch or a region op hands the one at `use` to.
+llvm::SmallVector<mlir::Value, 2> receiversOf(mlir::OpOperand &use);
+/// The values that they may hand to `receiver`.
+llvm::SmallVector<mlir::Value, 2> sendersOf(mlir::Value receiver);
+/// Whether a select or control flow gives `value`, which may be any other one.
+bool isChosen(mlir::Value value);
 /// All values that may be computed from the one at `use` by its op, or by the
 /// op that a terminator leaves.
 llvm::SmallVector<mlir::Value, 2> outputsOf(mlir::OpOperand &use);
@@ -46,6 +50,9 @@ mlir::Value predecessorOf(mlir::Value tensor);
 /// then let the op's result share the buffer.
 bool mayBeIdleCopy(mlir::OpOperand &use);
 
+/// Whether `use` gives a linalg op a `tensor.empty`. No op needs what that
+/// holds, so its writers never get in each other's way.
+bool asksForNewBuffer(mlir::OpOperand &use);
 /// Whether no tensor but its own views can share the buffer of `origin`.
 bool ownsBuffer(mlir::Value origin);
 /// Whether bufferization is sure not to copy `tensor` for the view `op`, unless

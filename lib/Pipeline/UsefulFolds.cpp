@@ -89,6 +89,13 @@ bool refold::mayFuseWithUser(Value tensor) {
                       producer->hasTrait<OpTrait::Elementwise>());
 }
 
+bool refold::keepsExpandFromFusing(const BuiltRewrite &rewrite,
+                                   const Source &source, Survey &survey) {
+  return source.view.getDefiningOp<tensor::ExpandShapeOp>() &&
+         mayFuseWithUser(source.tensor) &&
+         !survey.losesAllReaders(source.view, rewrite.root);
+}
+
 bool refold::spoilsUsefulFold(const BuiltRewrite &rewrite, const Source &source,
                               Survey &survey) {
   if (!source.skipped)

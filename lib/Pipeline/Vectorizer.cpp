@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 
@@ -31,9 +32,10 @@ static bool isVectorizable(Operation &op) {
          llvm::all_of(op.getResultTypes(), VectorType::isValidElementType);
 }
 
-/// A size that stands in the way is soon folded or hoisted.
+/// A size that stands in the way is soon folded or hoisted, and a call inlined.
 static bool isSoonVectorizable(Operation &op) {
-  return isVectorizable(op) || isa<tensor::DimOp>(op);
+  return isVectorizable(op) || isa<tensor::DimOp>(op) ||
+         (isa<CallOpInterface>(op) && op.getNumResults() != 0);
 }
 
 bool refold::isInVectorizableBody(Operation *op) {

@@ -1,6 +1,6 @@
 // No caller is in sight here, so %t may be the content of %m. That the program reads another
 // element of it after the store does not make the pad needless.
-// RUN: %mlir-opt %s --transform-interpreter | FileCheck %s
+// RUN: refold-drivers greedy tensor %s | FileCheck %s
 
 // CHECK: %[[PAD:.*]] = tensor.pad
 // CHECK: memref.store
@@ -14,13 +14,3 @@ func.func @callee(%t: tensor<4xi32>, %m: memref<4xi32>, %i: index, %j: index, %y
   return %before, %after, %other : i32, i32, i32
 }
 func.func private @caller()
-
-module attributes {transform.with_named_sequence} {
-  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
-    %functions = transform.structured.match ops{["func.func"]} in %root : (!transform.any_op) -> !transform.any_op
-    transform.apply_patterns to %functions {
-      transform.apply_patterns.refold.rules ["tensor"]
-    } : !transform.any_op
-    transform.yield
-  }
-}

@@ -23,6 +23,9 @@ struct ApplyOptions {
   Observer *observer = nullptr;
   /// Ops of this dialect stay as they are, with all that they hold.
   mlir::Dialect *spared = nullptr;
+  /// A module around the target, in which its callers are looked up. No other
+  /// thread may change it meanwhile.
+  mlir::Operation *program = nullptr;
 };
 
 /// Rules for one context, which must outlive them. Copies are cheap, and any
@@ -68,9 +71,11 @@ public:
 
   /// Adds the rules to patterns for one of MLIR's own drivers. A faulty rule
   /// emits an error and calls `onError`; then the set matches nothing more.
+  /// With a `program`, as in `ApplyOptions`, the patterns serve only that one.
   void addTo(mlir::RewritePatternSet &patterns,
              mlir::DictionaryAttr settings = {},
-             std::function<void(mlir::PatternRewriter &)> onError = {}) const;
+             std::function<void(mlir::PatternRewriter &)> onError = {},
+             mlir::Operation *program = nullptr) const;
 
   /// Every rule, in the order it was selected.
   llvm::ArrayRef<const Rule *> getRules() const;
