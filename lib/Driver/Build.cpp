@@ -8,6 +8,7 @@
 #include "Pipeline/PartialTransfers.h"
 #include "Pipeline/Vectorizer.h"
 
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/RegionKindInterface.h"
 #include "mlir/IR/SymbolTable.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
@@ -105,8 +106,13 @@ Slot Interpreter::replace(const Step &step) {
 /// each ask more of it.
 void Interpreter::checkAgainstLaterPasses() {
   for (auto [from, to] : llvm::zip(anchor->getResults(), replacement)) {
-    if (isMisreadInPlaceOf(from, to, survey.callers))
-      to = builder.disguise(to);
+    if (isMisreadInPlaceOf(from, to, survey.callers)) {
+      // Stock MLIR could no longer drop a write of what was read.
+      if (survey.weighsCost && isa<vector::TransferReadOp>(slots[0].op()))
+        call.decline("cost: the vector would have to be disguised");
+      else
+        to = builder.disguise(to);
+    }
     if (call.stopped())
       return;
     if (!affineOperands.stayValid(from, to))

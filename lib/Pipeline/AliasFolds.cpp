@@ -143,12 +143,21 @@ bool refold::isRightOnlyOnCopy(Operation *op, bool mayHideExpand) {
   return leavesUnitDimsInDoubt(op);
 }
 
+static bool mayFoldToConstant(Value view, const Callers &callers) {
+  Value origin = stripAliasingViews(view);
+  return origin.getDefiningOp<arith::ConstantOp>() ||
+         callers.mayComeFrom(Origin::Constant, origin);
+}
+
 /// Whether some read of `from` or of its heirs goes wrong only on `to`.
 static bool exposesUser(Value from, Value to, const BuiltRewrite &rewrite,
                         Survey &survey) {
   Shaping shaping(to, rewrite, survey);
-  if ((!shaping.expand && !shaping.mayHideExpand) ||
-      shaping.isLike(Shaping(from, [] { return false; })))
+  if (!shaping.expand && !shaping.mayHideExpand)
+    return false;
+  Shaping old(from, [] { return false; });
+  bool isAlike = shaping.isLike(old);
+  if (isAlike && !mayFoldToConstant(old.expand, survey.callers))
     return false;
   llvm::SmallDenseSet<Value, 8> sliced;
   auto goesWrong = [&](OpOperand &use, Reached &reached) {
@@ -157,13 +166,13 @@ static bool exposesUser(Value from, Value to, const BuiltRewrite &rewrite,
     seen.isSliced |=
         isa<tensor::ExtractSliceOp>(user) || sliced.contains(use.get());
     if (auto read = dyn_cast<vector::TransferReadOp>(user))
-      return isMisfolded(read, seen);
+      return isMisfolded(read, seen) && (!isAlike || read.hasOutOfBoundsDim());
     if (classify(use) >= TensorUse::Alias && !reshapes(user)) {
       reached.insert_range(heirsOf(use));
       if (seen.isSliced)
         sliced.insert_range(heirsOf(use));
     }
-    return survey.callers.mayLeadTo(Fate::ReadAsVector, use);
+    return !isAlike && survey.callers.mayLeadTo(Fate::ReadAsVector, use);
   };
   return findUse(from, goesWrong).value_or(true);
 }

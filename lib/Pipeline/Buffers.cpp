@@ -169,7 +169,8 @@ void Buffers::addUse(OpOperand &use, unsigned position) {
   Group &group = versions.of(tensor);
   views.of(tensor).writes.insert(position);
   group.writes.insert(position);
-  group.faultyWrites += onlySeemsToWriteAll(op);
+  group.faultyWrites += onlySeemsToWriteAll(op, callers) ||
+                        callers.mayLeadTo(Fate::FaultyWrite, use);
   group.isPinned |=
       isa<tensor::InsertSliceOp>(op) ||
       isa<vector::MaskingOpInterface>(op->getParentOp()) ||

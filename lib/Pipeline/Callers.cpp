@@ -85,11 +85,20 @@ Callers::Callers(Operation *target) {
     bool isCalledInBody = calledInBodies.contains(function);
     function->walk([&](Operation *op) { seeds.add(op, isCalledInBody); });
   }
-  for (Value value : graph.handedOver())
+  for (Value value : graph.handedOver()) {
     if (isTensor(value) && isStridedWindow(value))
       seeds.origins[Origin::StridedWindow].push_back(value);
+    if (isTensor(value)
+            ? stripAliasingViews(value).getDefiningOp<arith::ConstantOp>() !=
+                  nullptr
+            : value.getType().isIndex() && isZeroInteger(value))
+      seeds.origins[Origin::Constant].push_back(value);
+  }
   for (const auto &[origin, values] : seeds.origins)
     origins[origin] = graph.spread(values);
+  for (Value written : seeds.origins[Origin::VectorWrite])
+    if (onlySeemsToWriteAll(written.getDefiningOp(), *this))
+      seeds.fates[Fate::FaultyWrite].push_back(predecessorOf(written));
   for (const auto &[fate, values] : seeds.fates)
     fates[fate] = graph.spreadBack(values);
 }
@@ -140,6 +149,9 @@ bool Callers::mayLeadTo(Fate fate, OpOperand &use) const {
   std::optional<Port> port = portOf(use);
   if (!port || isInSight(use.getOwner()))
     return port && holds(fates, fate, *port);
+  // Such a write is right only by chance, so none is taken to be out of sight.
+  if (fate == Fate::FaultyWrite)
+    return false;
   return port->second >= 0 || isPrivate(use.getOwner()->getParentOp());
 }
 

@@ -21,6 +21,8 @@ enum class Origin : uint8_t {
   VectorWrite,
   VectorRead,
   TruncatingCast,
+  /// An index that is 0, or any constant tensor.
+  Constant,
 };
 
 /// What a value may be used as in the function that it is handed to.
@@ -32,6 +34,8 @@ enum class Fate : uint8_t {
   /// It is an index of a transfer that `onlySeemsToCoverAll`.
   DoubtfulIndex,
   CastOrWritten,
+  /// It is the tensor of a write that `onlySeemsToWriteAll`.
+  FaultyWrite,
 };
 
 class Callers {

@@ -121,7 +121,8 @@ static StringRef neighbourObjectionTo(const BuiltRewrite &rewrite,
   Value tensor = source.tensor, view = source.view;
   Buffers &known = survey.buffersAround(rewrite);
   const Buffers::Group &versions = known.versionsOf(tensor);
-  if (versions.faultyWrites > unsigned(onlySeemsToWriteAll(rewrite.root)))
+  if (versions.faultyWrites >
+      unsigned(onlySeemsToWriteAll(rewrite.root, survey.callers)))
     return "bufferization would lose what a partial write leaves of the source";
   if (isRightOnlyOnCopy(rewrite.root, /*mayHideExpand=*/false))
     return "";

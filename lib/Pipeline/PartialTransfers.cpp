@@ -37,21 +37,14 @@ bool refold::onlySeemsToCoverAll(Operation *op) {
   return false;
 }
 
-bool refold::onlySeemsToWriteAll(Operation *op) {
-  auto write = dyn_cast<vector::TransferWriteOp>(op);
-  return write &&
-         llvm::all_of(write.getIndices(),
-                      [](Value index) { return isZeroInteger(index); }) &&
-         onlySeemsToCoverAll(write);
-}
-
-/// Whether stock MLIR may fold `number` to a constant, where `ofUnknowns` says
-/// so for arguments and for what calls and regions give.
-static bool mayBeConstant(Value number, bool ofUnknowns) {
+/// Whether stock MLIR may fold `number` to a constant. `ifUnknown` answers for
+/// arguments, and for what calls and regions give.
+static bool mayBeConstant(Value number, function_ref<bool(Value)> ifUnknown) {
   constexpr size_t searchLimit = 16;
   SmallVector<Value, searchLimit> parts = {number};
   for (size_t step = 0; !parts.empty() && step < searchLimit; ++step) {
-    Operation *op = parts.pop_back_val().getDefiningOp();
+    Value part = parts.pop_back_val();
+    Operation *op = part.getDefiningOp();
     if (auto read = dyn_cast_or_null<tensor::ExtractOp>(op)) {
       Value tensor = skipBack(read.getTensor(), isAliasingView);
       if (tensor &&
@@ -61,12 +54,25 @@ static bool mayBeConstant(Value number, bool ofUnknowns) {
         return false;
     } else if (op && isArithmetic(op)) {
       llvm::append_range(parts, op->getOperands());
-    } else if (!ofUnknowns ||
-               (op && op->getNumRegions() == 0 && !isa<CallOpInterface>(op))) {
+    } else if ((op && op->getNumRegions() == 0 && !isa<CallOpInterface>(op)) ||
+               !ifUnknown(part)) {
       return false;
     }
   }
   return true;
+}
+
+bool refold::onlySeemsToWriteAll(Operation *op, const Callers &callers) {
+  auto mayBeZero = [&](Value index) {
+    if (std::optional<int64_t> known = getConstantIntValue(index))
+      return *known == 0;
+    return mayBeConstant(index, [&](Value unknown) {
+      return callers.mayComeFrom(Origin::Constant, unknown);
+    });
+  };
+  auto write = dyn_cast<vector::TransferWriteOp>(op);
+  return write && onlySeemsToCoverAll(write) &&
+         llvm::all_of(write.getIndices(), mayBeZero);
 }
 
 /// Whether `number` leads to an index of a transfer that goes wrong at 0.
@@ -85,7 +91,7 @@ static bool placesDoubtfulTransfer(Value number, const BuiltRewrite &rewrite,
     // A sum waits for its other part, and is looked at when that folds.
     if (!isa<arith::AddIOp>(user) ||
         mayBeConstant(user->getOperand(1 - use.getOperandNumber()),
-                      /*ofUnknowns=*/true))
+                      [](Value) { return true; }))
       reached.insert(user->getResult(0));
     return false;
   };
@@ -107,7 +113,7 @@ static bool fixesPlaceOfTransfer(const BuiltRewrite &rewrite, Survey &survey) {
   for (auto [from, to] :
        llvm::zip(rewrite.anchor->getResults(), rewrite.replacement))
     if (to.getType().isIntOrIndex() &&
-        (revealsElement || mayBeConstant(to, /*ofUnknowns=*/false)) &&
+        (revealsElement || mayBeConstant(to, [](Value) { return false; })) &&
         placesDoubtfulTransfer(from, rewrite, survey))
       return true;
   return false;
@@ -162,8 +168,10 @@ StringRef refold::partialTransferObjectionTo(const BuiltRewrite &rewrite,
   if (joinsWriteToMask(rewrite, survey.callers))
     return "stock MLIR would overlook the mask of a transfer that follows a "
            "write";
-  if (llvm::any_of(rewrite.created, onlySeemsToWriteAll) &&
-      !onlySeemsToWriteAll(rewrite.root))
+  auto isFaulty = [&](Operation *op) {
+    return onlySeemsToWriteAll(op, survey.callers);
+  };
+  if (llvm::any_of(rewrite.created, isFaulty) && !isFaulty(rewrite.root))
     return "bufferization would take a partial write for a whole one";
   return "";
 }

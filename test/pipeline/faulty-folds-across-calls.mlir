@@ -1,4 +1,5 @@
 // RUN: %every-pipeline %s
+// RUN: %python %S/Inputs/lengthen.py %s 300 > %t && %every-pipeline %t
 // RUN: refold-opt %s --refold=rules=tensor | FileCheck %s
 
 // Each pair of ops meets only once a call between them is inlined.
@@ -46,7 +47,8 @@ func.func @passed_index(%t: tensor<4xi32>, %v: vector<4xi32>, %count: index) att
   %zero = arith.constant 0 : i32
   %offsets = arith.constant dense<[0, 4]> : tensor<2xindex>
   %twice = tensor.concat dim(0) %offsets, %offsets : (tensor<2xindex>, tensor<2xindex>) -> tensor<4xindex>
-  %i = tensor.extract %twice[%c0] : tensor<4xindex>
+  %offset = tensor.extract %twice[%c0] : tensor<4xindex>
+  %i = arith.addi %offset, %c0 : index // REPEATED
   %sum = call @add_written(%t, %v, %count, %i) : (tensor<4xi32>, vector<4xi32>, index, index) -> tensor<4xi32>
   %r = vector.transfer_read %sum[%c0], %zero : tensor<4xi32>, vector<4xi32>
   vector.print %r : vector<4xi32>
