@@ -68,6 +68,12 @@ void Seeds::addTransfer(VectorTransferOpInterface transfer) {
     llvm::append_range(fates[Fate::DoubtfulIndex], transfer.getIndices());
 }
 
+static bool isConstantSeed(Value value) {
+  if (isTensor(value))
+    return stripAliasingViews(value).getDefiningOp<arith::ConstantOp>();
+  return value.getType().isIndex() && isZeroInteger(value);
+}
+
 Callers::Callers(Operation *target) {
   if (!target || !target->hasTrait<OpTrait::SymbolTable>())
     return;
@@ -88,10 +94,7 @@ Callers::Callers(Operation *target) {
   for (Value value : graph.handedOver()) {
     if (isTensor(value) && isStridedWindow(value))
       seeds.origins[Origin::StridedWindow].push_back(value);
-    if (isTensor(value)
-            ? stripAliasingViews(value).getDefiningOp<arith::ConstantOp>() !=
-                  nullptr
-            : value.getType().isIndex() && isZeroInteger(value))
+    if (isConstantSeed(value))
       seeds.origins[Origin::Constant].push_back(value);
   }
   for (const auto &[origin, values] : seeds.origins)
@@ -149,8 +152,9 @@ bool Callers::mayLeadTo(Fate fate, OpOperand &use) const {
   std::optional<Port> port = portOf(use);
   if (!port || isInSight(use.getOwner()))
     return port && holds(fates, fate, *port);
-  // Such a write is right only by chance, so none is taken to be out of sight.
-  if (fate == Fate::FaultyWrite)
+  // Assuming these too would leave nearly every read whose value is passed on.
+  if (fate == Fate::FaultyWrite ||
+      (fate == Fate::DoubtfulIndex && !use.get().getType().isIndex()))
     return false;
   return port->second >= 0 || isPrivate(use.getOwner()->getParentOp());
 }

@@ -167,13 +167,16 @@ static bool readsAll(Value vector, bool ifMasked, const Callers &callers) {
 
 /// `--canonicalize` drops a pair of index casts even if the first truncates.
 static bool isTruncated(Value number, const Callers &callers) {
+  auto isNarrow = [](Type type) {
+    return isa<IntegerType>(type) && type.getIntOrFloatBitWidth() < 64;
+  };
   // Most numbers that a rule gives are read or asked for.
   return !isa_and_nonnull<tensor::ExtractOp, tensor::DimOp>(
              number.getDefiningOp()) &&
-         getElementTypeOrSelf(number).isIntOrIndex() &&
+         getElementTypeOrSelf(number).isSignlessIntOrIndex() &&
          mayTurnOut(number, [&](Value value) {
            return isTruncatingIndexCast(value.getDefiningOp()) ||
-                  (isa<IntegerType>(value.getType()) &&
+                  (isNarrow(value.getType()) &&
                    callers.mayComeFrom(Origin::TruncatingCast, value));
          });
 }

@@ -25,6 +25,8 @@ bool refold::onlySeemsToCoverAll(Operation *op) {
       return false;
   if (transfer.getMask() || isa<vector::MaskOp>(transfer->getParentOp()))
     return true;
+  if (isa<vector::TransferReadOp>(op))
+    return false;
   for (auto [dim, size, accessed] :
        llvm::enumerate(transfer.getShapedType().getShape(),
                        transfer.getTransferChunkAccessed())) {

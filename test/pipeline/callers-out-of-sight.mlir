@@ -36,3 +36,18 @@ func.func private @element(%t: tensor<?x?xf32>, %i: index) -> f32 {
   %x = tensor.extract %flat[%i] : tensor<?xf32>
   return %x : f32
 }
+
+// The argument may be a truncated index, and the result may be widened again.
+// CHECK-LABEL: func private @narrow
+// CHECK-NOT: tensor.from_elements
+// CHECK: arith.muli %arg0
+// CHECK: %[[SAME:.*]] = arith.subi
+// CHECK: return %[[SAME]], %arg1
+func.func private @narrow(%low: i8, %signed: si8) -> (i8, si8) {
+  %c0 = arith.constant 0 : index
+  %t = tensor.from_elements %low : tensor<1xi8>
+  %x = tensor.extract %t[%c0] : tensor<1xi8>
+  %u = tensor.from_elements %signed : tensor<1xsi8>
+  %y = tensor.extract %u[%c0] : tensor<1xsi8>
+  return %x, %y : i8, si8
+}
