@@ -119,16 +119,18 @@ static bool leavesUnitDimsInDoubt(Operation *op) {
          !llvm::all_of(slice.getStaticStrides().slice(first, count), isOne);
 }
 
-/// Whether `op` would be such a slice if stock MLIR found a size to be 1.
+/// Whether `op` is such a slice, or would be if stock MLIR found a size to
+/// be 1.
 static bool mayLeaveUnitDimsInDoubt(Operation *op) {
   auto slice = dyn_cast<tensor::ExtractSliceOp>(op);
-  if (!slice || slice.getType().getRank() == slice.getSourceType().getRank())
-    return false;
+  if (!slice || slice.getType().getRank() == slice.getSourceType().getRank() ||
+      slice.getType().hasStaticShape())
+    return leavesUnitDimsInDoubt(op);
   for (auto [size, stride] :
        llvm::zip(slice.getStaticSizes(), slice.getStaticStrides()))
-    if (ShapedType::isDynamic(size) && stride != 1)
+    if ((ShapedType::isDynamic(size) || size == 1) && stride != 1)
       return true;
-  return false;
+  return leavesUnitDimsInDoubt(op);
 }
 
 bool refold::isRightOnlyOnCopy(Operation *op, bool mayHideExpand) {
@@ -140,7 +142,7 @@ bool refold::isRightOnlyOnCopy(Operation *op, bool mayHideExpand) {
     return isStridedWindow(op->getOperand(0), llvm::IsaPred<BlockArgument>);
   if (isa<tensor::ExtractOp>(op))
     return isInLinalgBody(op) && isStridedWindow(op->getOperand(0));
-  return leavesUnitDimsInDoubt(op);
+  return mayLeaveUnitDimsInDoubt(op);
 }
 
 static bool mayFoldToConstant(Value view, const Callers &callers) {
@@ -189,13 +191,34 @@ static bool mergesIntoReadExpand(Value from, Value to) {
          });
 }
 
+/// Whether `test` finds a use of the root's result, which is right only by
+/// chance.
+template <typename Test>
+static bool findFragileUse(const BuiltRewrite &rewrite, Survey &survey,
+                           Test test) {
+  Value tensor = rewrite.anchor->getResult(0);
+  std::optional<bool> found = findUse(tensor, test);
+  return found
+             ? *found
+             : survey.buffersAround(rewrite).versionsOf(tensor).hasFragileUser;
+}
+
+/// Whether the root is a slice whose strides may settle such a doubt for a
+/// later one.
+static bool leadsToDoubtfulSlice(const BuiltRewrite &rewrite, Survey &survey) {
+  auto isInDoubt = [](OpOperand &use, Reached &reached) {
+    if (classify(use) >= TensorUse::Alias && !isAliasingView(use.getOwner()))
+      reached.insert_range(heirsOf(use));
+    return mayLeaveUnitDimsInDoubt(use.getOwner());
+  };
+  return isa<tensor::ExtractSliceOp>(rewrite.anchor) &&
+         findFragileUse(rewrite, survey, isInDoubt);
+}
+
 /// Whether the root is a `collapse_shape` in front of a misfolded read. Its
 /// indices go on through each one, so it may be right by chance only with
 /// these very ones.
 static bool leadsToMisfoldedRead(const BuiltRewrite &rewrite, Survey &survey) {
-  auto collapse = dyn_cast<tensor::CollapseShapeOp>(rewrite.anchor);
-  if (!collapse)
-    return false;
   auto goesWrong = [&](OpOperand &use, Reached &reached) {
     if (auto read = dyn_cast<vector::TransferReadOp>(use.getOwner()))
       return isMisfolded(read, Shaping(use.get(), [] { return true; }));
@@ -203,11 +226,8 @@ static bool leadsToMisfoldedRead(const BuiltRewrite &rewrite, Survey &survey) {
       reached.insert_range(heirsOf(use));
     return survey.callers.mayLeadTo(Fate::Misfolded, use);
   };
-  std::optional<bool> found = findUse(collapse, goesWrong);
-  return found ? *found
-               : survey.buffersAround(rewrite)
-                     .versionsOf(collapse)
-                     .hasFragileUser;
+  return isa<tensor::CollapseShapeOp>(rewrite.anchor) &&
+         findFragileUse(rewrite, survey, goesWrong);
 }
 
 /// `--fold-memref-alias-ops` moves a read through an `expand_shape` as if each
@@ -242,7 +262,8 @@ StringRef refold::aliasFoldObjectionTo(const BuiltRewrite &rewrite,
     return "";
   if (llvm::any_of(rewrite.created, leavesUnitDimsInDoubt) ||
       (llvm::any_of(rewrite.created, mayLeaveUnitDimsInDoubt) &&
-       !mayLeaveUnitDimsInDoubt(rewrite.root)))
+       !mayLeaveUnitDimsInDoubt(rewrite.root)) ||
+      leadsToDoubtfulSlice(rewrite, survey))
     return "stock MLIR could mistake which unit dims are dropped";
   if (exposesReadOfExpand(rewrite, survey))
     return "stock MLIR would fold a vector read of an expand_shape wrongly";

@@ -37,6 +37,8 @@ void Seeds::add(Operation *op, bool isCalledInBody) {
                   std::back_inserter(origins[Origin::Memref]), isTensor);
   else if (isa<tensor::ExpandShapeOp, tensor::ReshapeOp>(op))
     origins[Origin::Expand].push_back(op->getResult(0));
+  else if (permutes(op))
+    llvm::append_range(origins[Origin::Permutation], op->getResults());
   else if (isTruncatingIndexCast(op))
     origins[Origin::TruncatingCast].push_back(op->getResult(0));
   else if (isIndexCast(op) || isa<vector::ShapeCastOp, vector::TransposeOp>(op))
@@ -145,7 +147,9 @@ bool Callers::mayComeFrom(Origin origin, Value value) const {
   // A memref can change behind a tensor even if nothing is inlined.
   if (origin == Origin::Memref)
     return hasSibling(function);
-  return isa<OpResult>(value) || isPrivate(function);
+  // Assuming a permutation would keep a sure copy for the sake of a rare one.
+  return origin != Origin::Permutation &&
+         (isa<OpResult>(value) || isPrivate(function));
 }
 
 bool Callers::mayLeadTo(Fate fate, OpOperand &use) const {

@@ -18,6 +18,7 @@ enum class Origin : uint8_t {
   Memref,
   StridedWindow,
   Expand,
+  Permutation,
   VectorWrite,
   VectorRead,
   TruncatingCast,

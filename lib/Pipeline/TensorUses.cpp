@@ -27,16 +27,20 @@ bool refold::isAliasingView(Operation *op) {
 }
 
 bool refold::isCopyingView(Operation *op) {
-  return isa_and_nonnull<tensor::PadOp, tensor::ConcatOp, tensor::InsertSliceOp,
+  return permutes(op) ||
+         isa_and_nonnull<tensor::PadOp, tensor::ConcatOp, tensor::InsertSliceOp,
                          tensor::GenerateOp, tensor::FromElementsOp,
-                         tensor::SplatOp, linalg::TransposeOp,
-                         linalg::BroadcastOp, linalg::PackOp, linalg::UnPackOp>(
-      op);
+                         tensor::SplatOp>(op);
 }
 
 Value refold::stripAliasingViews(Value tensor) {
   Value origin = skipBack(tensor, isAliasingView, longWalk);
   return origin ? origin : tensor;
+}
+
+bool refold::permutes(Operation *op) {
+  return isa_and_nonnull<linalg::TransposeOp, linalg::BroadcastOp,
+                         linalg::PackOp, linalg::UnPackOp>(op);
 }
 
 static bool leavesRegion(Operation *op) {
@@ -162,10 +166,7 @@ bool refold::mayBeIdleCopy(OpOperand &use) {
                                            op->getResultTypes()[0])) ||
            llvm::any_of(op->getUsers(), llvm::IsaPred<tensor::ExtractSliceOp>);
   // Two of these may undo each other, or become one in the place of the later.
-  auto permutes = llvm::IsaPred<linalg::TransposeOp, linalg::BroadcastOp,
-                                linalg::PackOp, linalg::UnPackOp>;
-  Operation *producer = use.get().getDefiningOp();
-  if (permutes(op) && ((producer && permutes(producer)) ||
+  if (permutes(op) && (permutes(use.get().getDefiningOp()) ||
                        llvm::any_of(op->getUses(), [&](OpOperand &next) {
                          return next.getOperandNumber() == 0 &&
                                 permutes(next.getOwner());

@@ -28,6 +28,8 @@ bool isArithmetic(mlir::Operation *op);
 bool isAliasingView(mlir::Operation *op);
 /// Whether `op` only arranges elements, in a buffer other than their own.
 bool isCopyingView(mlir::Operation *op);
+/// Whether it is one of those that stock MLIR may merge in pairs.
+bool permutes(mlir::Operation *op);
 /// The tensor behind all aliasing views in front of it.
 mlir::Value stripAliasingViews(mlir::Value tensor);
 

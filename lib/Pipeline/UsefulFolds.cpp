@@ -75,6 +75,14 @@ static bool leavesViewToExpand(const Source &source) {
          llvm::any_of(view.getUsers(), llvm::IsaPred<tensor::ExpandShapeOp>);
 }
 
+/// Whether the view may undo a copy that another function makes. A read could
+/// skip only one of the two.
+static bool keepsForeignCopyAlive(const Source &source,
+                                  const Callers &callers) {
+  return permutes(source.view.getDefiningOp()) &&
+         callers.mayComeFrom(Origin::Permutation, source.tensor);
+}
+
 /// Whether fusion or a fold may merge the op that gives `tensor` with its user.
 static bool mayMergeWithUser(Value tensor) {
   Operation *producer = tensor.getDefiningOp();
@@ -105,6 +113,7 @@ bool refold::spoilsUsefulFold(const BuiltRewrite &rewrite, const Source &source,
   return survey.weighsCost &&
          (keepsCollapseAlive(source) || keepsIdlePadAlive(source) ||
           keepsProducerInPlace(source) || leavesViewToExpand(source) ||
+          keepsForeignCopyAlive(source, survey.callers) ||
           (mayMergeWithUser(source.tensor) &&
            !survey.losesAllReaders(source.view, rewrite.root)));
 }
