@@ -4,6 +4,7 @@
 #include "Natives/Table.h"
 #include "Pipeline/AliasFolds.h"
 #include "Pipeline/FaultyFolds.h"
+#include "Pipeline/LateReads.h"
 #include "Pipeline/Lifetimes.h"
 #include "Pipeline/PartialTransfers.h"
 #include "Pipeline/Vectorizer.h"
@@ -125,12 +126,17 @@ void Interpreter::checkAgainstLaterPasses() {
     return;
   BuiltRewrite rewrite = getRewrite();
   StringRef objection = vectorizerObjectionTo(rewrite, builder.hasClones());
+  if (survey.callers.isAmidShapeCalls(anchor) && rewrite.lowersShapeOp())
+    objection = "a shape crosses a call; stock MLIR can inline and fold it "
+                "only as it is";
   if (objection.empty() && survey.weighsCost && turnsLoadIntoGather(rewrite))
     objection = "cost: the vectorizer would gather where it now loads";
   if (objection.empty())
     objection = aliasFoldObjectionTo(rewrite, survey);
   if (objection.empty())
     objection = partialTransferObjectionTo(rewrite, survey);
+  if (objection.empty())
+    objection = lateReadObjectionTo(rewrite, survey);
   if (objection.empty())
     objection = lifetimeObjectionTo(rewrite, survey);
   if (!objection.empty())

@@ -276,14 +276,19 @@ static LogicalResult rewriteScope(Job &job, Operation *scope) {
   return failableParallelForEach(context, inner, rewriteInner);
 }
 
+std::shared_ptr<const Callers> refold::lookUpCallers(Operation *module) {
+  return std::make_shared<Callers>(module);
+}
+
 LogicalResult RuleSet::apply(Operation *target,
                              const ApplyOptions &options) const {
   if (failed(checkSettings(options.settings, target->getLoc())))
     return failure();
   if (options.spared && target->getDialect() == options.spared)
     return success();
-  Callers callers(options.program ? options.program : target);
-  Job job{*this, options, callers};
+  std::shared_ptr<const Callers> callers =
+      options.callers ? options.callers : lookUpCallers(target);
+  Job job{*this, options, *callers};
   RemarkReporter remarks;
   if (RemarkReporter::start(target))
     job.observers.push_back(&remarks);

@@ -45,8 +45,10 @@ struct Worker {
 class Shared {
 public:
   Shared(RuleSet rules, DictionaryAttr settings,
-         std::function<void(PatternRewriter &)> onError, Operation *program)
-      : rules(std::move(rules)), options{settings}, callers(program),
+         std::function<void(PatternRewriter &)> onError,
+         std::shared_ptr<const Callers> callers)
+      : rules(std::move(rules)), options{settings},
+        callers(callers ? std::move(callers) : lookUpCallers(nullptr)),
         onError(std::move(onError)) {}
 
   /// Reports an error, after which the rules match nothing more.
@@ -57,7 +59,7 @@ public:
   std::unique_ptr<Worker> borrow(MLIRContext *context) {
     std::lock_guard<std::mutex> lock(mutex);
     if (idle.empty())
-      return std::make_unique<Worker>(rules, options, callers, context);
+      return std::make_unique<Worker>(rules, options, *callers, context);
     return idle.pop_back_val();
   }
   void giveBack(std::unique_ptr<Worker> worker) {
@@ -67,7 +69,7 @@ public:
 
   const RuleSet rules;
   const ApplyOptions options;
-  const Callers callers;
+  const std::shared_ptr<const Callers> callers;
   std::atomic<bool> hasFailed = false, hasSoundSettings = false;
 
 private:
@@ -198,9 +200,9 @@ LogicalResult RulesAtRoot::matchAndRewrite(Operation *op,
 
 void RuleSet::addTo(RewritePatternSet &patterns, DictionaryAttr settings,
                     std::function<void(PatternRewriter &)> onError,
-                    Operation *program) const {
-  auto shared =
-      std::make_shared<Shared>(*this, settings, std::move(onError), program);
+                    std::shared_ptr<const Callers> callers) const {
+  auto shared = std::make_shared<Shared>(*this, settings, std::move(onError),
+                                         std::move(callers));
   MLIRContext *context = patterns.getContext();
   llvm::MapVector<StringRef, unsigned> benefits;
   auto offer = [&](StringRef root, unsigned benefit) {

@@ -23,6 +23,13 @@ public:
 
   /// An op that runs on many targets loads its rules once.
   llvm::DenseMap<mlir::Operation *, std::optional<RuleSet>> loaded;
+
+  /// It also looks up their callers once.
+  struct Lookup {
+    std::shared_ptr<const Callers> callers;
+    size_t targetsLeft = 0;
+  };
+  llvm::DenseMap<mlir::Operation *, Lookup> lookups;
 };
 
 } // namespace refold

@@ -87,17 +87,25 @@ private:
 };
 } // namespace
 
-/// The payload's root, unless a walk over it for each target would be too dear.
-static Operation *programAround(Value targets,
-                                transform::TransformState &state) {
-  constexpr unsigned functionLimit = 64;
+/// The callers in the payload's root, for the next `count` targets of `op`.
+static std::shared_ptr<const Callers>
+callersFor(Operation *op, size_t count, Value targets,
+           transform::TransformState &state) {
   Operation *root = state.getTopLevel();
   if (!root->hasTrait<OpTrait::SymbolTable>())
     return nullptr;
-  return llvm::hasNItemsOrLess(root->getRegion(0).front(), functionLimit) ||
-                 llvm::equal(state.getPayloadOps(targets), std::array{root})
-             ? root
-             : nullptr;
+  Session::Lookup &last = sessionOf(state).lookups[op];
+  auto payload = state.getPayloadOps(targets);
+  if (last.targetsLeft < count || llvm::equal(payload, std::array{root})) {
+    // A loop over many functions would be quadratic with a look-up for each.
+    constexpr size_t fewFunctions = 64;
+    size_t functions = llvm::range_size(root->getRegion(0).front());
+    last = {lookUpCallers(root),
+            std::max(llvm::range_size(payload),
+                     functions > fewFunctions ? functions : 0)};
+  }
+  last.targetsLeft -= std::min(count, last.targetsLeft);
+  return last.callers;
 }
 
 DiagnosedSilenceableFailure
@@ -116,8 +124,10 @@ ApplyRulesOp::apply(transform::TransformRewriter &,
   // The running script may be part of its own target.
   options.spared = getOperation()->getDialect();
   options.settings = settingsOf(getSettingsAttr(), session);
-  if (!options.program)
-    options.program = programAround(getTarget(), state);
+  if (!options.callers)
+    options.callers =
+        callersFor(*this, llvm::range_size(state.getPayloadOps(getTarget())),
+                   getTarget(), state);
   int64_t firingsLeft = getMaxFirings() ? getMaxFiringsAttr().getInt() : 0;
   if (getMaxFirings())
     options.firingsLeft = &firingsLeft;
@@ -196,7 +206,8 @@ void ApplyRulePatternsOp::populatePatternsWithState(
   auto owner = dyn_cast<transform::ApplyPatternsOp>((*this)->getParentOp());
   if (std::optional<RuleSet> rules = rulesOf(*this, session))
     rules->addTo(patterns, settingsOf(getSettingsAttr(), session), onError,
-                 owner ? programAround(owner.getTarget(), state) : nullptr);
+                 owner ? callersFor(*this, 1, owner.getTarget(), state)
+                       : nullptr);
   else
     patterns.add<ReportOnce>(getContext(), onError);
 }

@@ -46,6 +46,10 @@ static bool isCrowded(Call &, Term view, int64_t limit) {
          UseAnalysis::isCrowded(view.getValue(), std::max<int64_t>(limit, 0));
 }
 
+static bool isSweptOnce(Call &, Term tensor) {
+  return tensor.getValue() && UseAnalysis::isSweptOnce(tensor.getValue());
+}
+
 static bool isVectorizable(Call &call, Operation *op) {
   return call.uses->isVectorizable(op);
 }
@@ -121,6 +125,9 @@ NativeGroup refold::costNatives() {
                      "How many elements of each are read, through all loops "
                      "and views. Huge if a trip count is unknown or the tensor "
                      "has another use."),
+       native<isSweptOnce>("IsSweptOnce", "tensor",
+                           "Whether a 1-D tensor has one reader, in a loop "
+                           "that reads no element twice."),
        native<copied>("Copied", "views",
                       "How many elements it takes to materialise each, with 32 "
                       "for a dynamic size."),

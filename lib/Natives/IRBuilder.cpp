@@ -4,6 +4,7 @@
 #include "Pipeline/FaultyFolds.h"
 
 #include "mlir/IR/IRMapping.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "mlir/IR/Verifier.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
@@ -90,6 +91,20 @@ static bool isVerifiedByTypes(OperationName name) {
          llvm::is_contained(names, name.getStringRef());
 }
 
+/// An unranked tensor with the same sizes, which never has rank 0.
+static Term withSomeDim(Call &call, Value tensor) {
+  auto type = RankedTensorType::get(0, getElementTypeOrSelf(tensor));
+  Term empty =
+      type.getElementType().isIntOrIndexOrFloat()
+          ? call.constant(DenseElementsAttr::get(type, ArrayRef<Attribute>()))
+          : call.op("tensor.empty", type, {});
+  Term rank =
+      call.op("tensor.rank", IndexType::get(call.getContext()), Term(tensor));
+  return call.choose(Opcode::Select,
+                     call.binary(Opcode::Equal, rank, Term::index(0)),
+                     call.op("tensor.cast", tensor.getType(), empty), tensor);
+}
+
 Value IRBuilder::disguise(Value value) {
   Term same;
   if (auto type = dyn_cast<VectorType>(value.getType())) {
@@ -98,6 +113,8 @@ Value IRBuilder::disguise(Value value) {
                    {extractAt(call, value, call.indices(corner)), value},
                    NamedAttribute("static_position",
                                   builder.getDenseI64ArrayAttr(corner)));
+  } else if (isa<UnrankedTensorType>(value.getType())) {
+    same = withSomeDim(call, value);
   } else {
     same = call.binary(Opcode::Sub, Term::index(0),
                        call.mul(value, Term::index(-1)));

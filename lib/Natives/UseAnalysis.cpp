@@ -160,10 +160,56 @@ int64_t UseAnalysis::reads(Value tensor) {
   });
 }
 
+/// By how much `index` grows with the counter of a loop's `body`, if by a
+/// constant.
+static std::optional<int> slopeOf(Value index, Region &body, int &stepsLeft) {
+  if (!body.isAncestor(index.getParentRegion()))
+    return 0;
+  Operation *op = index.getDefiningOp();
+  if (!op || !isArithmetic(op) || stepsLeft-- <= 0)
+    return index == body.getArgument(0) ? std::optional(1) : std::nullopt;
+  int total = 0;
+  for (OpOperand &use : op->getOpOperands()) {
+    std::optional<int> slope = slopeOf(use.get(), body, stepsLeft);
+    if (!slope || (*slope != 0 && !isa<arith::AddIOp, arith::SubIOp>(op)))
+      return std::nullopt;
+    total += isa<arith::SubIOp>(op) && use.getOperandNumber() == 1 ? -*slope
+                                                                   : *slope;
+  }
+  return total;
+}
+
+bool UseAnalysis::isSweptOnce(Value tensor) {
+  auto readers = llvm::make_filter_range(
+      tensor.getUsers(), std::not_fn(llvm::IsaPred<tensor::DimOp>));
+  if (!llvm::hasSingleElement(readers))
+    return false;
+  auto read = dyn_cast<tensor::ExtractOp>(*readers.begin());
+  if (!read || read.getIndices().size() != 1)
+    return false;
+  Operation *loop = read->getParentOp();
+  while (isa<scf::IfOp>(loop))
+    loop = loop->getParentOp();
+  int stepsLeft = 32;
+  bool hasOneCounter =
+      isa<scf::ForOp>(loop) || (isa<tensor::GenerateOp>(loop) &&
+                                loop->getRegion(0).getNumArguments() == 1);
+  return hasOneCounter &&
+         tensor.getParentRegion()->isAncestor(loop->getParentRegion()) &&
+         frequency(loop, tensor) == 1 &&
+         slopeOf(read.getIndices()[0], loop->getRegion(0), stepsLeft)
+                 .value_or(0) != 0;
+}
+
+static bool computesShape(Operation *op) {
+  return op && isa_and_nonnull<shape::ShapeDialect>(op->getDialect()) &&
+         !isa<shape::ShapeOfOp>(op);
+}
+
 /// As `sourcesOf`, and through the ops that the shape rules turn into reads.
 static SmallVector<Value> readThrough(Value tensor) {
   Operation *op = tensor.getDefiningOp();
-  if (isa_and_nonnull<arith::IndexCastOp>(op))
+  if (isa_and_nonnull<arith::IndexCastOp>(op) || computesShape(op))
     return op->getOperands();
   SmallVector<Value> sources = sourcesOf(op);
   if (isa_and_nonnull<tensor::GenerateOp, tensor::PadOp>(op))

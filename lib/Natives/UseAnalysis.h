@@ -20,6 +20,8 @@ public:
   static mlir::Value copyBehind(mlir::Value tensor);
   /// How many elements are read each time `tensor` is computed.
   int64_t reads(mlir::Value tensor);
+  /// Whether a 1-D tensor has one reader, which reads no element twice.
+  static bool isSweptOnce(mlir::Value tensor);
   /// How many branches a read of `tensor` has once it skips every view.
   int64_t branches(mlir::Value tensor);
   /// How many of those branches lie within each other, at most.

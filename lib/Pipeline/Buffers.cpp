@@ -55,17 +55,31 @@ void Buffers::Partition::join(Value a, Value b) {
 Buffers::Buffers(Operation *function, const Callers &callers,
                  ArrayRef<Operation *> pending)
     : callers(callers) {
-  for (Region &region : function->getRegions())
+  for (Region &region : function->getRegions()) {
     noteReceived(region.getArguments(), outerMemory);
+    Value first;
+    for (Value argument : region.getArguments()) {
+      if (!isTensor(argument) || !callers.mayComeFrom(Origin::Twin, argument))
+        continue;
+      first = first ? first : argument;
+      views.join(first, argument);
+      versions.join(first, argument);
+    }
+  }
   unsigned next = 0;
   number(function, next,
          llvm::SmallPtrSet<Operation *, 16>(llvm::from_range, pending));
 }
 
+void Buffers::noteMemory(Value tensor, Memory memory) {
+  versions.of(tensor).memories.insert(memory);
+  hasUpdates = true;
+}
+
 void Buffers::noteReceived(ValueRange values, Memory memory) {
   for (Value tensor : llvm::make_filter_range(values, isTensor)) {
     if (callers.mayComeFrom(Origin::Memref, tensor))
-      versions.of(tensor).memories.insert(memory);
+      noteMemory(tensor, memory);
     if (callers.mayComeFrom(Origin::Expand, tensor))
       versions.of(tensor).hasExpand = true;
   }
@@ -169,6 +183,7 @@ void Buffers::addUse(OpOperand &use, unsigned position) {
   Group &group = versions.of(tensor);
   views.of(tensor).writes.insert(position);
   group.writes.insert(position);
+  hasUpdates = true;
   group.faultyWrites += onlySeemsToWriteAll(op, callers) ||
                         callers.mayLeadTo(Fate::FaultyWrite, use);
   group.isPinned |=
@@ -195,7 +210,7 @@ void Buffers::add(Operation *op, unsigned position) {
     for (ValueRange values :
          {ValueRange(op->getOperands()), ValueRange(op->getResults())})
       for (Value tensor : llvm::make_filter_range(values, isTensor))
-        versions.of(tensor).memories.insert(memory);
+        noteMemory(tensor, memory);
 }
 
 void Buffers::replace(Operation *op, ArrayRef<Operation *> created,

@@ -97,6 +97,8 @@ public:
 
   /// Some op `onlySeemsToCoverAll`, here or where an index is handed to.
   bool hasDoubtfulTransfer = false;
+  /// Some tensor is written in place, or shares a buffer with a memref.
+  bool hasUpdates = false;
 
 private:
   class Partition {
@@ -113,6 +115,7 @@ private:
   void number(mlir::Operation *parent, unsigned &next,
               const llvm::SmallPtrSetImpl<mlir::Operation *> &pending);
   void add(mlir::Operation *op, unsigned position);
+  void noteMemory(mlir::Value tensor, Memory memory);
   void noteReceived(mlir::ValueRange values, Memory memory);
   void addRead(mlir::OpOperand &use, unsigned position);
   void addUse(mlir::OpOperand &use, unsigned position);

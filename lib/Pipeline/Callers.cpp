@@ -2,10 +2,13 @@
 
 #include "Pipeline/AliasFolds.h"
 #include "Pipeline/IndexWidth.h"
+#include "Pipeline/LateReads.h"
 #include "Pipeline/Memrefs.h"
 #include "Pipeline/PartialTransfers.h"
 #include "Pipeline/Vectorizer.h"
 
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Shape/IR/Shape.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -20,18 +23,32 @@ Operation *refold::functionAround(Operation *op) {
   return op;
 }
 
-namespace {
 /// The values from which each fact spreads.
-struct Seeds {
+struct Callers::Seeds {
   void add(Operation *op, bool isCalledInBody);
   void addTransfer(VectorTransferOpInterface transfer);
+  void addCall(CallOpInterface call);
 
   std::map<Origin, SmallVector<Value>> origins;
   std::map<Fate, SmallVector<Value>> fates;
+  SmallVector<Operation *> movable;
 };
-} // namespace
 
-void Seeds::add(Operation *op, bool isCalledInBody) {
+void Callers::Seeds::add(Operation *op, bool isCalledInBody) {
+  for (OpOperand &use : op->getOpOperands())
+    if (isTensor(use.get()) && classify(use) == TensorUse::Write &&
+        !portOf(use) && !asksForNewBuffer(use))
+      origins[Origin::Updated].push_back(stripAliasingViews(use.get()));
+  if (movesIntoReads(op))
+    movable.push_back(op);
+  if (isa<tensor::ExtractOp>(op))
+    fates[Fate::ReadAsScalar].push_back(op->getOperand(0));
+  if (isa<linalg::GenericOp, linalg::MapOp>(op) ||
+      op->hasTrait<OpTrait::Elementwise>())
+    llvm::copy_if(op->getOperands(), std::back_inserter(fates[Fate::Fused]),
+                  isTensor);
+  if (!isArithmetic(op) && isa<CallOpInterface>(op))
+    addCall(cast<CallOpInterface>(op));
   if (!memorySharedBy(op).empty())
     llvm::copy_if(llvm::concat<Value>(op->getOperands(), op->getResults()),
                   std::back_inserter(origins[Origin::Memref]), isTensor);
@@ -39,6 +56,8 @@ void Seeds::add(Operation *op, bool isCalledInBody) {
     origins[Origin::Expand].push_back(op->getResult(0));
   else if (permutes(op))
     llvm::append_range(origins[Origin::Permutation], op->getResults());
+  else if (isa<tensor::CastOp>(op) && hasRankZero(op->getOperand(0)))
+    origins[Origin::RankZero].push_back(op->getResult(0));
   else if (isTruncatingIndexCast(op))
     origins[Origin::TruncatingCast].push_back(op->getResult(0));
   else if (isIndexCast(op) || isa<vector::ShapeCastOp, vector::TransposeOp>(op))
@@ -51,7 +70,18 @@ void Seeds::add(Operation *op, bool isCalledInBody) {
     addTransfer(cast<VectorTransferOpInterface>(op));
 }
 
-void Seeds::addTransfer(VectorTransferOpInterface transfer) {
+void Callers::Seeds::addCall(CallOpInterface call) {
+  llvm::SmallDenseMap<Value, Value> firstViews;
+  for (Value tensor :
+       llvm::make_filter_range(call.getArgOperands(), isTensor)) {
+    Value origin = stripAliasingViews(tensor);
+    auto [first, isNew] = firstViews.try_emplace(origin, tensor);
+    if (!isNew && !origin.getDefiningOp<arith::ConstantOp>())
+      origins[Origin::Twin].append({first->second, tensor});
+  }
+}
+
+void Callers::Seeds::addTransfer(VectorTransferOpInterface transfer) {
   Value tensor = transfer.getBase();
   if (!isTensor(tensor))
     return;
@@ -89,11 +119,14 @@ Callers::Callers(Operation *target) {
     return;
   calledInBodies = graph.calledInBodies();
   Seeds seeds;
+  SmallVector<Value> shapes;
   for (Operation *function : graph.functions()) {
     bool isCalledInBody = calledInBodies.contains(function);
     function->walk([&](Operation *op) { seeds.add(op, isCalledInBody); });
   }
   for (Value value : graph.handedOver()) {
+    if (isa<shape::ShapeDialect>(value.getType().getDialect()))
+      shapes.push_back(value);
     if (isTensor(value) && isStridedWindow(value))
       seeds.origins[Origin::StridedWindow].push_back(value);
     if (isConstantSeed(value))
@@ -101,6 +134,20 @@ Callers::Callers(Operation *target) {
   }
   for (const auto &[origin, values] : seeds.origins)
     origins[origin] = graph.spread(values);
+  llvm::append_range(shapes, graph.spread(shapes));
+  for (Value shape : shapes)
+    handingOnShapes.insert(
+        shape.getParentRegion()->getParentOfType<FunctionOpInterface>());
+  Survey survey(*this);
+  auto mayChange = [&](Value input) {
+    return !survey.isUnchanging(input) ||
+           mayComeFrom(Origin::Updated, stripAliasingViews(input));
+  };
+  SmallVector<Value> late;
+  for (Operation *op : seeds.movable)
+    if (findLateInput(op, mayChange).value_or(true))
+      late.push_back(op->getResult(0));
+  origins[Origin::LateInput] = graph.spread(late);
   for (Value written : seeds.origins[Origin::VectorWrite])
     if (onlySeemsToWriteAll(written.getDefiningOp(), *this))
       seeds.fates[Fate::FaultyWrite].push_back(predecessorOf(written));
@@ -147,8 +194,7 @@ bool Callers::mayComeFrom(Origin origin, Value value) const {
   // A memref can change behind a tensor even if nothing is inlined.
   if (origin == Origin::Memref)
     return hasSibling(function);
-  // Assuming a permutation would keep a sure copy for the sake of a rare one.
-  return origin != Origin::Permutation &&
+  return origin < Origin::Permutation &&
          (isa<OpResult>(value) || isPrivate(function));
 }
 
@@ -161,6 +207,11 @@ bool Callers::mayLeadTo(Fate fate, OpOperand &use) const {
       (fate == Fate::DoubtfulIndex && !use.get().getType().isIndex()))
     return false;
   return port->second >= 0 || isPrivate(use.getOwner()->getParentOp());
+}
+
+bool Callers::isAmidShapeCalls(Operation *op) const {
+  return !handingOnShapes.empty() &&
+         handingOnShapes.contains(op->getParentOfType<FunctionOpInterface>());
 }
 
 bool Callers::mayRunInLinalgBody(Operation *function) const {

@@ -18,18 +18,32 @@ enum class Origin : uint8_t {
   Memref,
   StridedWindow,
   Expand,
-  Permutation,
+  /// A cast of a tensor of rank 0.
+  RankZero,
   VectorWrite,
   VectorRead,
   TruncatingCast,
   /// An index that is 0, or any constant tensor.
   Constant,
+
+  // Assumed out of sight, the rest would leave nearly every read of an
+  // argument.
+  Permutation,
+  /// A tensor that `movesIntoReads`, and whose input may change.
+  LateInput,
+  /// A tensor that one call passes twice, or with a view of it.
+  Twin,
+  /// A tensor that its own function writes in place.
+  Updated,
 };
 
 /// What a value may be used as in the function that it is handed to.
 enum class Fate : uint8_t {
   Gathered,
+  ReadAsScalar,
   ReadAsVector,
+  /// It is an input of an op that fusion may merge with its producer.
+  Fused,
   Misfolded,
   Masked,
   /// It is an index of a transfer that `onlySeemsToCoverAll`.
@@ -50,8 +64,13 @@ public:
   /// False for any use but a call's operand or a returned value.
   bool mayLeadTo(Fate fate, mlir::OpOperand &use) const;
   bool mayRunInLinalgBody(mlir::Operation *function) const;
+  /// Whether `op` is in a function that hands a `!shape` value to or from
+  /// another.
+  bool isAmidShapeCalls(mlir::Operation *op) const;
 
 private:
+  struct Seeds;
+
   bool isInSight(mlir::Operation *op) const {
     return module && module->isProperAncestor(op);
   }
@@ -59,7 +78,7 @@ private:
   mlir::Operation *module = nullptr;
   std::map<Origin, llvm::DenseSet<mlir::Value>> origins;
   std::map<Fate, llvm::DenseSet<Port>> fates;
-  llvm::DenseSet<mlir::Operation *> calledInBodies;
+  llvm::DenseSet<mlir::Operation *> calledInBodies, handingOnShapes;
 };
 
 } // namespace refold

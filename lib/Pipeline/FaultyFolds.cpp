@@ -181,6 +181,16 @@ static bool isTruncated(Value number, const Callers &callers) {
          });
 }
 
+/// `--canonicalize` moves a `tensor.dim` through a cast even to rank 0, where
+/// it is invalid.
+static bool mayHideRankZero(Value tensor, const Callers &callers) {
+  if (!isa<UnrankedTensorType>(tensor.getType()))
+    return false;
+  Value origin = skipBack(tensor, llvm::IsaPred<tensor::CastOp>);
+  return !origin || hasRankZero(origin) || isChosen(origin) ||
+         callers.mayComeFrom(Origin::RankZero, origin);
+}
+
 std::optional<unsigned>
 refold::misreadOperand(OperationName name, ValueRange operands, TypeRange types,
                        Operation *root, Block *block, const Callers &callers) {
@@ -202,6 +212,8 @@ refold::misreadOperand(OperationName name, ValueRange operands, TypeRange types,
   else if (op == TypeID::get<arith::IndexCastOp>() ||
            op == TypeID::get<arith::IndexCastUIOp>())
     isMisread = isTruncated(first, callers);
+  else if (op == TypeID::get<tensor::DimOp>())
+    isMisread = mayHideRankZero(first, callers);
   return isMisread ? std::optional(0U) : std::nullopt;
 }
 

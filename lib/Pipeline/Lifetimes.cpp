@@ -3,6 +3,7 @@
 #include "Pipeline/AliasFolds.h"
 #include "Pipeline/Gathers.h"
 #include "Pipeline/Glances.h"
+#include "Pipeline/LateReads.h"
 #include "Pipeline/PartialTransfers.h"
 #include "Pipeline/Updates.h"
 #include "Pipeline/UsefulFolds.h"
@@ -19,37 +20,6 @@ static constexpr StringRef needsItsCopy =
 /// Bounds each search, so that an op of a long chain costs a constant.
 static constexpr int searchLimit = 32;
 
-/// The last op into which fusion may move the body that holds `reader`; null if
-/// it lies too far to tell.
-static Operation *lastHost(Operation *reader) {
-  Operation *host = reader;
-  for (Operation *op = reader;
-       !op->hasTrait<OpTrait::IsIsolatedFromAbove>() && op->getParentOp();
-       op = op->getParentOp())
-    if (isa<linalg::LinalgOp, tensor::GenerateOp>(op))
-      host = op;
-  if (host == reader)
-    return reader;
-  for (int step = 0; step < searchLimit; ++step) {
-    // Reshapes fuse with their producers too.
-    Operation *next = nullptr;
-    for (OpOperand &use : host->getUses()) {
-      if (!isTensor(use.get()) || classify(use) == TensorUse::Size)
-        continue;
-      if (next && next != use.getOwner())
-        return host;
-      next = use.getOwner();
-    }
-    if (!next ||
-        !(isa<linalg::GenericOp, linalg::MapOp>(next) || isAliasingView(next) ||
-          next->hasTrait<OpTrait::Elementwise>() ||
-          (isa<tensor::ExtractOp>(next) && isa<tensor::GenerateOp>(host))))
-      return host;
-    host = next;
-  }
-  return nullptr;
-}
-
 /// The part of the function through which the source now has to last.
 static Buffers::Spans stretchOf(const BuiltRewrite &rewrite,
                                 const Source &source, Survey &survey) {
@@ -57,7 +27,7 @@ static Buffers::Spans stretchOf(const BuiltRewrite &rewrite,
   Value view = source.view;
   Buffers &known = survey.buffersAround(rewrite);
   Buffers::Spans stretch = known.between(view, anchor);
-  Operation *host = lastHost(anchor);
+  Operation *host = lastHost(anchor, survey.callers).op;
   if (host && host != anchor &&
       view.getParentRegion()->isAncestor(host->getParentRegion()))
     stretch.append(known.between(view, host));
@@ -133,10 +103,27 @@ static StringRef neighbourObjectionTo(const BuiltRewrite &rewrite,
   return "";
 }
 
+/// Whether the body that holds a new read may move to another function, which
+/// changes the source.
+static bool mayChangeElsewhere(const BuiltRewrite &rewrite,
+                               const Source &source, Survey &survey) {
+  if (!lastHost(rewrite.anchor, survey.callers).mayLeaveFunction)
+    return false;
+  Value origin = stripAliasingViews(source.tensor);
+  return survey.callers.mayComeFrom(Origin::Updated, origin) ||
+         !survey.buffersAround(rewrite).versionsOf(origin).memories.empty();
+}
+
 static StringRef objectionTo(const BuiltRewrite &rewrite, const Source &source,
                              Survey &survey) {
   if (spoilsUsefulFold(rewrite, source, survey))
     return "stock MLIR merges the view with its source, and saves a copy";
+  if (!rewrite.skipsOnly(
+          llvm::IsaPred<tensor::ExtractSliceOp, tensor::ExpandShapeOp,
+                        tensor::CastOp>) &&
+      mayChangeElsewhere(rewrite, source, survey))
+    return "stock MLIR may move the read to another function, where the source "
+           "changes";
   if (isPlainlyHarmless(rewrite, source, survey))
     return "";
   Buffers::Spans stretch = stretchOf(rewrite, source, survey);

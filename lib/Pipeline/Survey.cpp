@@ -45,7 +45,7 @@ bool Survey::isUnchanging(Value tensor) {
     Value origin = stripAliasingViews(tensor);
     if (!unchanging.contains(origin) &&
         (!ownsBuffer(origin) || callers.mayComeFrom(Origin::Memref, origin) ||
-         !isOnlyRead(origin)))
+         callers.mayComeFrom(Origin::Twin, origin) || !isOnlyRead(origin)))
       return false;
     // All of the way, so that a long chain is walked once.
     for (Value next = tensor; next != origin && unchanging.insert(next).second;)

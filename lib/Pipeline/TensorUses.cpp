@@ -72,7 +72,9 @@ TensorUse refold::classify(OpOperand &use) {
   if (op->getNumRegions() != 0 || op->getNumSuccessors() != 0 ||
       !isMemoryEffectFree(op))
     return TensorUse::Write;
-  // `--convert-elementwise-to-linalg` computes into an operand that fits.
+  if (isa<arith::SelectOp>(op) && isa<UnrankedTensorType>(use.get().getType()))
+    return TensorUse::Alias;
+  // `--convert-elementwise-to-linalg` computes into a ranked operand that fits.
   if (op->hasTrait<OpTrait::Elementwise>())
     return writesIf(
         llvm::is_contained(op->getResultTypes(), use.get().getType()));

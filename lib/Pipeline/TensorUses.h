@@ -22,6 +22,11 @@ inline bool isTensor(mlir::Value value) {
   return llvm::isa<mlir::TensorType>(value.getType());
 }
 
+inline bool hasRankZero(mlir::Value tensor) {
+  auto type = llvm::dyn_cast<mlir::RankedTensorType>(tensor.getType());
+  return type && type.getRank() == 0;
+}
+
 /// Whether `op` only computes on numbers: a quick test that most ops pass.
 bool isArithmetic(mlir::Operation *op);
 /// Whether the result of `op` shares the buffer of its first operand.

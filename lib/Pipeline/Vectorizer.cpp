@@ -38,9 +38,12 @@ static bool isSoonVectorizable(Operation &op) {
          (isa<CallOpInterface>(op) && op.getNumResults() != 0);
 }
 
+bool refold::isVectorizableBody(Block &block) {
+  return llvm::all_of(block.without_terminator(), isSoonVectorizable);
+}
+
 bool refold::isInVectorizableBody(Operation *op) {
-  return isInLinalgBody(op) &&
-         llvm::all_of(*op->getBlock(), isSoonVectorizable);
+  return isInLinalgBody(op) && isVectorizableBody(*op->getBlock());
 }
 
 /// Whether the vectorizer may make a load of a read, and then get it wrong: of

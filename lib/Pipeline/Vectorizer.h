@@ -10,7 +10,9 @@ namespace refold {
 
 /// Whether `op` stands directly in the body of a linalg op.
 bool isInLinalgBody(mlir::Operation *op);
-/// Whether the vectorizer also takes all ops of that body.
+/// Whether the vectorizer takes all ops of `block`, bar its terminator.
+bool isVectorizableBody(mlir::Block &block);
+/// Whether both hold.
 bool isInVectorizableBody(mlir::Operation *op);
 /// Whether folding or inlining may bring the ops of `block` into a linalg body.
 bool mayEndInLinalgBody(mlir::Block *block, const Callers &callers);

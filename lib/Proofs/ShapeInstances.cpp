@@ -41,6 +41,15 @@ static void apply(Function &f, const std::string &result, const char *name,
               listed(operands), listed(types)));
 }
 
+static void split(Function &f, const Text &whole, const Text &position,
+                  const char *partType) {
+  f.raw(llvm::formatv("%parts:2 = \"shape.split_at\"({0}, {1}) : ({0:t}, "
+                      "index) -> ({2}, {2})",
+                      whole, position, partType));
+  f.keep({"%parts#0", partType});
+  f.keep({"%parts#1", partType});
+}
+
 static void addUnary(Instances &set, int64_t rank) {
   Function f(set);
   Text s = shape(f, rank), e = extents(f, rank), n = size(f),
@@ -58,11 +67,7 @@ static void addUnary(Instances &set, int64_t rank) {
     apply(f, shapeType, name, {s});
   apply(f, "i1", "shape_eq", {s});
   apply(f, "i1", "is_broadcastable", {s});
-  f.raw(llvm::formatv("%parts:2 = \"shape.split_at\"({0}, {1}) : ({0:t}, "
-                      "index) -> ({0:t}, {0:t})",
-                      s, i));
-  f.keep({"%parts#0", shapeType});
-  f.keep({"%parts#1", shapeType});
+  split(f, s, i, shapeType);
   for (const auto &[from, start] : {std::pair(s, n), std::pair(e, i)})
     f.keep(
         f.op(start.type,
@@ -109,6 +114,13 @@ static void addBinary(Instances &set, const Sizes &ranks) {
               a, b));
   for (const char *name : {"cstr_eq", "cstr_broadcastable"})
     apply(f, "!shape.witness", name, {a, b});
+}
+
+static void addSplits(Instances &set) {
+  for (int64_t rank : Sizes{0, 1, 2, 3, 4, dynamic}) {
+    Function f(set);
+    split(f, extents(f, rank), f.argument("index"), "tensor<?xindex>");
+  }
 }
 
 static void addOthers(Instances &set) {
@@ -174,6 +186,10 @@ void refold::proofs::addShapeInstances(std::vector<Instances> &all) {
         Instances{"any sizes, errors and witnesses, and three shapes at once",
                   sequence}));
   }
+  addSplits(
+      all.emplace_back(Instances{"ranks 0 to 4 and unknown, weighing cost",
+                                 "refold_lower_shapes_checked",
+                                 {"weigh_cost=true"}}));
   Instances &binary = all.emplace_back(
       Instances{"each pair of ranks 0 to 4 and unknown, errors included",
                 "refold_lower_shapes"});

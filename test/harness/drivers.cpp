@@ -1,4 +1,4 @@
-// refold-drivers walk|greedy|convert|convert-eagerly SELECTOR FILE [OP...]
+// refold-drivers walk|greedy|convert|convert-eagerly SELECTORS FILE [OP...]
 //
 // Runs rules under one of MLIR's own drivers, for which each OP is illegal.
 
@@ -10,6 +10,7 @@
 #include "mlir/Transforms/DialectConversion.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 
@@ -38,8 +39,10 @@ int main(int argc, char **argv) {
   registerAllDialects(registry);
   MLIRContext context(registry);
   auto module = parseSourceFile<ModuleOp>(argv[3], &context);
-  auto rules =
-      refold::RuleSet::load({std::string(argv[2])}, UnknownLoc::get(&context));
+  std::vector<std::string> selectors;
+  for (StringRef selector : llvm::split(argv[2], ','))
+    selectors.push_back(selector.str());
+  auto rules = refold::RuleSet::load(selectors, UnknownLoc::get(&context));
   if (!module || failed(rules))
     return 2;
   RewritePatternSet patterns(&context);

@@ -22,7 +22,8 @@ def main(path):
         return f"no stock pipeline prints {expected}: {known[original, 'plain']}"
     return "\n".join(
         f"{variant}, then {name}: {fault}" for variant, module in variants.items() for name in right
-        if (fault := stock.breach(known[original, name], known[module, name], variant))) or None
+        if (fault := stock.breach(known[original, name], known[module, name],
+                                  variant == "optimize"))) or None
 
 
 sys.exit(main(sys.argv[1]))

@@ -35,8 +35,8 @@ PIPELINES = {
 BEFORE_BUFFERS = """--lower-vector-multi-reduction --lower-vector-mask --shape-to-shape-lowering
  --convert-shape-to-std --convert-shape-constraints --convert-elementwise-to-linalg""".split()
 AFTER_BUFFERS = """--convert-linalg-to-loops --convert-bufferization-to-memref
- --convert-vector-to-scf --fold-memref-alias-ops --expand-strided-metadata
- --affine-expand-index-ops --lower-affine --convert-scf-to-cf --convert-vector-to-llvm
+ --convert-vector-to-scf --fold-memref-alias-ops --expand-strided-metadata""".split()
+TO_LLVM = """--affine-expand-index-ops --lower-affine --convert-scf-to-cf --convert-vector-to-llvm
  --finalize-memref-to-llvm --convert-to-llvm --reconcile-unrealized-casts""".split()
 
 # @counted stands in for malloc, and @report prints and resets its count.
@@ -73,6 +73,8 @@ DEFAULT_SIGNALS = "%default = llvm.mlir.zero : !llvm.ptr\n" + "".join(
 
 OPT = ["mlir-opt", "--mlir-disable-threading", "--mlir-print-local-scope"]
 SPLIT = "// -----\n"
+# With a reproducer to write, a pass that crashes fails only its own module.
+SURVIVE = ["--verify-each=false", f"--mlir-pass-pipeline-crash-reproducer={os.devnull}"]
 
 VARIANTS = {
     "families": ["lower_shapes", "fold_tensors", "fold_vectors", "lower_reductions"],
@@ -95,20 +97,23 @@ def in_halves(job, items):
         return in_halves(job, items[:half]) + in_halves(job, items[half:])
 
 
-def bufferize(modules, pipeline):
-    """Each module on buffers, or a `Failed`."""
-    passes, to_buffers = PIPELINES[pipeline]
-
+def compile_each(modules, passes, name):
+    """Each module after `passes`, or a `Failed`."""
     def job(some):
-        done = subprocess.run([*OPT, "--split-input-file", *passes, *BEFORE_BUFFERS, to_buffers],
+        done = subprocess.run([*OPT, "--split-input-file", *passes],
                               input=SPLIT.join(some), text=True, capture_output=True, timeout=600)
         parts = done.stdout.split(SPLIT)
         if done.returncode not in (0, 1) or len(parts) != len(some):
-            raise Failed(f"{pipeline} exits with {done.returncode}: {done.stderr[:300]}")
-        return [part if "func.func" in part else Failed(f"{pipeline} does not compile it")
+            raise Failed(f"{name} exits with {done.returncode}: {done.stderr[:300]}")
+        return [part if "func.func" in part else Failed(f"{name} does not compile it")
                 for part in parts]
 
     return in_halves(job, modules)
+
+
+def bufferize(modules, pipeline):
+    passes, to_buffers = PIPELINES[pipeline]
+    return compile_each(modules, [*passes, *BEFORE_BUFFERS, to_buffers], pipeline)
 
 
 def merge(modules):
@@ -126,7 +131,7 @@ def merge(modules):
 
 
 def run_together(modules):
-    lowered = pipe([*OPT, "--verify-each=false", *AFTER_BUFFERS], merge(modules))
+    lowered = pipe([*OPT, "--verify-each=false", *AFTER_BUFFERS, *TO_LLVM], merge(modules))
     parts = re.split(r"^(?=  llvm\.(?:func|mlir\.global) )", lowered.strip()[:-1], flags=re.M)[1:]
     owners = [re.match(r".*?@\w+(?:\.(\d+))?", part)[1] for part in parts]
     stuck = {owner for owner, part in zip(owners, parts)
@@ -148,7 +153,10 @@ def run_together(modules):
 def run(modules):
     """A `Run` of @main for each result of `bufferize`. Equal modules run once."""
     distinct = list(dict.fromkeys(m for m in modules if not isinstance(m, Failed)))
-    outcomes = dict(zip(distinct, in_halves(run_together, distinct)))
+    # These passes often crash, and halving would take long to find where.
+    outcomes = dict(zip(distinct, compile_each(distinct, [*AFTER_BUFFERS, *SURVIVE], "lowering")))
+    distinct = [module for module in distinct if not isinstance(outcomes[module], Failed)]
+    outcomes |= zip(distinct, in_halves(run_together, distinct))
     return [Run(None, 0, str(outcome)[:300]) if isinstance(outcome, Failed) else outcome
             for outcome in (outcomes.get(module, module) for module in modules)]
 
@@ -176,7 +184,7 @@ def numbers_in(lines):
     return re.findall(r"-?\d+", text)
 
 
-def breach(before, after, variant):
+def breach(before, after, counts_bytes):
     """How `after` breaks the pipeline law, if it does."""
     if after.lines is None or before.lines is None:
         return after.note or before.note
@@ -184,6 +192,6 @@ def breach(before, after, variant):
         return f"printed {numbers_in(after.lines)}, not {numbers_in(before.lines)}"
     if after.gathers > before.gathers:
         return "a linalg op is no longer vectorized"
-    if variant == "optimize" and after.allocated > before.allocated:
+    if counts_bytes and after.allocated > before.allocated:
         return f"allocates {after.allocated} bytes, not {before.allocated}"
     return None

@@ -7,7 +7,7 @@ import os
 import random
 import sys
 
-import shapes
+import extents
 import stock
 import tensors
 import updates
@@ -20,9 +20,11 @@ FAMILIES = {
     "updates": updates.in_place, "loops": updates.loops, "buffers": updates.buffers,
     "masks": updates.masks, "bodies": updates.bodies, "tiles": updates.tiles,
     "views": tensors.view_chain, "composed": tensors.composed, "transfers": tensors.transfers,
-    "shapes": shapes.computation, "extracts": vectors.extracts,
+    "extents": extents.computation, "extracts": vectors.extracts,
     "layouts": vectors.reduction_of_layouts, "reductions": vectors.reduction,
 }
+# A shape of unknown rank may get a list of extents that stock MLIR does without.
+MAY_ALLOCATE = {"extents"}
 BATCH = 20
 RIGHT = "right without refold"
 
@@ -51,9 +53,10 @@ def check_batch(arguments, family, seeds):
         counts[f"programs changed by {name}"] = sum(map(str.__ne__, modules, originals))
         for i, pipeline in right:
             jobs = (originals[i], pipeline), (modules[i], pipeline)
+            counts_bytes = name == "optimize" and family not in MAY_ALLOCATE
             # Again alone, since a program that stock gets wrong can spoil the heap of others.
-            if breach(*map(known.get, jobs), name) and (
-                    fault := breach(*(outcomes([job])[job] for job in jobs), name)):
+            if breach(*map(known.get, jobs), counts_bytes) and (
+                    fault := breach(*(outcomes([job])[job] for job in jobs), counts_bytes)):
                 faults.append(f"{family} --seed {seeds[i]} --count 1: {name}, then {pipeline}: "
                               f"{fault}")
     return faults, counts

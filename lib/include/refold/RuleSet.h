@@ -11,7 +11,13 @@
 namespace refold {
 
 struct Rule;
+class Callers;
 class Observer;
+
+/// What the functions of `module` hand each other, for rules that run on a part
+/// of it. No other thread may change the module meanwhile; any thread may use
+/// the result.
+std::shared_ptr<const Callers> lookUpCallers(mlir::Operation *module);
 
 struct ApplyOptions {
   /// What the native `Setting` reads.
@@ -23,9 +29,8 @@ struct ApplyOptions {
   Observer *observer = nullptr;
   /// Ops of this dialect stay as they are, with all that they hold.
   mlir::Dialect *spared = nullptr;
-  /// A module around the target, in which its callers are looked up. No other
-  /// thread may change it meanwhile.
-  mlir::Operation *program = nullptr;
+  /// Those of a module around the target. By default the target is searched.
+  std::shared_ptr<const Callers> callers = {};
 };
 
 /// Rules for one context, which must outlive them. Copies are cheap, and any
@@ -71,11 +76,11 @@ public:
 
   /// Adds the rules to patterns for one of MLIR's own drivers. A faulty rule
   /// emits an error and calls `onError`; then the set matches nothing more.
-  /// With a `program`, as in `ApplyOptions`, the patterns serve only that one.
+  /// With `callers`, as in `ApplyOptions`, the patterns serve only that module.
   void addTo(mlir::RewritePatternSet &patterns,
              mlir::DictionaryAttr settings = {},
              std::function<void(mlir::PatternRewriter &)> onError = {},
-             mlir::Operation *program = nullptr) const;
+             std::shared_ptr<const Callers> callers = {}) const;
 
   /// Every rule, in the order it was selected.
   llvm::ArrayRef<const Rule *> getRules() const;

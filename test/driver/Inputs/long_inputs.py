@@ -33,6 +33,10 @@ BODIES = {
     "sizes": lambda: each(lambda k, n: (
         f"%t{n} = tensor.concat dim(0) %t{k}, %t{k} : ({LINE}, {LINE}) -> {LINE}")) + (
         f"\n%c0 = arith.constant 0 : index\n%sum{count} = tensor.dim %t{count}, %c0 : {LINE}"),
+    # Each shape is read for the next two.
+    "shapes": lambda: f"%t1 = shape.broadcast %t0 : {LINE} -> {LINE}\n" + each(lambda k, n: (
+        f"%t{n + 1} = shape.broadcast %t{k}, %t{n} : {LINE}, {LINE} -> {LINE}")) + (
+        f"\n%sum{count} = tensor.extract %t{count + 1}[%i] : {LINE}"),
     # The size may not become the counter, which the last op could not take as a symbol.
     "affine": lambda: (
         f"%c0 = arith.constant 0 : index\n%sum{count} = arith.constant 0 : index\n"

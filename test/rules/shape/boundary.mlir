@@ -1,6 +1,8 @@
-// RUN: %check-rules %s shape,tensor/elements > %t
+// A shape that crosses a call is left to stock MLIR, so @main joins later.
+// RUN: sed '/^func.func @main/,$d' %s > %t.mlir
+// RUN: %check-rules %t.mlir shape,tensor/elements > %t
 // RUN: FileCheck %s < %t
-// RUN: refold-opt %s --refold=sequence=refold_lower_shapes -o %t
+// RUN: refold-opt %t.mlir --refold=sequence=refold_lower_shapes -o %t
 // RUN: refold-opt %t --refold=sequence=refold_lower_shapes | diff - %t
 
 !s = !shape.shape
@@ -105,7 +107,9 @@ func.func @foreign(%s: !s, %n: !n, %t: tensor<?xindex>, %c: i1) {
   return
 }
 
-// RUN: mlir-opt %t --symbol-privatize=exclude=main --inline=default-pipeline= --symbol-dce \
+// RUN: grep '^  ' %t > %t.whole
+// RUN: sed -n '/^!/p; /^func.func @main/,$p' %s >> %t.whole
+// RUN: mlir-opt %t.whole --symbol-privatize=exclude=main --inline=default-pipeline= --symbol-dce \
 // RUN:   | refold-opt --refold=rules=shape,tensor | %execute \
 // RUN:   | FileCheck %s --check-prefix=PRINTS --match-full-lines
 // PRINTS: 4

@@ -1,0 +1,199 @@
+#include "Pipeline/LateReads.h"
+
+#include "Pipeline/IndexWidth.h"
+#include "Pipeline/Search.h"
+#include "Pipeline/Vectorizer.h"
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+using namespace mlir;
+using namespace refold;
+
+/// Bounds each search, so that an op of a long chain costs a constant.
+static constexpr size_t searchLimit = 32;
+
+bool refold::movesIntoReads(Operation *op) {
+  return isa_and_nonnull<tensor::GenerateOp>(op) ||
+         (isIndexCast(op) && isTensor(op->getResult(0)));
+}
+
+/// A cast does not keep a read from its producer.
+static Value stripCasts(Value tensor) {
+  Value origin = skipBack(tensor, llvm::IsaPred<tensor::CastOp>, longWalk);
+  return origin ? origin : tensor;
+}
+
+std::optional<bool> refold::findLateInput(Operation *op,
+                                          function_ref<bool(Value)> test) {
+  Reached inputs;
+  auto addInputsOf = [&](Operation *producer) {
+    producer->walk([&](Operation *user) {
+      for (OpOperand &use : user->getOpOperands())
+        if (isTensor(use.get()) && classify(use) != TensorUse::Size)
+          inputs.insert(stripCasts(use.get()));
+    });
+  };
+  addInputsOf(op);
+  size_t steps = 0;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (test(inputs[i]))
+      return true;
+    if (!movesIntoReads(inputs[i].getDefiningOp()))
+      continue;
+    if (++steps == searchLimit)
+      return std::nullopt;
+    addInputsOf(inputs[i].getDefiningOp());
+  }
+  return false;
+}
+
+/// The outermost linalg op or `tensor.generate` around `op`, or null.
+static Operation *bodyOwnerOf(Operation *op) {
+  Operation *owner = nullptr;
+  for (; !op->hasTrait<OpTrait::IsIsolatedFromAbove>() && op->getParentOp();
+       op = op->getParentOp())
+    if (isa<linalg::LinalgOp, tensor::GenerateOp>(op))
+      owner = op;
+  return owner;
+}
+
+/// Whether the op that gives `tensor` may move into another function.
+static bool mayMoveAway(OpOperand &use, bool isGenerated,
+                        const Callers &callers) {
+  return callers.mayLeadTo(Fate::Fused, use) ||
+         (isGenerated && callers.mayLeadTo(Fate::ReadAsScalar, use));
+}
+
+Host refold::lastHost(Operation *reader, const Callers &callers) {
+  Operation *host = bodyOwnerOf(reader);
+  if (!host || host == reader)
+    return {reader};
+  bool isGenerated = isa<tensor::GenerateOp>(host);
+  auto leaves = [&](OpOperand &use, Reached &reached) {
+    if (classify(use) != TensorUse::Size)
+      reached.insert_range(llvm::make_filter_range(outputsOf(use), isTensor));
+    return mayMoveAway(use, isGenerated, callers);
+  };
+  auto unknown = [&] {
+    return Host{nullptr,
+                host->getNumResults() != 0 &&
+                    findUse(host->getResult(0), leaves).value_or(true)};
+  };
+  for (size_t step = 0; step < searchLimit; ++step) {
+    OpOperand *next = nullptr;
+    for (OpOperand &use : host->getUses()) {
+      if (!isTensor(use.get()) || classify(use) == TensorUse::Size)
+        continue;
+      // Fusion needs one consumer, but each read takes in a `tensor.generate`.
+      if (next && next->getOwner() != use.getOwner())
+        return isGenerated ? unknown() : Host{host};
+      next = &use;
+    }
+    if (!next)
+      return {host};
+    if (mayMoveAway(*next, isGenerated, callers) || !receiversOf(*next).empty())
+      return unknown();
+    Operation *user = next->getOwner();
+    if (isGenerated && isa<tensor::ExtractOp>(user)) {
+      Operation *outer = bodyOwnerOf(user);
+      host = outer ? outer : user;
+      isGenerated = isa<tensor::GenerateOp>(host);
+      continue;
+    }
+    // Reshapes fuse with their producers too.
+    if (!isa<linalg::GenericOp, linalg::MapOp>(user) && !isAliasingView(user) &&
+        !user->hasTrait<OpTrait::Elementwise>())
+      return {host};
+    host = user;
+    isGenerated &= isa<tensor::CastOp>(user) || movesIntoReads(user);
+  }
+  return unknown();
+}
+
+/// The part of the function in which the scalar reads that `rewrite` builds or
+/// hands a tensor to may run, from where `tensor` is computed.
+static Buffers::Spans readingOf(const BuiltRewrite &rewrite, Value tensor,
+                                bool isHandedOn, Survey &survey) {
+  Buffers &known = survey.buffersAround(rewrite);
+  Operation *last =
+      isHandedOn ? nullptr : lastHost(rewrite.anchor, survey.callers).op;
+  if (last && tensor.getParentRegion()->isAncestor(last->getParentRegion())) {
+    Buffers::Spans stretch = known.between(tensor, rewrite.anchor);
+    stretch.append(known.between(tensor, last));
+    return stretch;
+  }
+  Buffers::Span stretch = known.after(tensor);
+  auto endsThere = [](OpOperand &use) {
+    return classify(use) <= TensorUse::Read && !bodyOwnerOf(use.getOwner());
+  };
+  if (isHandedOn && tensor.getDefiningOp() == rewrite.anchor &&
+      llvm::all_of(tensor.getUses(), endsThere))
+    stretch = known.lifeOf(tensor);
+  return {stretch};
+}
+
+/// `tensor` is the result of `producer`, or will be replaced by it.
+static bool mayOutliveInput(const BuiltRewrite &rewrite, Operation *producer,
+                            Value tensor, bool isHandedOn, Survey &survey) {
+  auto changes = [&](Value input) {
+    if (llvm::is_contained(rewrite.created, input.getDefiningOp()) ||
+        survey.isUnchanging(input))
+      return false;
+    Buffers &known = survey.buffersAround(rewrite);
+    Buffers::Spans stretch = readingOf(rewrite, tensor, isHandedOn, survey);
+    // An input of an input was read even earlier.
+    stretch.push_back({known.after(input).begin, known.after(tensor).begin});
+    const Buffers::Group &versions = known.versionsOf(input);
+    // A shape op is worth a copy of a few extents, unless none can be made.
+    return known.memoryChanges(input, stretch) ||
+           ((versions.isPinned || !rewrite.lowersShapeOp()) &&
+            Buffers::count(versions.writes, stretch) != 0);
+  };
+  std::optional<bool> found = findLateInput(producer, changes);
+  return found ? *found : survey.buffersAround(rewrite).hasUpdates;
+}
+
+/// Why scalar reads must not get at `tensor`. They are the root's own or, if it
+/// is `replaced`, the users of that result.
+static StringRef objectionToReading(const BuiltRewrite &rewrite, Value tensor,
+                                    Value replaced, Survey &survey) {
+  constexpr StringRef tooLate =
+      "stock MLIR would compute the source where it is read, after "
+      "its inputs may have changed";
+  tensor = stripCasts(tensor);
+  Operation *producer = tensor.getDefiningOp();
+  if (!movesIntoReads(producer))
+    return survey.callers.mayComeFrom(Origin::LateInput, tensor) ? tooLate : "";
+  bool isNew = llvm::is_contained(rewrite.created, producer);
+  if (isNew && !replaced)
+    return "";
+  if (mayOutliveInput(rewrite, producer, isNew ? replaced : tensor, !!replaced,
+                      survey))
+    return tooLate;
+  bool isReadInBody =
+      replaced ? llvm::any_of(replaced.getUsers(), isInVectorizableBody)
+               : isInVectorizableBody(rewrite.anchor);
+  return isReadInBody && producer->getNumRegions() != 0 &&
+                 !isVectorizableBody(producer->getRegion(0).front())
+             ? "stock MLIR would move a branch into a linalg body, which could "
+               "no longer be vectorized"
+             : "";
+}
+
+StringRef refold::lateReadObjectionTo(const BuiltRewrite &rewrite,
+                                      Survey &survey) {
+  llvm::SmallDenseSet<Value, 4> seen;
+  if (isa<tensor::ExtractOp>(rewrite.anchor))
+    seen.insert(rewrite.anchor->getOperand(0));
+  StringRef objection;
+  for (Operation *op : rewrite.created)
+    if (objection.empty() && isa<tensor::ExtractOp>(op) &&
+        seen.insert(op->getOperand(0)).second)
+      objection = objectionToReading(rewrite, op->getOperand(0), {}, survey);
+  for (auto [from, to] :
+       llvm::zip(rewrite.anchor->getResults(), rewrite.replacement))
+    if (objection.empty() && isTensor(to))
+      objection = objectionToReading(rewrite, to, from, survey);
+  return objection;
+}
