@@ -6,6 +6,7 @@
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace refold;
@@ -13,15 +14,38 @@ using namespace refold;
 /// Bounds each search, so that an op of a long chain costs a constant.
 static constexpr size_t searchLimit = 32;
 
+static constexpr StringRef branchInBody =
+    "stock MLIR would move a branch into a linalg body, which could no longer "
+    "be vectorized";
+
 bool refold::movesIntoReads(Operation *op) {
   return isa_and_nonnull<tensor::GenerateOp>(op) ||
          (isIndexCast(op) && isTensor(op->getResult(0)));
 }
 
-/// A cast does not keep a read from its producer.
-static Value stripCasts(Value tensor) {
-  Value origin = skipBack(tensor, llvm::IsaPred<tensor::CastOp>, longWalk);
-  return origin ? origin : tensor;
+/// Whether stock MLIR may drop the op at `use`, alone or with another.
+static bool mayVanish(OpOperand &use) {
+  Operation *op = use.getOwner();
+  return isAliasingView(op)
+             ? use.getOperandNumber() == 0
+             : isCopyingView(op) && classify(use) == TensorUse::Read &&
+                   mayBeIdleCopy(use);
+}
+
+/// The tensor that a read of `tensor` gets at once such ops are gone.
+static Value behindIdleOps(Value tensor) {
+  auto step = [](Value later) {
+    Operation *op = later.getDefiningOp();
+    return op && op->getNumOperands() != 0 && isTensor(op->getOperand(0)) &&
+                   mayVanish(op->getOpOperand(0))
+               ? op->getOperand(0)
+               : Value();
+  };
+  Value origin = followBack(tensor, step, searchLimit);
+  return origin && succeeded(verifyCompatibleShape(origin.getType(),
+                                                   tensor.getType()))
+             ? origin
+             : tensor;
 }
 
 std::optional<bool> refold::findLateInput(Operation *op,
@@ -31,7 +55,7 @@ std::optional<bool> refold::findLateInput(Operation *op,
     producer->walk([&](Operation *user) {
       for (OpOperand &use : user->getOpOperands())
         if (isTensor(use.get()) && classify(use) != TensorUse::Size)
-          inputs.insert(stripCasts(use.get()));
+          inputs.insert(behindIdleOps(use.get()));
     });
   };
   addInputsOf(op);
@@ -102,13 +126,39 @@ Host refold::lastHost(Operation *reader, const Callers &callers) {
       continue;
     }
     // Reshapes fuse with their producers too.
-    if (!isa<linalg::GenericOp, linalg::MapOp>(user) && !isAliasingView(user) &&
+    if (!isa<linalg::GenericOp, linalg::MapOp>(user) && !mayVanish(*next) &&
         !user->hasTrait<OpTrait::Elementwise>())
       return {host};
     host = user;
-    isGenerated &= isa<tensor::CastOp>(user) || movesIntoReads(user);
+    isGenerated &= mayVanish(*next) || movesIntoReads(user);
   }
   return unknown();
+}
+
+bool refold::mayMoveIntoLinalgBody(Operation *generate) {
+  auto takesItIn = [](OpOperand &use, Reached &reached) {
+    Operation *user = use.getOwner();
+    if (mayVanish(use))
+      reached.insert(user->getResult(0));
+    else if (isa<tensor::ExtractOp>(user) &&
+             isa<tensor::GenerateOp>(user->getParentOp()))
+      reached.insert(user->getParentOp()->getResult(0));
+    return isa<tensor::ExtractOp>(user) && isInVectorizableBody(user);
+  };
+  return isa<tensor::GenerateOp>(generate) &&
+         findUse(generate->getResult(0), takesItIn).value_or(true);
+}
+
+/// Whether `rewrite` puts the first branch into a body that may move there.
+static bool addsBranchToBody(const BuiltRewrite &rewrite) {
+  Block *body = rewrite.anchor->getBlock();
+  auto isOldBranch = [&](Operation &op) {
+    return op.getNumRegions() != 0 && !llvm::is_contained(rewrite.created, &op);
+  };
+  return llvm::any_of(rewrite.created,
+                      [](Operation *op) { return op->getNumRegions() != 0; }) &&
+         mayMoveIntoLinalgBody(body->getParentOp()) &&
+         llvm::none_of(*body, isOldBranch);
 }
 
 /// The part of the function in which the scalar reads that `rewrite` builds or
@@ -161,7 +211,7 @@ static StringRef objectionToReading(const BuiltRewrite &rewrite, Value tensor,
   constexpr StringRef tooLate =
       "stock MLIR would compute the source where it is read, after "
       "its inputs may have changed";
-  tensor = stripCasts(tensor);
+  tensor = behindIdleOps(tensor);
   Operation *producer = tensor.getDefiningOp();
   if (!movesIntoReads(producer))
     return survey.callers.mayComeFrom(Origin::LateInput, tensor) ? tooLate : "";
@@ -176,8 +226,7 @@ static StringRef objectionToReading(const BuiltRewrite &rewrite, Value tensor,
                : isInVectorizableBody(rewrite.anchor);
   return isReadInBody && producer->getNumRegions() != 0 &&
                  !isVectorizableBody(producer->getRegion(0).front())
-             ? "stock MLIR would move a branch into a linalg body, which could "
-               "no longer be vectorized"
+             ? branchInBody
              : "";
 }
 
@@ -186,7 +235,7 @@ StringRef refold::lateReadObjectionTo(const BuiltRewrite &rewrite,
   llvm::SmallDenseSet<Value, 4> seen;
   if (isa<tensor::ExtractOp>(rewrite.anchor))
     seen.insert(rewrite.anchor->getOperand(0));
-  StringRef objection;
+  StringRef objection = addsBranchToBody(rewrite) ? branchInBody : "";
   for (Operation *op : rewrite.created)
     if (objection.empty() && isa<tensor::ExtractOp>(op) &&
         seen.insert(op->getOperand(0)).second)

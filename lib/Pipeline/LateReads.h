@@ -17,6 +17,10 @@ bool movesIntoReads(mlir::Operation *op);
 std::optional<bool> findLateInput(mlir::Operation *op,
                                   llvm::function_ref<bool(mlir::Value)> test);
 
+/// Whether `generate` is a `tensor.generate` that a vectorizable body may take
+/// in.
+bool mayMoveIntoLinalgBody(mlir::Operation *generate);
+
 /// Where the body that holds an op may end up.
 struct Host {
   /// The last op that may take it in; null if that may be any later one.

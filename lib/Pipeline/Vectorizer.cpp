@@ -1,6 +1,7 @@
 #include "Pipeline/Vectorizer.h"
 
 #include "Pipeline/IndexReader.h"
+#include "Pipeline/LateReads.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -80,7 +81,8 @@ static Block *bodyAround(Block *block, const Callers &callers) {
 
 bool refold::mayEndInLinalgBody(Block *block, const Callers &callers) {
   Block *body = bodyAround(block, callers);
-  return body && !isa<tensor::GenerateOp>(body->getParentOp());
+  return body && (!isa<tensor::GenerateOp>(body->getParentOp()) ||
+                  mayMoveIntoLinalgBody(body->getParentOp()));
 }
 
 bool refold::mustStayGather(ValueRange operands, Operation *root, Block *block,

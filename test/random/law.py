@@ -33,6 +33,7 @@ def check_batch(arguments, family, seeds):
     """The faults, and counts of what was compared."""
     programs = [Program("subject", random.Random(seed), stock_runs_it=True) for seed in seeds]
     for program in programs:
+        program.generates = arguments.generate
         FAMILIES[family](program)
     originals = rewritten([outline(p.module(), p.name, p.random) if arguments.outline
                            else p.module() for p in programs], [])
@@ -70,6 +71,8 @@ def main():
     parser.add_argument("--pipeline", action="append", choices=stock.PIPELINES)
     parser.add_argument("--outline", action="store_true",
                         help="move a part of each program into a function of its own")
+    parser.add_argument("--generate", action="store_true",
+                        help="let some copies be a tensor.generate that reads its source")
     parser.add_argument("--print", action="store_true", help="print the programs and run nothing")
     arguments = parser.parse_args()
     seeds = range(arguments.seed, arguments.seed + arguments.count)

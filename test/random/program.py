@@ -44,6 +44,8 @@ class Program:
         self.name, self.random = name, random
         # Some rules may be off, so avoid what stock MLIR cannot lower.
         self.stock_runs_it = stock_runs_it
+        # Some copies are a `tensor.generate`.
+        self.generates = False
         self.body, self.setup, self.arguments, self.expected = [], [], [], []
         self.results, self.helpers = [], {}
         self.names = self.names_from(0)

@@ -16,6 +16,21 @@ ALIASES = [views.expand, views.expand, views.collapse, views.collapse, views.ext
 COPIES = [views.pad, views.pad, views.concat, views.transpose, views.broadcast]
 
 
+def copies(p):
+    return COPIES + [generate] * 5 * p.generates
+
+
+def generate(p, t):
+    """A `tensor.generate` that reads `t`, and so may read it as late as it is read itself."""
+    *counters, element, more = (next(p.names) for _ in range(t.rank + 2))
+    return views.view(
+        p, t.shape, t.static, lambda index: 2 * t.at(index),
+        f"tensor.generate {views.dynamic_sizes(p, t.shape, t.static)} {{\n"
+        f"^bb0({listed(f'{counter}: index' for counter in counters)}):\n"
+        f"{element} = tensor.extract {t.value}[{listed(counters)}] : {t.type}\n"
+        f"{more} = arith.addi {element}, {element} : i32\ntensor.yield {more} : i32\n}} : RESULT")
+
+
 def small_source(p, static=0.8):
     shape = [p.random.choice([1, 2, 2, 3, 4, 4, 6]) for _ in range(p.random.randint(1, 3))]
     return views.source(p, shape, [p.chance(static) for _ in shape])
@@ -70,8 +85,8 @@ class Scene:
 
     def view(self, t=None):
         t = t or self.pick()
-        make = self.p.random.choice(ALIASES + COPIES + [views.insert_slice])
-        return self.add(make(self.p, t), None if make in COPIES else t)
+        make = self.p.random.choice(ALIASES + copies(self.p) + [views.insert_slice])
+        return self.add(make(self.p, t), None if make in copies(self.p) else t)
 
     def read(self):
         p, t = self.p, self.pick()
@@ -232,7 +247,7 @@ def buffers(p):
         scene.look()
         if p.chance(0.3):
             p.random.choice(changes)(other)
-    copy = scene.add(p.random.choice(COPIES)(p, scene.pick()))
+    copy = scene.add(p.random.choice(copies(p))(p, scene.pick()))
     scene.live.append(copy)
     scene.look()
     if p.chance(0.8):
