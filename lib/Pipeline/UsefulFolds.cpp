@@ -1,6 +1,7 @@
 #include "Pipeline/UsefulFolds.h"
 
 #include "Pipeline/Search.h"
+#include "Pipeline/Vectorizer.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -75,6 +76,19 @@ static bool leavesViewToExpand(const Source &source) {
          llvm::any_of(view.getUsers(), llvm::IsaPred<tensor::ExpandShapeOp>);
 }
 
+/// Whether the view may take out again what was inserted, and the read could
+/// not go on to that part: it may be empty, and a linalg body takes no branch.
+static bool keepsInsertAlive(const BuiltRewrite &rewrite,
+                             const Source &source) {
+  if (!source.view.getDefiningOp<tensor::ExtractSliceOp>() ||
+      !isInLinalgBody(rewrite.anchor))
+    return false;
+  Value origin = skipBack(source.tensor, isAliasingView);
+  auto insert =
+      origin ? origin.getDefiningOp<tensor::InsertSliceOp>() : nullptr;
+  return insert && !insert.getSourceType().hasStaticShape();
+}
+
 /// Whether the view may undo a copy that another function makes. A read could
 /// skip only one of the two.
 static bool keepsForeignCopyAlive(const Source &source,
@@ -113,6 +127,7 @@ bool refold::spoilsUsefulFold(const BuiltRewrite &rewrite, const Source &source,
   return survey.weighsCost &&
          (keepsCollapseAlive(source) || keepsIdlePadAlive(source) ||
           keepsProducerInPlace(source) || leavesViewToExpand(source) ||
+          keepsInsertAlive(rewrite, source) ||
           keepsForeignCopyAlive(source, survey.callers) ||
           (mayMergeWithUser(source.tensor) &&
            !survey.losesAllReaders(source.view, rewrite.root)));

@@ -1,6 +1,10 @@
 // A script looks up the callers of its targets in the whole payload.
 // RUN: %mlir-opt %s --transform-interpreter=entry-point=rules | FileCheck %s
 // RUN: %mlir-opt %s --transform-interpreter=entry-point=patterns | FileCheck %s
+// The same among many functions.
+// RUN: %python -c "print(*(f'func.func @f{i}() {{ return }}' for i in range(100)))" | cat %s - > %t
+// RUN: %mlir-opt %t --transform-interpreter=entry-point=rules | FileCheck %s
+// RUN: %mlir-opt %t --transform-interpreter=entry-point=patterns | FileCheck %s
 
 // No linalg body calls this one.
 // CHECK-LABEL: func private @element

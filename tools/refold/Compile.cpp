@@ -6,6 +6,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 using namespace mlir;
 using namespace refold;
@@ -60,6 +61,14 @@ static std::string asHeader(StringRef name, StringRef bytes) {
   return text;
 }
 
+/// The file need not exist yet.
+static SmallString<256> normalized(StringRef path) {
+  SmallString<256> whole = path;
+  (void)llvm::sys::fs::make_absolute(whole);
+  llvm::sys::path::remove_dots(whole, /*remove_dot_dot=*/true);
+  return whole;
+}
+
 int refold::compileCommand(const Request &request,
                            const CompileOptions &options) {
   const auto &[output, includeFolders, depfile, arrayName] = options;
@@ -74,7 +83,7 @@ int refold::compileCommand(const Request &request,
   if (failed(checkDistinct(output, inputs, request.commandLine)) ||
       failed(checkDistinct(depfile, inputs, request.commandLine)))
     return 1;
-  if (!depfile.empty() && depfile == output)
+  if (!depfile.empty() && normalized(depfile) == normalized(output))
     return failed(
         emitError(request.commandLine, "-o and --depfile name one file"));
   OwningOpRef<ModuleOp> module =
