@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "llvm/ADT/SmallBitVector.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -112,7 +113,6 @@ struct Window {
         dropped(
             *computeRankReductionMask(op.getStaticSizes(), part.getShape())) {
     Expr isEmpty = e.truth(false);
-    Exprs last;
     for (auto [offset, size, stride] :
          llvm::zip_equal(offsets, sizes, strides)) {
       isEmpty = isEmpty || size == 0;
@@ -145,10 +145,33 @@ struct Window {
     return kept;
   }
 
-  Exprs offsets, sizes, strides;
+  Exprs offsets, sizes, strides, last;
   llvm::SmallDenseSet<unsigned> dropped;
 };
 } // namespace
+
+/// For a `window` of the slice `inner`. Measured in the source of that, an
+/// offset or a stride can be huge only where no step is taken. It could then
+/// wrap, which is beyond Z3.
+static void limitNestedSteps(Evaluator &e, tensor::ExtractSliceOp inner,
+                             const Window &window) {
+  llvm::SmallBitVector dropped = inner.getDroppedDims();
+  size_t dim = 0;
+  for (auto [position, stride] :
+       llvm::enumerate(e.scalars(inner.getMixedStrides()))) {
+    if (dropped[position])
+      continue;
+    for (const Expr &factor : {window.offsets[dim], window.strides[dim]}) {
+      if (stride.is_numeral() && factor.is_numeral())
+        continue;
+      Expr limit = e.integer(Evaluator::sizeLimit);
+      e.limits.insert(
+          "nested offsets and strides that multiply to at most 2^60");
+      e.assume(-limit <= factor * stride && factor * stride <= limit);
+    }
+    ++dim;
+  }
+}
 
 static Symbol extractSlice(Evaluator &e, tensor::ExtractSliceOp op) {
   const Symbol &source = e.get(op.getSource());
@@ -170,6 +193,13 @@ static Symbol extractSlice(Evaluator &e, tensor::ExtractSliceOp op) {
           e.assume(-whole <= stride * tail && stride * tail <= whole);
       }
     }
+  }
+  if (auto inner = op.getSource().getDefiningOp<tensor::ExtractSliceOp>();
+      inner && !e.options.created.contains(op)) {
+    limitNestedSteps(e, inner, window);
+    // This states the law below for both ends.
+    source.at(window.offsets);
+    source.at(window.last);
   }
   return e.tensor(window.withoutDropped(window.sizes), [&e, source, window](
                                                            const Exprs &index) {

@@ -2,7 +2,8 @@
 // RUN: %mlir-opt %s --transform-interpreter=entry-point=rules | FileCheck %s
 // RUN: %mlir-opt %s --transform-interpreter=entry-point=patterns | FileCheck %s
 // The same among many functions.
-// RUN: %python -c "print(*(f'func.func @f{i}() {{ return }}' for i in range(100)))" | cat %s - > %t
+// RUN: %python -c "print(*(f'func.func @f{i}() {{ return }}' for i in range(100)))" > %t.more
+// RUN: cat %s %t.more > %t
 // RUN: %mlir-opt %t --transform-interpreter=entry-point=rules | FileCheck %s
 // RUN: %mlir-opt %t --transform-interpreter=entry-point=patterns | FileCheck %s
 
