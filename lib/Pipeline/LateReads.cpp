@@ -14,6 +14,9 @@ using namespace refold;
 /// Bounds each search, so that an op of a long chain costs a constant.
 static constexpr size_t searchLimit = 32;
 
+static constexpr StringRef tooLate =
+    "stock MLIR would compute the source where it is read, after its inputs "
+    "may have changed";
 static constexpr StringRef branchInBody =
     "stock MLIR would move a branch into a linalg body, which could no longer "
     "be vectorized";
@@ -32,20 +35,42 @@ static bool mayVanish(OpOperand &use) {
                    mayBeIdleCopy(use);
 }
 
+/// The source of such an op that gives `tensor`, or null.
+static Value idleSourceOf(Value tensor) {
+  Operation *op = tensor.getDefiningOp();
+  return op && op->getNumOperands() != 0 && isTensor(op->getOperand(0)) &&
+                 mayVanish(op->getOpOperand(0))
+             ? op->getOperand(0)
+             : Value();
+}
+
 /// The tensor that a read of `tensor` gets at once such ops are gone.
 static Value behindIdleOps(Value tensor) {
-  auto step = [](Value later) {
-    Operation *op = later.getDefiningOp();
-    return op && op->getNumOperands() != 0 && isTensor(op->getOperand(0)) &&
-                   mayVanish(op->getOpOperand(0))
-               ? op->getOperand(0)
-               : Value();
-  };
-  Value origin = followBack(tensor, step, searchLimit);
+  Value origin = followBack(tensor, idleSourceOf, longWalk);
   return origin && succeeded(verifyCompatibleShape(origin.getType(),
                                                    tensor.getType()))
              ? origin
              : tensor;
+}
+
+/// Whether no late tensor lies behind `tensor`. A long chain is walked once.
+static bool isSurelyEager(Value tensor, const BuiltRewrite &rewrite,
+                          Survey &survey) {
+  SmallVector<Value, searchLimit> chain;
+  auto step = [&](Value later) {
+    chain.push_back(later);
+    return survey.eager.contains(later) ? Value() : idleSourceOf(later);
+  };
+  Value origin = followBack(tensor, step, longWalk);
+  if (!origin || movesIntoReads(origin.getDefiningOp()) ||
+      survey.callers.mayComeFrom(Origin::LateInput, origin))
+    return false;
+  // A new op may yet be taken back.
+  if (chain.size() > 4)
+    survey.eager.insert_range(ArrayRef(chain).drop_while([&](Value link) {
+      return llvm::is_contained(rewrite.created, link.getDefiningOp());
+    }));
+  return true;
 }
 
 std::optional<bool> refold::findLateInput(Operation *op,
@@ -100,9 +125,9 @@ Host refold::lastHost(Operation *reader, const Callers &callers) {
     return mayMoveAway(use, isGenerated, callers);
   };
   auto unknown = [&] {
-    return Host{nullptr,
-                host->getNumResults() != 0 &&
-                    findUse(host->getResult(0), leaves).value_or(true)};
+    return Host{nullptr, llvm::any_of(host->getResults(), [&](Value result) {
+                  return findUse(result, leaves).value_or(true);
+                })};
   };
   for (size_t step = 0; step < searchLimit; ++step) {
     OpOperand *next = nullptr;
@@ -208,9 +233,8 @@ static bool mayOutliveInput(const BuiltRewrite &rewrite, Operation *producer,
 /// is `replaced`, the users of that result.
 static StringRef objectionToReading(const BuiltRewrite &rewrite, Value tensor,
                                     Value replaced, Survey &survey) {
-  constexpr StringRef tooLate =
-      "stock MLIR would compute the source where it is read, after "
-      "its inputs may have changed";
+  if (isSurelyEager(tensor, rewrite, survey))
+    return "";
   tensor = behindIdleOps(tensor);
   Operation *producer = tensor.getDefiningOp();
   if (!movesIntoReads(producer))

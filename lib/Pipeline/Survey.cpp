@@ -82,6 +82,7 @@ void Survey::forget(Operation *op) {
   for (Value result : llvm::make_filter_range(op->getResults(), isTensor)) {
     unchanging.erase(result);
     onlyRead.erase(result);
+    eager.erase(result);
     readersLeave.erase(result);
   }
 }
@@ -90,5 +91,6 @@ void Survey::clear() {
   buffers.reset();
   unchanging.clear();
   onlyRead.clear();
+  eager.clear();
   readersLeave.clear();
 }

@@ -36,6 +36,8 @@ public:
   bool isShortLived = false;
   /// A copy that is there already must not even move or change in size.
   bool weighsCost = false;
+  /// Views behind which no tensor `movesIntoReads`.
+  llvm::DenseSet<mlir::Value> eager;
 
 private:
   using Reader = std::pair<mlir::OperationName, mlir::Block *>;

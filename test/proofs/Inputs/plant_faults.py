@@ -48,6 +48,8 @@ FAULTS = [
      "Sums(indices, view.groups)"),
     ("SliceOfExpand", "tensor/slice", "Select(IsUnit(count), strides, One())",
      "Repeat(One(), Length(count))"),
+    ("SliceOfSlice", "tensor/slice", "Scatter(old.strides, view.kept, rank, One()), view.strides",
+     "Scatter(old.strides, view.kept, rank, One()), One()"),
     ("SliceOfCollapse", "tensor/slice", "Or(isOutermost, fits)", "True()"),
     ("ReadOfExpand", "tensor/boxes", "Or(old.isSafe, Equal(SumsBefore(Not(IsUnit(sizes))",
      "Or(True(), Equal(SumsBefore(Not(IsUnit(sizes))"),

@@ -80,6 +80,13 @@ func.func @f(%t: tensor<12xi32>, %m: tensor<3x4xi32>, %o: index) -> (tensor<3xi3
   return %x, %y : tensor<3xi32>, tensor<2xi32>
 }
 
+// SliceOfSlice
+func.func @f(%t: tensor<?xi32>, %o: index, %n: index, %s: index) -> tensor<2xi32> {
+  %v = tensor.extract_slice %t[%o] [%n] [%s] : tensor<?xi32> to tensor<?xi32>
+  %x = tensor.extract_slice %v[1] [2] [2] : tensor<?xi32> to tensor<2xi32>
+  return %x : tensor<2xi32>
+}
+
 // ReadOfExpand
 func.func @f(%t: tensor<12xi32>, %i: index, %j: index, %e: i32) -> vector<2xi32> {
   %v = tensor.expand_shape %t [[0, 1]] output_shape [3, 4] : tensor<12xi32> into tensor<3x4xi32>
