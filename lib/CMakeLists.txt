@@ -16,7 +16,8 @@ add_library(RefoldInternal INTERFACE)
 target_link_libraries(RefoldInternal INTERFACE RefoldMLIR)
 target_include_directories(RefoldInternal INTERFACE .)
 target_compile_options(RefoldInternal INTERFACE
-  -Wall -Wextra -Wno-deprecated-declarations -fno-exceptions -fno-semantic-interposition)
+  -Wall -Wextra -Wno-deprecated-declarations -fno-exceptions -fno-semantic-interposition
+  -fno-plt)
 list(JOIN MLIR_INCLUDE_DIRS ":" mlir_includes)
 target_compile_definitions(RefoldInternal INTERFACE
   REFOLD_VERSION="${PROJECT_VERSION}"

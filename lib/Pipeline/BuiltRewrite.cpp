@@ -78,7 +78,10 @@ SmallVector<Source, 2> BuiltRewrite::sources() const {
 }
 
 bool BuiltRewrite::onlyReadsScalars() const {
-  return llvm::none_of(replacement, isTensor) &&
+  auto mayShareBuffer = [](Value value) {
+    return isTensor(value) && !value.getDefiningOp<tensor::FromElementsOp>();
+  };
+  return llvm::none_of(replacement, mayShareBuffer) &&
          llvm::none_of(
              created,
              llvm::IsaPred<vector::TransferReadOp, vector::TransferWriteOp,

@@ -38,7 +38,8 @@ struct BuiltRewrite {
   llvm::ArrayRef<mlir::Value> replacement;
 
   llvm::SmallVector<Source, 2> sources() const;
-  /// Whether it gives no tensor, and builds no transfer and no slice.
+  /// Whether it gives no tensor but a list of scalars, and builds no transfer
+  /// and no slice.
   bool onlyReadsScalars() const;
   /// Stock MLIR may have no way to compile such a root if it stays.
   bool lowersShapeOp() const;

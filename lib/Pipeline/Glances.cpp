@@ -46,10 +46,9 @@ static bool isNotPutBack(const Source &source) {
                                           : classify(use) == TensorUse::Alias);
   };
   Value tensor = source.tensor;
-  return (!isAliasingView(tensor.getDefiningOp()) &&
-          !tensor.hasNUsesOrMore(searchLimit) &&
-          llvm::none_of(tensor.getUses(), mayPutBack)) ||
-         isNoSlice(tensor);
+  return isNoSlice(tensor) || (!isAliasingView(tensor.getDefiningOp()) &&
+                               !tensor.hasNUsesOrMore(searchLimit) &&
+                               llvm::none_of(tensor.getUses(), mayPutBack));
 }
 
 /// Whether `--cse` may merge the copy `view` with another one of `tensor`.

@@ -100,8 +100,8 @@ std::optional<bool> refold::findLateInput(Operation *op,
 /// The outermost linalg op or `tensor.generate` around `op`, or null.
 static Operation *bodyOwnerOf(Operation *op) {
   Operation *owner = nullptr;
-  for (; !op->hasTrait<OpTrait::IsIsolatedFromAbove>() && op->getParentOp();
-       op = op->getParentOp())
+  while ((op = op->getParentOp()) &&
+         !op->hasTrait<OpTrait::IsIsolatedFromAbove>())
     if (isa<linalg::LinalgOp, tensor::GenerateOp>(op))
       owner = op;
   return owner;
@@ -116,7 +116,7 @@ static bool mayMoveAway(OpOperand &use, bool isGenerated,
 
 Host refold::lastHost(Operation *reader, const Callers &callers) {
   Operation *host = bodyOwnerOf(reader);
-  if (!host || host == reader)
+  if (!host)
     return {reader};
   bool isGenerated = isa<tensor::GenerateOp>(host);
   auto leaves = [&](OpOperand &use, Reached &reached) {
@@ -180,7 +180,8 @@ static bool addsBranchToBody(const BuiltRewrite &rewrite) {
   auto isOldBranch = [&](Operation &op) {
     return op.getNumRegions() != 0 && !llvm::is_contained(rewrite.created, &op);
   };
-  return llvm::any_of(rewrite.created,
+  return isa<tensor::GenerateOp>(body->getParentOp()) &&
+         llvm::any_of(rewrite.created,
                       [](Operation *op) { return op->getNumRegions() != 0; }) &&
          mayMoveIntoLinalgBody(body->getParentOp()) &&
          llvm::none_of(*body, isOldBranch);
