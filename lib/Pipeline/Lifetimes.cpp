@@ -96,7 +96,9 @@ static StringRef neighbourObjectionTo(const BuiltRewrite &rewrite,
     return "bufferization would lose what a partial write leaves of the source";
   if (isRightOnlyOnCopy(rewrite.root, /*mayHideExpand=*/false))
     return "";
-  if (mayNeedItsCopy(known, tensor) || mayNeedItsCopy(known, view))
+  // The first of several readers to skip a write would start such a conflict.
+  if (mayNeedItsCopy(known, tensor) || mayNeedItsCopy(known, view) ||
+      (versions.hasFragileUser && source.skipsWrite() && !view.hasOneUse()))
     return needsItsCopy;
   if (versions.hasFragileUser && keepsExpandFromFusing(rewrite, source, survey))
     return "another user of the view may be right only once it is fused";
