@@ -96,9 +96,10 @@ static StringRef neighbourObjectionTo(const BuiltRewrite &rewrite,
     return "bufferization would lose what a partial write leaves of the source";
   if (isRightOnlyOnCopy(rewrite.root, /*mayHideExpand=*/false))
     return "";
-  // The first of several readers to skip a write would start such a conflict.
+  // Skipping a write may start such a conflict, or let stock MLIR find the
+  // sizes.
   if (mayNeedItsCopy(known, tensor) || mayNeedItsCopy(known, view) ||
-      (versions.hasFragileUser && source.skipsWrite() && !view.hasOneUse()))
+      (versions.hasFragileUser && source.skipsWrite()))
     return needsItsCopy;
   if (versions.hasFragileUser && keepsExpandFromFusing(rewrite, source, survey))
     return "another user of the view may be right only once it is fused";
