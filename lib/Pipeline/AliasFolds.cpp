@@ -146,8 +146,10 @@ bool refold::isRightOnlyOnCopy(Operation *op, bool mayHideExpand) {
 }
 
 static bool mayFoldToConstant(Value view, const Callers &callers) {
-  Value origin = stripAliasingViews(view);
-  return origin.getDefiningOp<arith::ConstantOp>() ||
+  // A loop of one trip leaves its first value in place of the carried one.
+  Value origin = followBack(view, predecessorOf);
+  return !origin || isChosen(origin) ||
+         origin.getDefiningOp<arith::ConstantOp>() ||
          callers.mayComeFrom(Origin::Constant, origin);
 }
 
