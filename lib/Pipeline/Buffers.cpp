@@ -170,6 +170,9 @@ void Buffers::addUse(OpOperand &use, unsigned position) {
   hasDoubtfulTransfer |= onlySeemsToCoverAll(op);
   if (kind == TensorUse::Read)
     addRead(use, position);
+  // The caller may read what is returned.
+  else if (kind == TensorUse::Alias && portOf(use))
+    versions.of(tensor).hasConflict |= !views.of(tensor).writes.empty();
   if (kind < TensorUse::Alias || asksForNewBuffer(use))
     return;
   for (Value heir : heirsOf(use)) {

@@ -160,22 +160,26 @@ Host refold::lastHost(Operation *reader, const Callers &callers) {
   return unknown();
 }
 
-bool refold::mayMoveIntoLinalgBody(Operation *generate) {
-  auto takesItIn = [](OpOperand &use, Reached &reached) {
+bool refold::mayMoveIntoLinalgBody(Operation *generate,
+                                   const Callers &callers) {
+  auto takesItIn = [&](OpOperand &use, Reached &reached) {
     Operation *user = use.getOwner();
     if (mayVanish(use))
       reached.insert(user->getResult(0));
     else if (isa<tensor::ExtractOp>(user) &&
              isa<tensor::GenerateOp>(user->getParentOp()))
       reached.insert(user->getParentOp()->getResult(0));
-    return isa<tensor::ExtractOp>(user) && isInVectorizableBody(user);
+    return isa<tensor::ExtractOp>(user)
+               ? isInVectorizableBody(user)
+               : callers.mayLeadTo(Fate::Gathered, use);
   };
   return isa<tensor::GenerateOp>(generate) &&
          findUse(generate->getResult(0), takesItIn).value_or(true);
 }
 
 /// Whether `rewrite` puts the first branch into a body that may move there.
-static bool addsBranchToBody(const BuiltRewrite &rewrite) {
+static bool addsBranchToBody(const BuiltRewrite &rewrite,
+                             const Callers &callers) {
   Block *body = rewrite.anchor->getBlock();
   auto isOldBranch = [&](Operation &op) {
     return op.getNumRegions() != 0 && !llvm::is_contained(rewrite.created, &op);
@@ -183,7 +187,7 @@ static bool addsBranchToBody(const BuiltRewrite &rewrite) {
   return isa<tensor::GenerateOp>(body->getParentOp()) &&
          llvm::any_of(rewrite.created,
                       [](Operation *op) { return op->getNumRegions() != 0; }) &&
-         mayMoveIntoLinalgBody(body->getParentOp()) &&
+         mayMoveIntoLinalgBody(body->getParentOp(), callers) &&
          llvm::none_of(*body, isOldBranch);
 }
 
@@ -213,6 +217,8 @@ static Buffers::Spans readingOf(const BuiltRewrite &rewrite, Value tensor,
 static bool mayOutliveInput(const BuiltRewrite &rewrite, Operation *producer,
                             Value tensor, bool isHandedOn, Survey &survey) {
   auto changes = [&](Value input) {
+    if (survey.callers.mayComeFrom(Origin::LateInput, input))
+      return true;
     if (llvm::is_contained(rewrite.created, input.getDefiningOp()) ||
         survey.isUnchanging(input))
       return false;
@@ -260,7 +266,8 @@ StringRef refold::lateReadObjectionTo(const BuiltRewrite &rewrite,
   llvm::SmallDenseSet<Value, 4> seen;
   if (isa<tensor::ExtractOp>(rewrite.anchor))
     seen.insert(rewrite.anchor->getOperand(0));
-  StringRef objection = addsBranchToBody(rewrite) ? branchInBody : "";
+  StringRef objection =
+      addsBranchToBody(rewrite, survey.callers) ? branchInBody : "";
   for (Operation *op : rewrite.created)
     if (objection.empty() && isa<tensor::ExtractOp>(op) &&
         seen.insert(op->getOperand(0)).second)

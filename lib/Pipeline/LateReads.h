@@ -19,7 +19,7 @@ std::optional<bool> findLateInput(mlir::Operation *op,
 
 /// Whether `generate` is a `tensor.generate` that a vectorizable body may take
 /// in.
-bool mayMoveIntoLinalgBody(mlir::Operation *generate);
+bool mayMoveIntoLinalgBody(mlir::Operation *generate, const Callers &callers);
 
 /// Where the body that holds an op may end up.
 struct Host {

@@ -56,6 +56,9 @@ static StringRef memoryObjectionTo(const BuiltRewrite &rewrite,
                      });
   if (!seesChanges && known.memoryChanges(tensor, stretch))
     return "the memref behind the source may be written or freed first";
+  if (source.skipsWrite() && known.memoryChanges(tensor, known.after(tensor)))
+    return "the skipped write may be what gets the source copied before its "
+           "memref changes";
   if (known.memoryChanges(tensor, known.viewsOf(tensor).mergeableUses(
                                       known.positionOf(anchor))))
     return "a use of the source after its memref changed may be right only if "
@@ -75,12 +78,16 @@ static bool mayNeedItsCopy(Buffers &known, Value tensor) {
 static bool endsNeededConflict(const BuiltRewrite &rewrite, Survey &survey) {
   if (!isa<tensor::ExtractOp>(rewrite.root))
     return false;
+  auto needsConflict = [&](Value tensor) {
+    if (!isTensor(tensor) ||
+        (!survey.hasBuffers() && survey.isUnchanging(tensor)))
+      return false;
+    Buffers &known = survey.buffersAround(rewrite);
+    return mayNeedItsCopy(known, tensor) ||
+           known.versionsOf(tensor).faultyWrites != 0;
+  };
   return llvm::any_of(rewrite.matched, [&](Operation *view) {
-    return llvm::any_of(view->getOperands(), [&](Value tensor) {
-      return isTensor(tensor) &&
-             (survey.hasBuffers() || !survey.isUnchanging(tensor)) &&
-             mayNeedItsCopy(survey.buffersAround(rewrite), tensor);
-    });
+    return llvm::any_of(view->getOperands(), needsConflict);
   });
 }
 

@@ -1,5 +1,6 @@
 #include "Pipeline/Updates.h"
 
+#include "Pipeline/LateReads.h"
 #include "Pipeline/UsefulFolds.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -80,8 +81,9 @@ bool refold::keepsUpdatesInPlace(const BuiltRewrite &rewrite,
   if (source.skipsWrite()) {
     // In a loop, any later write may come before the next trip's read.
     Buffers::Span needed = known.after(tensor);
-    if (tensor.getParentBlock() == view.getParentBlock())
-      needed.end = known.lifeOf(view).end;
+    Operation *host = lastHost(rewrite.anchor, survey.callers).op;
+    if (host && tensor.getParentBlock() == view.getParentBlock())
+      needed.end = std::max(known.lifeOf(view).end, known.positionOf(host));
     return Buffers::count(versions.writes, needed) <= 1 &&
            survey.losesAllReaders(view, rewrite.root);
   }

@@ -82,7 +82,7 @@ static Block *bodyAround(Block *block, const Callers &callers) {
 bool refold::mayEndInLinalgBody(Block *block, const Callers &callers) {
   Block *body = bodyAround(block, callers);
   return body && (!isa<tensor::GenerateOp>(body->getParentOp()) ||
-                  mayMoveIntoLinalgBody(body->getParentOp()));
+                  mayMoveIntoLinalgBody(body->getParentOp(), callers));
 }
 
 bool refold::mustStayGather(ValueRange operands, Operation *root, Block *block,
