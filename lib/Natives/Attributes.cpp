@@ -78,16 +78,21 @@ static Terms mixed(Call &call, DenseI64ArrayAttr statics, Terms dynamics) {
 
 /// Only a literal counts as static, as verifiers check static entries against
 /// bounds that the original op did not have to keep in code that never runs.
+/// The least index stands for a `?` in an attribute, so it has to be an
+/// operand.
+static bool isStatic(Term item) {
+  return item.isLiteral() && ShapedType::isStatic(*item.getConstant());
+}
+
 static Attribute staticPart(Call &call, Terms list) {
   return DenseI64ArrayAttr::get(
       call.getContext(), llvm::map_to_vector(list, [](Term item) {
-        return item.isLiteral() ? *item.getConstant() : ShapedType::kDynamic;
+        return isStatic(item) ? *item.getConstant() : ShapedType::kDynamic;
       }));
 }
 
 static Terms dynamicPart(Call &call, Terms list) {
-  return call.keep<Term>(llvm::filter_to_vector(
-      list, [](Term item) { return !item.isLiteral(); }));
+  return call.keep<Term>(llvm::filter_to_vector(list, std::not_fn(isStatic)));
 }
 
 static Attribute denseArray(Call &call, Ints numbers) {

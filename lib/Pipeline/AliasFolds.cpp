@@ -156,6 +156,8 @@ static bool mayFoldToConstant(Value view, const Callers &callers) {
 /// Whether some read of `from` or of its heirs goes wrong only on `to`.
 static bool exposesUser(Value from, Value to, const BuiltRewrite &rewrite,
                         Survey &survey) {
+  if (survey.rulesOut(&Buffers::Group::mayBeReadAsVector, from))
+    return false;
   Shaping shaping(to, rewrite, survey);
   if (!shaping.expand && !shaping.mayHideExpand)
     return false;
@@ -178,7 +180,10 @@ static bool exposesUser(Value from, Value to, const BuiltRewrite &rewrite,
     }
     return !isAlike && survey.callers.mayLeadTo(Fate::ReadAsVector, use);
   };
-  return findUse(from, goesWrong).value_or(true);
+  std::optional<bool> found = findUse(from, goesWrong);
+  return found
+             ? *found
+             : survey.buffersAround(rewrite).versionsOf(from).mayBeReadAsVector;
 }
 
 /// Whether `to` and a `collapse_shape` of `from` would fold into one
@@ -229,6 +234,8 @@ static bool leadsToMisfoldedRead(const BuiltRewrite &rewrite, Survey &survey) {
     return survey.callers.mayLeadTo(Fate::Misfolded, use);
   };
   return isa<tensor::CollapseShapeOp>(rewrite.anchor) &&
+         !survey.rulesOut(&Buffers::Group::mayBeReadAsVector,
+                          rewrite.anchor->getResult(0)) &&
          findFragileUse(rewrite, survey, goesWrong);
 }
 

@@ -8,7 +8,7 @@
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/Dialect/Vector/Interfaces/MaskingOpInterface.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 
 using namespace mlir;
@@ -45,6 +45,7 @@ void Buffers::Partition::join(Value a, Value b) {
   large->copies.include(small->copies);
   large->hasIdleCopy |= small->hasIdleCopy;
   large->hasFragileUser |= small->hasFragileUser;
+  large->mayBeReadAsVector |= small->mayBeReadAsVector;
   large->mayBeGathered |= small->mayBeGathered;
   large->hasExpand |= small->hasExpand;
   large->isPinned |= small->isPinned;
@@ -165,6 +166,9 @@ void Buffers::addUse(OpOperand &use, unsigned position) {
   if (isRightOnlyOnCopy(op, versions.of(tensor).hasExpand) ||
       handsOnToFragileUser(use, callers))
     versions.of(tensor).hasFragileUser = true;
+  if (isa<vector::TransferReadOp>(op) ||
+      callers.mayLeadTo(Fate::ReadAsVector, use))
+    versions.of(tensor).mayBeReadAsVector = true;
   if (mayBecomeGather(use, callers))
     versions.of(tensor).mayBeGathered = true;
   hasDoubtfulTransfer |= onlySeemsToCoverAll(op);

@@ -49,6 +49,8 @@ public:
     bool hasFragileUser = false;
     /// One may be the result of an `expand_shape`.
     bool hasExpand = false;
+    /// One may be read as a vector, here or in another function.
+    bool mayBeReadAsVector = false;
     /// Some use `mayBecomeGather`.
     bool mayBeGathered = false;
     /// Some write has to be in place, as in a loop that carries the buffer.

@@ -3,6 +3,8 @@
 #include "Pipeline/TensorUses.h"
 
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Threading.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
@@ -30,9 +32,15 @@ static MutableArrayRef<OpOperand> sentBy(Operation *op) {
   return {arguments.getBase(), arguments.size()};
 }
 
+/// Most ops are of these, and looking for an interface takes far longer.
+static bool isSurelyNoCall(Operation *op) {
+  return isa_and_nonnull<arith::ArithDialect, tensor::TensorDialect,
+                         vector::VectorDialect>(op->getDialect());
+}
+
 std::optional<Port> refold::portOf(OpOperand &use) {
   Operation *op = use.getOwner();
-  if (isArithmetic(op))
+  if (isSurelyNoCall(op))
     return std::nullopt;
   if (isReturn(op))
     return Port(SymbolTable::getSymbolName(op->getParentOp()),
@@ -72,7 +80,7 @@ static void findCalls(Operation *parent,
       for (Operation &op : block) {
         if (op.getNumRegions() != 0)
           findCalls(&op, calls);
-        if (!isArithmetic(&op) && isa<CallOpInterface>(op))
+        if (!isSurelyNoCall(&op) && isa<CallOpInterface>(op))
           calls.push_back(cast<CallOpInterface>(op));
       }
     }

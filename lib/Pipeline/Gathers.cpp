@@ -54,7 +54,8 @@ bool refold::mayBecomeGather(OpOperand &use, const Callers &callers) {
   Operation *user = use.getOwner();
   if (isa<tensor::ExtractOp>(user))
     return mayEndInLinalgBody(user->getBlock(), callers);
-  return callers.mayLeadTo(Fate::Gathered, use);
+  return isa<vector::GatherOp, vector::ScatterOp>(user) ||
+         callers.mayLeadTo(Fate::Gathered, use);
 }
 
 namespace {
@@ -64,6 +65,8 @@ enum class Gathering : uint8_t { Never, Possibly, Surely };
 
 static Gathering gatheringFrom(const BuiltRewrite &rewrite, Value tensor,
                                Survey &survey) {
+  if (survey.rulesOut(&Buffers::Group::mayBeGathered, tensor))
+    return Gathering::Never;
   bool isPossible = false;
   auto gathers = [&](OpOperand &use, Reached &reached) {
     Operation *user = use.getOwner();

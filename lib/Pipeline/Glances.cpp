@@ -95,6 +95,14 @@ static bool hasLaterTwin(Operation *reader, const Source &source) {
   return false;
 }
 
+/// Whether the first version of `tensor` is no memref's content.
+static bool startsInOwnBuffer(Value tensor, const Callers &callers) {
+  Value origin = followBack(tensor, predecessorOf);
+  return origin &&
+         (origin.getDefiningOp<tensor::EmptyOp>() || ownsBuffer(origin)) &&
+         !callers.mayComeFrom(Origin::Memref, origin);
+}
+
 /// For a read, where a walk over the function would serve this root alone.
 static bool isHarmlessAtSecondGlance(const BuiltRewrite &rewrite,
                                      const Source &source, Survey &survey) {
@@ -105,9 +113,10 @@ static bool isHarmlessAtSecondGlance(const BuiltRewrite &rewrite,
   if (hasLaterTwin(rewrite.anchor, source) &&
       (isNoCopy || !survey.callers.mayComeFrom(Origin::Memref, source.tensor)))
     return true;
-  return !survey.weighsCost && rewrite.skipsOnly(isAliasingView) &&
-         (isOnlyReadNearby(source) ||
-          (isNoCopy && survey.isOnlyRead(stripAliasingViews(source.tensor))));
+  return rewrite.skipsOnly(isAliasingView) &&
+         ((!survey.weighsCost && isOnlyReadNearby(source)) ||
+          ((isNoCopy || startsInOwnBuffer(source.tensor, survey.callers)) &&
+           survey.isOnlyRead(stripAliasingViews(source.tensor))));
 }
 
 bool refold::isPlainlyHarmless(const BuiltRewrite &rewrite,

@@ -17,6 +17,12 @@ public:
   Buffers &buffersAround(const BuiltRewrite &rewrite);
   bool hasBuffers() const { return buffers.has_value(); }
 
+  /// Whether a survey that was made anyway shows `flag` clear for all versions
+  /// of `tensor`.
+  bool rulesOut(bool Buffers::Group::*flag, mlir::Value tensor) {
+    return buffers && !(buffers->versionsOf(tensor).*flag);
+  }
+
   /// Whether the uses of `tensor` and of its views show that it never changes.
   bool isUnchanging(mlir::Value tensor);
   /// The same, whatever happened to the buffer before it became `tensor`.

@@ -22,6 +22,10 @@ BODIES = {
     "slices": lambda: each(lambda k, n: (
         f"%t{n} = tensor.extract_slice %t{k}[1] [%i] [1] : {LINE} to {LINE}\n"
         + read(f"%t{n}", LINE, "%i", k))),
+    # The product of the strides wraps around.
+    "strides": lambda: each(lambda k, n: (
+        f"%t{n} = tensor.extract_slice %t{k}[1] [%i] [2] : {LINE} to {LINE}")) + (
+        f"\n%sum{count} = tensor.extract %t{count}[%i] : {LINE}"),
     "pads": lambda: each(lambda k, n: (
         f"%t{n} = tensor.pad %t{k} low[1] high[0] {{ ^bb0(%j: index): tensor.yield %i : index }} "
         f": {LINE} to {LINE}\n" + read(f"%t{n}", LINE, "%i", k))),
