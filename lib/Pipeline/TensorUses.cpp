@@ -174,6 +174,10 @@ bool refold::mayBeIdleCopy(OpOperand &use) {
                                 permutes(next.getOwner());
                        })))
     return true;
+  // Its maps would be built anew, at many times the cost.
+  if (auto transpose = dyn_cast<linalg::TransposeOp>(op))
+    return use.getOperandNumber() == 0 &&
+           llvm::is_sorted(transpose.getPermutation());
   auto structured = dyn_cast<linalg::LinalgOp>(op);
   return structured &&
          structured.getMatchingIndexingMap(&use) ==
