@@ -122,15 +122,17 @@ static bool leavesUnitDimsInDoubt(Operation *op) {
 /// Whether `op` is such a slice, or would be if stock MLIR found a size to
 /// be 1.
 static bool mayLeaveUnitDimsInDoubt(Operation *op) {
+  if (leavesUnitDimsInDoubt(op))
+    return true;
   auto slice = dyn_cast<tensor::ExtractSliceOp>(op);
   if (!slice || slice.getType().getRank() == slice.getSourceType().getRank() ||
       slice.getType().hasStaticShape())
-    return leavesUnitDimsInDoubt(op);
+    return false;
   for (auto [size, stride] :
        llvm::zip(slice.getStaticSizes(), slice.getStaticStrides()))
     if ((ShapedType::isDynamic(size) || size == 1) && stride != 1)
       return true;
-  return leavesUnitDimsInDoubt(op);
+  return false;
 }
 
 bool refold::isRightOnlyOnCopy(Operation *op, bool mayHideExpand) {

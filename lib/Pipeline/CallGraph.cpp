@@ -38,6 +38,10 @@ static bool isSurelyNoCall(Operation *op) {
                          vector::VectorDialect>(op->getDialect());
 }
 
+bool refold::isCall(Operation *op) {
+  return !isSurelyNoCall(op) && isa<CallOpInterface>(op);
+}
+
 std::optional<Port> refold::portOf(OpOperand &use) {
   Operation *op = use.getOwner();
   if (isSurelyNoCall(op))
@@ -80,7 +84,7 @@ static void findCalls(Operation *parent,
       for (Operation &op : block) {
         if (op.getNumRegions() != 0)
           findCalls(&op, calls);
-        if (!isSurelyNoCall(&op) && isa<CallOpInterface>(op))
+        if (isCall(&op))
           calls.push_back(cast<CallOpInterface>(op));
       }
     }

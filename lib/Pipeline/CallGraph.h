@@ -12,6 +12,8 @@ namespace refold {
 /// position `~k` stands for result `k`, and no name for an indirect call.
 using Port = std::pair<mlir::StringAttr, int>;
 
+/// As `isa<CallOpInterface>`, but quick for the common dialects.
+bool isCall(mlir::Operation *op);
 /// The port through which the value at `use` leaves its function, if any.
 std::optional<Port> portOf(mlir::OpOperand &use);
 

@@ -23,8 +23,9 @@ Operation *refold::functionAround(Operation *op) {
   return op;
 }
 
+namespace {
 /// The values from which each fact spreads.
-struct Callers::Seeds {
+struct Seeds {
   void add(Operation *op, bool isCalledInBody);
   void addTransfer(VectorTransferOpInterface transfer);
   void addCall(CallOpInterface call);
@@ -33,8 +34,9 @@ struct Callers::Seeds {
   std::map<Fate, SmallVector<Value>> fates;
   SmallVector<Operation *> movable;
 };
+} // namespace
 
-void Callers::Seeds::add(Operation *op, bool isCalledInBody) {
+void Seeds::add(Operation *op, bool isCalledInBody) {
   for (OpOperand &use : op->getOpOperands())
     if (isTensor(use.get()) && classify(use) == TensorUse::Write &&
         !portOf(use) && !asksForNewBuffer(use))
@@ -47,7 +49,7 @@ void Callers::Seeds::add(Operation *op, bool isCalledInBody) {
       op->hasTrait<OpTrait::Elementwise>())
     llvm::copy_if(op->getOperands(), std::back_inserter(fates[Fate::Fused]),
                   isTensor);
-  if (!isArithmetic(op) && isa<CallOpInterface>(op))
+  if (isCall(op))
     addCall(cast<CallOpInterface>(op));
   if (!memorySharedBy(op).empty())
     llvm::copy_if(llvm::concat<Value>(op->getOperands(), op->getResults()),
@@ -70,7 +72,7 @@ void Callers::Seeds::add(Operation *op, bool isCalledInBody) {
     addTransfer(cast<VectorTransferOpInterface>(op));
 }
 
-void Callers::Seeds::addCall(CallOpInterface call) {
+void Seeds::addCall(CallOpInterface call) {
   llvm::SmallDenseMap<Value, Value> firstViews;
   for (Value tensor :
        llvm::make_filter_range(call.getArgOperands(), isTensor)) {
@@ -81,7 +83,7 @@ void Callers::Seeds::addCall(CallOpInterface call) {
   }
 }
 
-void Callers::Seeds::addTransfer(VectorTransferOpInterface transfer) {
+void Seeds::addTransfer(VectorTransferOpInterface transfer) {
   Value tensor = transfer.getBase();
   if (!isTensor(tensor))
     return;
@@ -158,9 +160,7 @@ Callers::Callers(Operation *target) {
 /// The function that `value` enters, as an argument or from a call; else null.
 static Operation *functionEnteredBy(Value value) {
   if (Operation *op = value.getDefiningOp())
-    return !isArithmetic(op) && isa<CallOpInterface>(op)
-               ? op->getParentOfType<FunctionOpInterface>()
-               : nullptr;
+    return isCall(op) ? op->getParentOfType<FunctionOpInterface>() : nullptr;
   Block *block = value.getParentBlock();
   return block->isEntryBlock()
              ? dyn_cast<FunctionOpInterface>(block->getParentOp())

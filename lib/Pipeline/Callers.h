@@ -69,8 +69,6 @@ public:
   bool isAmidShapeCalls(mlir::Operation *op) const;
 
 private:
-  struct Seeds;
-
   bool isInSight(mlir::Operation *op) const {
     return module && module->isProperAncestor(op);
   }

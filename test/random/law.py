@@ -8,6 +8,7 @@ import random
 import sys
 
 import extents
+import shapes
 import stock
 import tensors
 import updates
@@ -20,7 +21,7 @@ FAMILIES = {
     "updates": updates.in_place, "loops": updates.loops, "buffers": updates.buffers,
     "masks": updates.masks, "bodies": updates.bodies, "tiles": updates.tiles,
     "views": tensors.view_chain, "composed": tensors.composed, "transfers": tensors.transfers,
-    "extents": extents.computation, "extracts": vectors.extracts,
+    "shapes": shapes.computation, "extents": extents.computation, "extracts": vectors.extracts,
     "layouts": vectors.reduction_of_layouts, "reductions": vectors.reduction,
 }
 # A shape of unknown rank may get a list of extents that stock MLIR does without.
