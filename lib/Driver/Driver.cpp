@@ -1,10 +1,9 @@
 #include "Driver/Driver.h"
 
-#include "Natives/Table.h"
+#include "Terms/Effects.h"
 
 #include "mlir/IR/RegionGraphTraits.h"
 #include "mlir/IR/Threading.h"
-#include "mlir/Interfaces/SideEffectInterfaces.h"
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -62,13 +61,26 @@ void Driver::findRoots(Operation *parent, std::vector<Operation *> &roots) {
 bool Driver::mayErase(Operation *op) const {
   if (!draft)
     return scope->isProperAncestor(op);
+  auto isResult = [&](Value value) { return value.getDefiningOp() == op; };
   return draft->created.contains(op) &&
-         llvm::none_of(draft->replacement, [&](Value result) {
-           return result.getDefiningOp() == op;
+         llvm::none_of(draft->replacements, [&](const Replacement &replacement) {
+           return llvm::any_of(replacement.values, isResult);
          });
 }
 
-void Driver::eraseWithDeadProducers(Operation *op) {
+bool Driver::mayReplace(const Replacement &replacement) const {
+  Operation *op = replacement.op;
+  if (!draft)
+    return scope->isProperAncestor(op) &&
+           (op == interpreter.getAnchor() || !job.options.spared ||
+            op->getDialect() != job.options.spared);
+  // MLIR's walk driver lets a pattern erase only the op that it visits.
+  return op == interpreter.getAnchor() ||
+         (!draft->anchor && isRemovable(op) &&
+          interpreter.getReplacements()[0].op == interpreter.getAnchor());
+}
+
+void Driver::eraseWithDeadProducers() {
   llvm::SmallSetVector<Operation *, 8> candidates;
   auto erase = [&](Operation *dead) {
     auto forget = [&](Operation *gone) {
@@ -99,43 +111,56 @@ void Driver::eraseWithDeadProducers(Operation *op) {
   for (Operation *fresh : interpreter.getCreated())
     if (fresh->use_empty() && fresh->hasTrait<OpTrait::ConstantLike>())
       candidates.insert(fresh);
-  for (Value value : interpreter.getReplacement())
-    if (value.use_empty() && value.getDefiningOp())
-      candidates.insert(value.getDefiningOp());
-  erase(op);
+  for (Operation *clone : interpreter.getClones())
+    if (clone->use_empty())
+      candidates.insert(clone);
+  ArrayRef<Replacement> replacements = interpreter.getReplacements();
+  for (const Replacement &replacement : replacements)
+    for (Value value : replacement.values)
+      if (value.use_empty() && value.getDefiningOp())
+        candidates.insert(value.getDefiningOp());
+  for (const Replacement &replacement : replacements)
+    candidates.insert(replacement.op);
   while (!candidates.empty()) {
     Operation *candidate = candidates.pop_back_val();
-    if (candidate->use_empty() && mayErase(candidate) &&
-        (wouldOpBeTriviallyDead(candidate) || isPureWithoutSayingSo(candidate)))
+    auto isReplaced = [&](const Replacement &replacement) {
+      return replacement.op == candidate;
+    };
+    if (candidate->use_empty() &&
+        (llvm::any_of(replacements, isReplaced) ||
+         (mayErase(candidate) && isRemovable(candidate))))
       erase(candidate);
   }
 }
 
-void Driver::replace(Operation *op, ValueRange with) {
+void Driver::replace() {
   ArrayRef<Operation *> created = interpreter.getCreated();
   job.notify([&](RewriterBase::Listener &listener) {
     for (Operation *fresh : created)
       listener.notifyOperationInserted(fresh, {});
-    if (!with.empty())
-      listener.notifyOperationReplaced(op, with);
+    for (const Replacement &replacement : interpreter.getReplacements())
+      if (!replacement.values.empty())
+        listener.notifyOperationReplaced(replacement.op, replacement.values);
   });
-  for (auto [from, to] : llvm::zip(op->getResults(), with)) {
-    for (OpOperand &use : llvm::make_early_inc_range(from.getUses())) {
-      use.set(to);
-      push(use.getOwner());
-      job.notify([&](auto &listener) {
-        listener.notifyOperationModified(use.getOwner());
-      });
+  for (const auto &[op, values] : interpreter.getReplacements()) {
+    for (auto [from, to] : llvm::zip(op->getResults(), values)) {
+      for (OpOperand &use : llvm::make_early_inc_range(from.getUses())) {
+        use.set(to);
+        push(use.getOwner());
+        job.notify([&](auto &listener) {
+          listener.notifyOperationModified(use.getOwner());
+        });
+      }
+      shared.replace(from, to);
     }
-    shared.replace(from, to);
   }
   for (Operation *fresh : llvm::reverse(created)) {
     push(fresh);
     scopesAreStale |= fresh->getNumRegions() != 0 && !innerScopes.empty();
   }
   hasChanged = true;
-  if (!draft || op != draft->anchor)
-    eraseWithDeadProducers(op);
+  if (!draft || interpreter.getAnchor() != draft->anchor)
+    eraseWithDeadProducers();
 }
 
 /// Adds the rewrite that is about to take place to the draft.
@@ -145,22 +170,29 @@ void Driver::record(const Rule &rule) {
     draft->created.push(op);
   if (draft->anchor) {
     for (auto [from, to] :
-         llvm::zip(anchor->getResults(), interpreter.getReplacement()))
-      llvm::replace(draft->replacement, Value(from), to);
+         llvm::zip(anchor->getResults(), interpreter.getReplacements()[0].values))
+      for (Replacement &earlier : draft->replacements)
+        llvm::replace(earlier.values, Value(from), to);
     return;
   }
   draft->anchor = anchor;
   draft->rule = &rule;
-  draft->replacement.assign(interpreter.getReplacement());
+  draft->replacements.assign(interpreter.getReplacements());
   draft->hoisted.assign(interpreter.getHoisted());
-  for (OpOperand &use : anchor->getUses())
-    borrowed.emplace_back(&use, use.get());
+  for (const Replacement &replacement : draft->replacements)
+    for (OpOperand &use : replacement.op->getUses())
+      borrowed.emplace_back(&use, use.get());
 }
 
 Outcome Driver::fire(const Rule &rule) {
   Outcome outcome = interpreter.build();
   if (outcome != Outcome::Applies)
     return outcome;
+  if (!llvm::all_of(interpreter.getReplacements(),
+                    [&](const Replacement &one) { return mayReplace(one); })) {
+    interpreter.rollBack();
+    return Outcome::Declines;
+  }
   Operation *anchor = interpreter.getAnchor();
   if (failed(budget.spend(rule, interpreter.getCreated().size(),
                           anchor->getLoc()))) {
@@ -171,8 +203,8 @@ Outcome Driver::fire(const Rule &rule) {
     observer->willFire(rule, interpreter);
   if (draft)
     record(rule);
-  interpreter.survey.noteRewrite(interpreter.getRewrite());
-  replace(anchor, interpreter.getReplacement());
+  interpreter.noteRewrite();
+  replace();
   if (job.options.firingsLeft)
     --*job.options.firingsLeft;
   return Outcome::Applies;

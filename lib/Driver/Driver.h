@@ -31,7 +31,8 @@ struct Job {
 struct Draft {
   /// Null if no rule applies. It is still in place, with all its uses.
   mlir::Operation *anchor = nullptr;
-  llvm::SmallVector<mlir::Value> replacement;
+  /// That of the anchor, then those of ops that only lose their uses.
+  llvm::SmallVector<Replacement, 1> replacements;
   const Rule *rule = nullptr;
   Worklist created;
   /// The ops that were moved out of the anchor's region.
@@ -63,9 +64,10 @@ private:
   void push(mlir::Operation *op);
   Outcome rewrite(mlir::Operation *op);
   Outcome fire(const Rule &rule);
-  void replace(mlir::Operation *op, mlir::ValueRange with);
+  bool mayReplace(const Replacement &replacement) const;
+  void replace();
   void record(const Rule &rule);
-  void eraseWithDeadProducers(mlir::Operation *op);
+  void eraseWithDeadProducers();
   bool mayErase(mlir::Operation *op) const;
   bool isStopped() const {
     return job.options.firingsLeft && *job.options.firingsLeft <= 0;
@@ -85,7 +87,7 @@ private:
   llvm::DenseSet<mlir::Operation *> unreachable;
 
   Draft *draft = nullptr;
-  /// The uses of the draft's anchor, which its replacement has for the while.
+  /// The uses that the draft's replacements have for the while.
   llvm::SmallVector<std::pair<mlir::OpOperand *, mlir::Value>> borrowed;
 };
 

@@ -3,38 +3,51 @@
 #ifndef REFOLD_DRIVER_INTERPRETER_H
 #define REFOLD_DRIVER_INTERPRETER_H
 
+#include "Cost/UseAnalysis.h"
 #include "Driver/AffineOperands.h"
 #include "Loading/Rule.h"
-#include "Natives/IRBuilder.h"
-#include "Natives/UseAnalysis.h"
 #include "Pipeline/Survey.h"
+#include "Terms/IRBuilder.h"
+#include "Terms/Ranges.h"
 
 namespace refold {
 
-class Interpreter {
+/// What a rule does to one op.
+struct Replacement {
+  mlir::Operation *op;
+  /// Empty if the op is erased.
+  llvm::SmallVector<mlir::Value> values = {};
+};
+
+class Interpreter final : Evaluator {
 public:
   enum class Outcome : uint8_t { Applies, Declines, Fails };
 
   Interpreter(mlir::MLIRContext *context, mlir::DictionaryAttr settings,
               SharedValues &shared, const Callers &callers);
 
-  /// Matches without touching the IR. `Fails` comes with an error.
+  /// Runs all steps of a rule, which plans its rewrite and leaves the IR
+  /// alone. `Fails` comes with an error.
   Outcome match(const Rule &rule, mlir::Operation *root);
-  /// After a match, builds the replacement but does not use it yet. Unless it
-  /// applies, the IR is left as it was.
+  /// After a match, builds the replacements but does not use them yet. Unless
+  /// it applies, the IR is left as it was.
   Outcome build();
 
-  /// The op to replace: the root, or the `vector.mask` around it.
+  /// The root, or the `vector.mask` around it.
   mlir::Operation *getAnchor() const { return anchor; }
-  llvm::ArrayRef<mlir::Value> getReplacement() const { return replacement; }
+  /// That of the anchor comes first, if there is one.
+  llvm::ArrayRef<Replacement> getReplacements() const { return replacements; }
+  bool replacesAnchorAlone() const {
+    return replacements.size() == 1 && replacements[0].op == anchor;
+  }
   llvm::ArrayRef<mlir::Operation *> getCreated() const {
     return builder.getCreated();
   }
+  llvm::ArrayRef<mlir::Operation *> getClones() const {
+    return builder.getClones();
+  }
   llvm::ArrayRef<mlir::Operation *> getHoisted() const {
     return builder.getHoisted();
-  }
-  BuiltRewrite getRewrite() const {
-    return {slots[0].op(), anchor, matched, getCreated(), replacement};
   }
   mlir::DictionaryAttr getSettings() const { return call.settings; }
   void rollBack() { builder.rollBack(); }
@@ -42,9 +55,12 @@ public:
   /// Makes `match` and `build` record why they decline.
   void recordReasons() { call.wantsReasons = true; }
   llvm::StringRef getReason() const { return call.reason; }
+  bool hasStatedReason() const { return call.hasStatedReason; }
   /// The step that declined, or null if none ran.
   const Step *getLastStep() const { return lastStep; }
 
+  /// To be called before the rewrite that was built takes place.
+  void noteRewrite();
   /// To be called before `op` is erased.
   void forget(mlir::Operation *op);
   /// Drops all that is known about the IR.
@@ -53,36 +69,88 @@ public:
   Survey survey;
 
 private:
-  Outcome run(llvm::ArrayRef<Step> steps);
-  Slot evaluate(const Step &step);
-  Slot producer(const Step &step);
-  Slot operands(const Step &step);
-  Slot results(const Step &step);
-  Slot compare(const Step &step);
+  /// A step that has other results to try if a later one declines.
+  struct Choice {
+    int slot;
+    size_t matchedCount;
+    /// For a `User` step, the next use to look at.
+    mlir::OpOperand *nextUse;
+  };
+  struct PlannedReplacement {
+    const Step *step;
+    mlir::Operation *op;
+    Terms terms;
+  };
+
+  // In Interpreter.cpp: which steps run.
+  void run();
+  bool backtrack(size_t &position);
+  void execute(int slot);
+  void demand(int slot);
   Slot invoke(const Step &step);
-  Slot create(const Step &step);
-  Slot replace(const Step &step);
-  void checkAgainstLaterPasses();
-  std::pair<unsigned, unsigned> span(const Step &step, unsigned total,
-                                     llvm::StringRef noun);
-  Slot join(llvm::ArrayRef<unsigned> inputs, bool ofTypes);
-  /// Declines, and calls `why` only if someone will read it.
-  Slot decline(llvm::function_ref<std::string()> why);
+  Slot invokeBinder(const Step &step);
+  Slot evaluateOther(const Step &step);
+  void countRound();
+  Outcome conclude(mlir::Location where);
+  Terms evaluate(Later argument) override;
+  Terms evaluateAnew(Later argument) override;
+  void assign(const Placeholders &placeholders, Terms values) override;
+  Placeholders placeholdersAt(int slot) override;
+  Slot join(llvm::ArrayRef<int> inputs, bool ofTypes);
   const Slot &input(const Step &step, unsigned position = 0) const {
     return slots[step.inputs[position]];
   }
 
+  // In Match.cpp: the steps that inspect the IR.
+  Slot inspect(const Step &step);
+  Slot producer(const Step &step);
+  Slot nextUser(const Step &step, Choice &choice);
+  Slot operands(const Step &step);
+  Slot results(const Step &step);
+  Slot compare(const Step &step);
+  std::pair<unsigned, unsigned> span(const Step &step, unsigned total);
+  mlir::DenseI32ArrayAttr segmentsOf(const Step &step);
+  /// Declines, and calls `why` only if someone will read it.
+  Slot decline(llvm::function_ref<std::string()> why);
+
+  // In Create.cpp: the steps that plan the rewrite.
+  Slot create(const Step &step);
+  void planAttributes(const Step &step, Node &node);
+  Slot state(const Step &step);
+  Slot replace(const Step &step);
+  void choosePlace();
+
+  // In Commit.cpp: building it, and the checks that it can be used.
+  void checkReplacement(const Replacement &replacement, bool erases);
+  void checkReach();
+  void checkAgainstLaterPasses(Replacement &replacement);
+  BuiltRewrite rewriteOf(const Replacement &replacement) const;
+
   UseAnalysis uses;
   AffineOperands affineOperands;
   Call call;
+  Ranges ranges;
   IRBuilder builder;
   const Rule *rule = nullptr;
-  const Step *lastStep = nullptr;
+  const Step *steps = nullptr, *lastStep = nullptr, *binder = nullptr;
   mlir::Operation *anchor = nullptr;
-  std::vector<Slot> slots;
+  /// New ops go in front of this one.
+  mlir::Operation *place = nullptr;
+
+  std::vector<Slot> storage;
+  /// Points into `storage`, behind the constants.
+  Slot *slots = nullptr;
+  /// A step is computed if its stamp is the `epoch`.
+  std::vector<uint64_t> stamps;
+  uint64_t epoch = 0;
+  size_t rounds = 0;
+  llvm::SmallVector<std::pair<Slot, int>, 0> saved;
+  llvm::SmallVector<Choice, 2> choices;
+
   llvm::SmallVector<mlir::Operation *> matched;
-  llvm::SmallDenseMap<mlir::Operation *, llvm::ArrayRef<int32_t>> segmentSizes;
-  llvm::SmallVector<mlir::Value> replacement;
+  std::pair<mlir::Operation *, mlir::DenseI32ArrayAttr> recentSegments;
+  llvm::SmallVector<PlannedReplacement, 1> planned;
+  llvm::SmallVector<Replacement, 1> replacements;
   /// Each op is warned about once, however many rules and sweeps see it.
   llvm::DenseSet<mlir::Operation *> warned;
 };

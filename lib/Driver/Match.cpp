@@ -1,34 +1,12 @@
 // The steps that inspect the IR.
 
 #include "Driver/Interpreter.h"
-#include "Natives/Table.h"
-
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "llvm/ADT/SmallVectorExtras.h"
+#include "Loading/Checks.h"
+#include "Support/Show.h"
 
 using namespace mlir;
 using namespace refold;
 using Code = Step::Code;
-
-Interpreter::Interpreter(MLIRContext *context, DictionaryAttr settings,
-                         SharedValues &shared, const Callers &callers)
-    : survey(callers), call(context), builder(call, shared, callers) {
-  call.settings = settings;
-  call.uses = &uses;
-  auto flag = settings ? settings.getAs<IntegerAttr>("weigh_cost") : nullptr;
-  survey.weighsCost = flag && !flag.getValue().isZero();
-}
-
-void Interpreter::forget(Operation *op) {
-  uses.forget(op);
-  survey.forget(op);
-}
-
-void Interpreter::forgetAll() {
-  uses.clear();
-  survey.clear();
-  affineOperands = {};
-}
 
 Slot Interpreter::decline(function_ref<std::string()> why) {
   call.decline(call.wantsReasons ? why() : "");
@@ -40,9 +18,9 @@ Slot Interpreter::producer(const Step &step) {
   Value value = values.empty() ? Value() : values[0].getValue();
   Operation *op = value ? value.getDefiningOp() : nullptr;
   if (op && (!step.name || op->getName() == *step.name))
-    return matched.emplace_back(op);
+    return step.code == Code::Definer ? op : matched.emplace_back(op);
   return decline([&] {
-    std::string found = " is absent";
+    std::string found = values.empty() ? " is absent" : " is no part of the program";
     if (value)
       found = op ? " comes from `" + show(op->getName()) + "`"
                  : " is a block argument";
@@ -51,65 +29,101 @@ Slot Interpreter::producer(const Step &step) {
   });
 }
 
-/// The start and length of the step's group among `total` items.
-std::pair<unsigned, unsigned>
-Interpreter::span(const Step &step, unsigned total, StringRef noun) {
-  const Step::Group &group = step.group;
-  bool hasRange = group.range < group.count;
-  unsigned singles = group.count - hasRange;
-  if (hasRange ? total < singles : total != singles) {
-    decline([&] {
-      return ("`" + show(input(step).op()->getName()) + "` has " +
-              Twine(total) + " " + noun + "; the rule wants " +
-              (hasRange ? "at least " : "") + Twine(singles))
-          .str();
-    });
-    return {0, 0};
+Slot Interpreter::nextUser(const Step &step, Choice &choice) {
+  while (OpOperand *use = choice.nextUse) {
+    choice.nextUse = static_cast<OpOperand *>(use->getNextOperandUsingThisValue());
+    if (!step.name || use->getOwner()->getName() == *step.name)
+      return use->getOwner();
   }
-  if (group.count == 0)
-    return {0, 0};
-  if (group.isRange)
-    return {group.index, total - singles};
-  return {group.index < group.range ? group.index
-                                    : total - (group.count - group.index),
-          1};
+  return decline([&] {
+    return "no " + (step.name ? "`" + show(*step.name) + "`" : "op") +
+           " uses the value that the rule wants it to";
+  });
+}
+
+/// The lengths of the groups that the step chooses among, or null.
+DenseI32ArrayAttr Interpreter::segmentsOf(const Step &step) {
+  const Slot &owner = input(step);
+  if (owner.size == Slot::PlannedOp) {
+    for (NamedAttribute attribute : owner.node()->attributes)
+      if (attribute.getName() == resultSegments)
+        return dyn_cast<DenseI32ArrayAttr>(attribute.getValue());
+    return {};
+  }
+  if (step.code != Code::Operands)
+    return owner.op()->getAttrOfType<DenseI32ArrayAttr>(resultSegments);
+  // The attribute is made anew each time that it is asked for.
+  if (recentSegments.first != owner.op())
+    recentSegments = {owner.op(),
+                      owner.op()->getAttrOfType<DenseI32ArrayAttr>(operandSegments)};
+  return recentSegments.second;
+}
+
+/// The start and length of the step's group among `total` items.
+std::pair<unsigned, unsigned> Interpreter::span(const Step &step,
+                                                unsigned total) {
+  const Step::Group &group = step.group;
+  unsigned singles = group.count - group.ranges;
+  std::optional<std::pair<unsigned, unsigned>> found;
+  if (DenseI32ArrayAttr segments = group.bySegments ? segmentsOf(step) : nullptr) {
+    ArrayRef<int32_t> sizes = segments;
+    if (sizes.size() == group.count && *llvm::min_element(sizes) >= 0 &&
+        llvm::sum_of(sizes, int64_t(0)) == total)
+      found = {llvm::sum_of(sizes.take_front(group.index)), sizes[group.index]};
+  } else if (!group.bySegments && total >= singles) {
+    unsigned each = (total - singles) / std::max(group.ranges, 1U);
+    if (singles + each * group.ranges == total)
+      found = {group.index - group.rangesBefore + group.rangesBefore * each,
+               group.isRange ? each : std::min(group.count, 1U)};
+  }
+  if (found && (step.kind != Kind::Value || found->second == 1) &&
+      (step.kind != Kind::Type || found->second == 1))
+    return *found;
+
+  const Slot &owner = input(step);
+  bool isNew = owner.size == Slot::PlannedOp;
+  if (!isNew && !call.wantsReasons)
+    return call.decline();
+  std::string name = isNew ? owner.node()->name.str() : show(owner.op()->getName());
+  std::string why =
+      found ? "a group of " + std::to_string(found->second) + " where the rule wants one"
+            : std::to_string(total) +
+                  (step.code == Code::Operands ? " operands" : " results") +
+                  "; the rule wants " + (group.ranges ? "at least " : "") +
+                  std::to_string(singles);
+  return call.stop(isNew ? Call::Status::Failed : Call::Status::Declined,
+                   "`" + name + "` has " + why);
 }
 
 Slot Interpreter::operands(const Step &step) {
   Operation *op = input(step).op();
-  if (!step.group.bySegments) {
-    auto [start, length] = span(step, op->getNumOperands(), "operands");
-    return call.values(op->getOperands().slice(start, length));
-  }
-  // The attribute is made anew each time that it is asked for.
-  ArrayRef<int32_t> &sizes = segmentSizes[op];
-  if (sizes.empty())
-    sizes = op->getAttrOfType<DenseI32ArrayAttr>("operandSegmentSizes");
-  int32_t length = sizes[step.group.index];
-  if (!step.group.isRange && length != 1)
-    return decline([&] {
-      return step.subject + " is a group of " + std::to_string(length) +
-             "; the rule wants one value";
-    });
-  return call.values(op->getOperands().slice(
-      llvm::sum_of(sizes.take_front(step.group.index)), length));
+  auto [start, length] = span(step, op->getNumOperands());
+  if (step.inputs.size() == 2 && length == 1 && input(step, 1).terms()[0].is(1))
+    start = 1 - start;
+  return call.generate(length, [op, start = start](size_t i) {
+    return op->getOperand(start + i);
+  });
 }
 
 Slot Interpreter::results(const Step &step) {
-  Operation *op = input(step).op();
-  if (step.code == Code::Results) {
-    if (step.group.index < op->getNumResults())
-      return call.values(op->getResults().slice(step.group.index, 1));
-    call.stop(call.builder ? Call::Status::Failed : Call::Status::Declined,
-              "`" + show(op->getName()) + "` has no result " +
-                  Twine(step.group.index));
-    return {};
+  const Slot &owner = input(step);
+  if (owner.size == Slot::PlannedOp) {
+    auto [start, length] = span(step, owner.node()->types.size());
+    if (step.code == Code::ResultTypes)
+      return owner.node()->types.slice(start, length);
+    return call.generate(length, [&, start = start](size_t i) {
+      return Term(owner.node(), start + i);
+    });
   }
-  auto [start, length] = span(step, op->getNumResults(), "results");
-  ResultRange group = op->getResults().slice(start, length);
-  if (step.code == Code::ResultGroup)
-    return call.values(group);
-  return call.keep<Type>(SmallVector<Type>(group.getTypes()));
+  Operation *op = owner.op();
+  auto [start, length] = span(step, op->getNumResults());
+  if (step.code == Code::Results)
+    return call.generate(length, [op, start = start](size_t i) {
+      return Value(op->getResult(start + i));
+    });
+  return call.generate<Type>(length, [op, start = start](size_t i) {
+    return op->getResult(start + i).getType();
+  });
 }
 
 Slot Interpreter::compare(const Step &step) {
@@ -120,6 +134,8 @@ Slot Interpreter::compare(const Step &step) {
              describe(wanted);
     });
   };
+  if (step.kind == Kind::Attr && wanted.size != Slot::Plain)
+    return decline([&] { return step.subject + " is no region"; });
   if (step.kind == Kind::Attr)
     return found.attribute() == wanted.attribute()
                ? Slot()
@@ -129,6 +145,8 @@ Slot Interpreter::compare(const Step &step) {
                ? Slot()
                : differ([](Slot slot) { return showTypes(slot.types()); });
   auto same = [&](Term a, Term b) {
+    if (a.getValue() && a.getValue() == b.getValue())
+      return true;
     return call.typeOf(a) == call.typeOf(b) && a.isSameAs(b);
   };
   if (llvm::equal(found.terms(), wanted.terms(), same))
@@ -137,37 +155,26 @@ Slot Interpreter::compare(const Step &step) {
       [&] { return step.subject + " is not the value that the rule wants"; });
 }
 
-Slot Interpreter::invoke(const Step &step) {
-  Slot result = step.native->function(call, slots.data(), step.inputs.data());
-  if (!step.isNegated || call.status == Call::Status::Failed)
-    return result;
-  if (std::exchange(call.status, Call::Status::Ok) == Call::Status::Ok)
-    call.decline("it holds, and the rule wants it not to");
-  return {};
-}
-
-Slot Interpreter::join(ArrayRef<unsigned> inputs, bool ofTypes) {
-  if (inputs.size() == 1)
-    return slots[inputs[0]];
-  SmallVector<Type> types;
-  SmallVector<Term> terms;
-  for (unsigned slot : inputs) {
-    if (ofTypes)
-      llvm::append_range(types, slots[slot].types());
-    else
-      llvm::append_range(terms, slots[slot].terms());
-  }
-  return ofTypes ? Slot(call.keep<Type>(types)) : Slot(call.keep<Term>(terms));
-}
-
-Slot Interpreter::evaluate(const Step &step) {
+Slot Interpreter::inspect(const Step &step) {
+  auto slot = static_cast<int>(&step - steps);
   switch (step.code) {
   case Code::Producer:
+  case Code::Definer:
     return producer(step);
+  case Code::User: {
+    Terms values = input(step).terms();
+    Value value = values.empty() ? Value() : values[0].getValue();
+    call.sight = Call::Sight::Users;
+    choices.push_back({slot, matched.size(),
+                       value && !value.use_empty() ? &*value.use_begin() : nullptr});
+    return nextUser(step, choices.back());
+  }
+  case Code::Order:
+    choices.push_back({slot, matched.size(), nullptr});
+    return call.indices(int64_t(0));
   case Code::Operands:
     return operands(step);
   case Code::Results:
-  case Code::ResultGroup:
   case Code::ResultTypes:
     return results(step);
   case Code::Attribute:
@@ -175,79 +182,18 @@ Slot Interpreter::evaluate(const Step &step) {
             input(step).op()->getAttr(cast<StringAttr>(step.constant)))
       return found;
     return decline([&] { return step.subject + " is absent"; });
-  case Code::TypeOfValues:
-    return call.keep<Type>(llvm::map_to_vector(
-        input(step).terms(), [&](Term term) { return call.typeOf(term); }));
+  case Code::TypeOfValues: {
+    Terms values = input(step).terms();
+    return call.generate<Type>(values.size(),
+                               [&](size_t i) { return call.typeOf(values[i]); });
+  }
   case Code::TypeOfAttribute:
     if (auto typed = dyn_cast<TypedAttr>(input(step).attribute()))
       return call.keep<Type>(typed.getType());
     return decline([&] { return step.subject + " is absent"; });
-  case Code::Constant:
-    if (step.kind == Kind::Type)
-      return call.keep<Type>(cast<TypeAttr>(step.constant).getValue());
-    return step.constant;
-  case Code::Literals:
-    return Terms(step.literals);
   case Code::Equal:
     return compare(step);
-  case Code::Join:
-    return join(step.inputs, step.kind == Kind::TypeRange);
-  case Code::Call:
-    return invoke(step);
-  case Code::Create:
-    return create(step);
-  case Code::Replace:
-    return replace(step);
+  default:
+    llvm_unreachable("not a step that matches");
   }
-  llvm_unreachable("unknown step");
-}
-
-Interpreter::Outcome Interpreter::run(ArrayRef<Step> steps) {
-  Operation *root = slots[0].op();
-  for (const Step &step : steps) {
-    // Most steps are calls, and they are cheap beside a call of `evaluate`.
-    Slot result = step.code == Code::Call ? invoke(step) : evaluate(step);
-    if (step.code != Code::Equal)
-      slots[step.output] = result;
-    if (!call.stopped())
-      continue;
-    lastStep = &step;
-    if (call.status == Call::Status::Warned && warned.insert(root).second)
-      emitWarning(root->getLoc())
-          << "'" << root->getName() << "' " << call.reason;
-    if (call.status != Call::Status::Failed)
-      return Outcome::Declines;
-    InFlightDiagnostic error = rule->emitError(step.location);
-    if (step.native)
-      error << step.native->name << ": ";
-    error << call.reason;
-    error.attachNote(root->getLoc()) << "while rewriting this op";
-    return Outcome::Fails;
-  }
-  return Outcome::Applies;
-}
-
-Interpreter::Outcome Interpreter::match(const Rule &newRule, Operation *root) {
-  rule = newRule.withSteps();
-  if (!rule)
-    return Outcome::Fails;
-  lastStep = nullptr;
-  matched.clear();
-  segmentSizes.clear();
-  call.reset(root);
-  call.status = Call::Status::Ok;
-  call.builder = nullptr;
-
-  anchor = root;
-  if (isa_and_nonnull<vector::MaskOp>(root->getParentOp())) {
-    anchor = root->getParentOp();
-    if (!rule->handlesMask) {
-      call.decline("the op is masked, and the rule does not call `MaskOf`");
-      return Outcome::Declines;
-    }
-  }
-  if (slots.size() < rule->slotCount)
-    slots.resize(rule->slotCount);
-  slots[0] = root;
-  return run(rule->match);
 }

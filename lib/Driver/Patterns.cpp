@@ -148,10 +148,16 @@ static void carryOut(Draft &draft, PatternRewriter &rewriter) {
       if (!draft.created.contains(op->getParentOp()))
         announce(op, *listener);
   }
-  if (draft.replacement.empty())
-    rewriter.eraseOp(draft.anchor);
-  else
-    rewriter.replaceOp(draft.anchor, draft.replacement);
+  for (const auto &[op, values] : llvm::reverse(draft.replacements)) {
+    if (op != draft.anchor && !rewriter.canRecoverFromRewriteFailure()) {
+      if (!values.empty())
+        rewriter.replaceAllOpUsesWith(op, values);
+    } else if (!values.empty()) {
+      rewriter.replaceOp(op, values);
+    } else if (op == draft.anchor) {
+      rewriter.eraseOp(op);
+    }
+  }
 }
 
 LogicalResult RulesAtRoot::matchAndRewrite(Operation *op,

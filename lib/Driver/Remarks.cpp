@@ -24,7 +24,7 @@ bool RemarkReporter::start(Operation *target) {
 /// them as the function does would take a walk over it for each firing.
 static std::pair<std::string, std::string>
 printBeforeAndAfter(const Interpreter &firing) {
-  Operation *anchor = firing.getAnchor();
+  Operation *anchor = firing.getReplacements()[0].op;
   OwningOpRef<ModuleOp> excerpt = ModuleOp::create(anchor->getLoc());
   Block &block = *excerpt->getBody();
   IRMapping copies;
@@ -55,7 +55,7 @@ printBeforeAndAfter(const Interpreter &firing) {
   for (Operation *op : firing.getCreated())
     if (!created.contains(op->getParentOp()))
       after.push_back(copy(op));
-  auto results = llvm::map_to_vector(firing.getReplacement(), copyOf);
+  auto results = llvm::map_to_vector(firing.getReplacements()[0].values, copyOf);
 
   AsmState names(*excerpt, OpPrintingFlags().assumeVerified());
   std::pair<std::string, std::string> text;

@@ -1,10 +1,11 @@
 #include "Loading/Checks.h"
 
+#include "Loading/Format.h"
 #include "Loading/Rule.h"
 #include "Natives/Table.h"
 
 #include "mlir/Dialect/PDL/IR/PDLOps.h"
-#include "mlir/Interfaces/InferTypeOpInterface.h"
+#include "mlir/IR/ExtensibleDialect.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace mlir;
@@ -27,35 +28,45 @@ FailureOr<OperationName> refold::resolveOp(StringRef name, MLIRContext *context,
   if (auto known = RegisteredOperationName::lookup(name, context))
     return OperationName(*known);
   StringRef dialect = name.split('.').first;
-  if (!context->getOrLoadDialect(dialect))
-    return error() << "there is no dialect '" << dialect << "' for op '" << name
-                   << "'" << suggest(dialect, context->getAvailableDialects());
-  if (auto known = RegisteredOperationName::lookup(name, context))
-    return OperationName(*known);
+  Dialect *owner = context->getOrLoadDialect(dialect);
+  if (owner ? owner->allowsUnknownOperations() ||
+                  context->isOperationRegistered(name)
+            : context->allowsUnregisteredDialects())
+    return OperationName(name, context);
+  if (!owner) {
+    InFlightDiagnostic diagnostic = error();
+    diagnostic << "there is no dialect '" << dialect << "' for op '" << name
+               << "'" << suggest(dialect, context->getAvailableDialects());
+    diagnostic.attachNote() << "load it with --load-dialect-plugin or "
+                               "--irdl-file, or pass --allow-unregistered-dialect";
+    return diagnostic;
+  }
   auto names = llvm::map_to_vector(
       context->getRegisteredOperations(),
       [](RegisteredOperationName op) { return op.getStringRef(); });
   return error() << "there is no op '" << name << "'" << suggest(name, names);
 }
 
-LogicalResult refold::checkAttributeNames(OperationName op, ArrayAttr names,
-                                          ErrorFn error) {
+bool refold::hasNoDefinition(OperationName op) {
+  return !op.isRegistered() || isa<DynamicDialect>(op.getDialect());
+}
+
+LogicalResult refold::checkAttributeName(OperationName op, StringAttr name,
+                                         ErrorFn error) {
   ArrayRef<StringAttr> known = op.getAttributeNames();
-  for (StringAttr name : names.getAsRange<StringAttr>()) {
-    // A name with a dot is a dialect's own, which any op may carry.
-    if (llvm::is_contained(known, name) || name.getValue().contains('.'))
-      continue;
-    auto spellings =
-        llvm::map_to_vector(known, [](StringAttr s) { return s.getValue(); });
-    InFlightDiagnostic diagnostic = error();
-    diagnostic << "'" << op << "' has no attribute '" << name.getValue() << "'"
-               << suggest(name, spellings);
-    diagnostic.attachNote()
-        << "it has [" << spellings
-        << "]; `AttributeOr` reads other attributes and properties";
-    return diagnostic;
-  }
-  return success();
+  // A name with a dot is a dialect's own, which any op may carry.
+  if (llvm::is_contained(known, name) || name.getValue().contains('.') ||
+      hasNoDefinition(op))
+    return success();
+  auto spellings =
+      llvm::map_to_vector(known, [](StringAttr s) { return s.getValue(); });
+  InFlightDiagnostic diagnostic = error();
+  diagnostic << "'" << op << "' has no attribute '" << name.getValue() << "'"
+             << suggest(name, spellings);
+  diagnostic.attachNote()
+      << "it has [" << spellings
+      << "]; `AttributeOr` reads other attributes and properties";
+  return diagnostic;
 }
 
 /// PDLL passes a value for a range, and a range for a value, without notice.
@@ -80,7 +91,7 @@ const Native *refold::resolveCall(Operation *call, StringRef name,
     error() << what << "; it is `" << native->declaration() << "`";
     return nullptr;
   };
-  if (native->isRewrite && !isa<pdl::ApplyNativeRewriteOp>(call))
+  if (native->role == Native::Role::Rewrite && !isa<pdl::ApplyNativeRewriteOp>(call))
     return mismatch("'" + name + "' changes the IR, so it is no constraint");
   if (call->getNumOperands() != native->parameters.size())
     return mismatch("'" + name + "' takes " + Twine(native->parameters.size()) +
@@ -89,30 +100,23 @@ const Native *refold::resolveCall(Operation *call, StringRef name,
     if (!fits(kindOf(argument), native->parameters[position]))
       return mismatch("argument " + Twine(position + 1) + " of '" + name +
                       "' cannot be of kind " + spell(kindOf(argument)));
-  if (call->getNumResults() != (native->result ? 1 : 0) ||
-      (native->result && !fits(kindOf(call->getResult(0)), *native->result)))
+  // The guard of a helper has a result, by which the helper asks for it.
+  auto isAsked = [](Operation *user) { return calleeOf(user) == afterCallName; };
+  if (native->result ? call->getNumResults() != 1 ||
+                           !fits(kindOf(call->getResult(0)), *native->result)
+                     : !llvm::all_of(call->getUsers(), isAsked))
     return mismatch("'" + name + "' is declared with the wrong results");
   return native;
 }
 
-unsigned refold::countSegments(OperationName op, MLIRContext *context) {
-  if (!op.hasTrait<OpTrait::AttrSizedOperandSegments>())
+unsigned refold::countSegments(OperationName op, StringRef attribute) {
+  if (attribute == operandSegments
+          ? !op.hasTrait<OpTrait::AttrSizedOperandSegments>()
+          : !op.hasTrait<OpTrait::AttrSizedResultSegments>())
     return 0;
   // Only an instance tells how many there are.
   OwningOpRef<Operation *> probe =
-      Operation::create(OperationState(UnknownLoc::get(context), op));
-  auto sizes =
-      probe.get()->getAttrOfType<DenseI32ArrayAttr>("operandSegmentSizes");
+      Operation::create(OperationState(UnknownLoc::get(op.getContext()), op));
+  auto sizes = probe.get()->getAttrOfType<DenseI32ArrayAttr>(attribute);
   return sizes ? sizes.size() : 0;
-}
-
-bool refold::infersTypesSafely(OperationName op) {
-  static constexpr StringLiteral dialects[] = {"arith", "index", "math"};
-  static constexpr StringLiteral ops[] = {"tensor.dim", "tensor.rank",
-                                          "tensor.insert", "memref.dim",
-                                          "memref.rank"};
-  return op.hasInterface<InferTypeOpInterface>() &&
-         (op.hasTrait<OpTrait::SameOperandsAndResultType>() ||
-          llvm::is_contained(dialects, op.getDialectNamespace()) ||
-          llvm::is_contained(ops, op.getStringRef()));
 }

@@ -17,19 +17,22 @@ Kind kindOf(mlir::Value pdlValue);
 llvm::FailureOr<mlir::OperationName>
 resolveOp(llvm::StringRef name, mlir::MLIRContext *context, ErrorFn error);
 
-mlir::LogicalResult checkAttributeNames(mlir::OperationName op,
-                                        mlir::ArrayAttr names, ErrorFn error);
+mlir::LogicalResult checkAttributeName(mlir::OperationName op,
+                                       mlir::StringAttr name, ErrorFn error);
 
 /// The native that a PDL call names, if the call fits its signature.
 const Native *resolveCall(mlir::Operation *call, llvm::StringRef name,
                           const NativeTable &natives, ErrorFn error);
 
-/// The number of operand groups of an op with segment sizes, else 0.
-unsigned countSegments(mlir::OperationName op, mlir::MLIRContext *context);
+/// Whether the program alone tells what attributes and groups such an op has,
+/// as for an unregistered or an IRDL dialect.
+bool hasNoDefinition(mlir::OperationName op);
 
-/// Whether result types can be inferred without trusting the operands, which
-/// most ops' own inference does.
-bool infersTypesSafely(mlir::OperationName op);
+inline constexpr llvm::StringLiteral operandSegments = "operandSegmentSizes";
+inline constexpr llvm::StringLiteral resultSegments = "resultSegmentSizes";
+
+/// The number of groups in one of these two attributes; 0 if `op` lacks it.
+unsigned countSegments(mlir::OperationName op, llvm::StringRef attribute);
 
 } // namespace refold
 

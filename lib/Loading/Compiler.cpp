@@ -1,6 +1,7 @@
 #include "Loading/Compiler.h"
 
 #include "Loading/Format.h"
+#include "Loading/Outline.h"
 #include "Loading/Rule.h"
 #include "Natives/Table.h"
 
@@ -8,7 +9,6 @@
 #include "mlir/IR/Builders.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/ADT/ScopeExit.h"
-#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -23,22 +23,26 @@ using namespace refold;
 /// What a refold user needs to know beyond the message of `mlir-pdll`, which is
 /// about the start of `code`.
 static std::string adviceFor(StringRef message, StringRef code,
-                             const NativeTable &natives) {
+                             const Source &source, const NativeTable &natives) {
   if (StringRef digits = code.take_while(llvm::isDigit); !digits.empty())
     return ("; PDLL has no numbers, so write `Ints(attr<\"" + digits + "\">)`")
         .str();
   if (message.consume_front("undefined reference to `")) {
     StringRef name = message.split('`').first;
-    if (natives.lookup(name))
+    SmallVector<StringRef> known;
+    for (const Source::Line &line : source.lines)
+      if (!line.isInRule && !line.declaration.empty())
+        known.push_back(line.declaration);
+    if (llvm::none_of(source.lines, std::mem_fn(&Source::Line::isPrelude)) &&
+        (natives.lookup(name) || code.drop_front(name.size()).starts_with("(")))
       return "; add `#include \"refold.pdll\"`";
-    return suggest(name, natives.names());
+    return suggest(name, known);
   }
   if (message.contains("`Constraint` within a rewrite section"))
-    return "; compute it with `let` above the rewrite";
+    return "; declare the results of this helper, or call it above the rewrite";
   if (message.contains("bindable user"))
-    return "; every op must be reached from the root through operands, and a "
-           "helper that returns something must match ops in its `return` or "
-           "`=>`, not in a `let`";
+    return "; give such an op to `Exists`, and let a helper that returns "
+           "something match ops in its `return` or `=>`, not in a `let`";
   return "";
 }
 
@@ -54,8 +58,8 @@ static bool reportErrors(StringRef log, StringRef inputPath,
         llvm::to_integer(parts[3], number) &&
         llvm::to_integer(parts[4], column)) {
       source.emitError(number, column)
-          << parts[5]
-          << adviceFor(parts[5], source.codeAt(number, column), natives);
+          << withoutSuffixes(parts[5])
+          << adviceFor(parts[5], source.codeAt(number, column), source, natives);
       return true;
     }
     if (entry.contains("error: ")) {
@@ -66,7 +70,13 @@ static bool reportErrors(StringRef log, StringRef inputPath,
   return false;
 }
 
-static FailureOr<std::string> runPdll(const Source &source,
+namespace {
+struct PdllOutput {
+  std::string pdl, log;
+};
+} // namespace
+
+static FailureOr<PdllOutput> runPdll(const Source &source,
                                       const NativeTable &natives,
                                       ArrayRef<std::string> includeFolders) {
   constexpr unsigned timeLimitSeconds = 20, memoryLimitMegabytes = 4096;
@@ -100,6 +110,8 @@ static FailureOr<std::string> runPdll(const Source &source,
   std::string program =
       llvm::sys::Process::GetEnv("REFOLD_PDLL").value_or(REFOLD_MLIR_PDLL);
   SmallVector<StringRef> arguments = {program, "-x=mlir", input};
+  if (source.includesTableGen)
+    arguments.push_back("--dump-ods");
   for (const std::string &file : source.files) {
     StringRef beside = llvm::sys::path::parent_path(file);
     arguments.append({"-I", beside.empty() ? "." : beside});
@@ -118,10 +130,10 @@ static FailureOr<std::string> runPdll(const Source &source,
   // It can print an error, drop the faulty part and still exit with 0.
   if (logText && reportErrors((*logText)->getBuffer(), input, source, natives))
     return failure();
-  if (status != 0 || !outputText)
+  if (status != 0 || !outputText || !logText)
     return emitError(source.location)
            << "'" << program << "' failed on this file: " << trouble;
-  return (*outputText)->getBuffer().str();
+  return PdllOutput{(*outputText)->getBuffer().str(), (*logText)->getBuffer().str()};
 }
 
 static unsigned lineOf(Operation *op) {
@@ -151,6 +163,8 @@ static LogicalResult restore(pdl::PatternOp pattern, const Source &source) {
     pattern.setSymName((llvm::sys::path::stem(start.getFilename()) + ":" +
                         Twine(start.getLine()))
                            .str());
+  if (source.line(lineOf(pattern)).isPrelude)
+    pattern->setAttr(preludeAttrName, builder.getUnitAttr());
   pattern->setAttr(equationAttrName,
                    builder.getStringAttr(source.commentAbove(lineOf(pattern))));
   pattern->walk([&](Operation *op) {
@@ -173,7 +187,7 @@ static LogicalResult restore(pdl::PatternOp pattern, const Source &source) {
           location);
     op->setLoc(location);
   });
-  Rule rule{pattern.getSymNameAttr(), {}, start};
+  Rule rule{builder.getStringAttr(withoutSuffixes(*pattern.getSymName())), {}, start};
   return parseDeferredLiterals(
       pattern, [&](Location where) { return rule.emitError(where); },
       [](StringRef text) {
@@ -181,73 +195,64 @@ static LogicalResult restore(pdl::PatternOp pattern, const Source &source) {
       });
 }
 
-/// Helpers are inlined at each call, so a pattern repeats much of its work.
-static void shareRepeatedWork(pdl::PatternOp pattern,
-                              const NativeTable &natives) {
-  auto isShareable = [&](Operation *op) {
-    if (auto call = dyn_cast<pdl::ApplyNativeConstraintOp>(op)) {
-      const Native *native = natives.lookup(call.getName());
-      return native && !native->isUnique;
-    }
-    auto attribute = dyn_cast<pdl::AttributeOp>(op);
-    return isa<pdl::ResultOp, pdl::ResultsOp>(op) ||
-           (attribute && attribute.getValue());
-  };
-  DenseMap<llvm::hash_code, Operation *> seen;
-  for (Operation &op :
-       llvm::make_early_inc_range(pattern.getBodyRegion().front())) {
-    if (!isShareable(&op))
-      continue;
-    constexpr auto flags = OperationEquivalence::IgnoreLocations;
-    Operation *&first = seen[OperationEquivalence::computeHash(
-        &op, OperationEquivalence::directHashValue,
-        OperationEquivalence::ignoreHashValue, flags)];
-    if (!first) {
-      first = &op;
-    } else if (OperationEquivalence::isEquivalentTo(first, &op, flags)) {
-      op.replaceAllUsesWith(first);
-      op.erase();
-    }
+/// Notes on each op of a rule what `mlir-pdll --dump-ods` says of its groups.
+static void noteDefinitions(ModuleOp module, StringRef dump) {
+  llvm::StringMap<SmallVector<bool>> results;
+  StringRef name;
+  for (StringRef line : llvm::split(dump, '\n')) {
+    line = line.trim();
+    if (line.consume_front("Operation `"))
+      results[name = line.split('`').first];
+    else if (line.consume_front("Results {"))
+      for (StringRef group : llvm::split(line, ','))
+        results[name].push_back(group.contains(": Variadic<") ||
+                                group.contains(": Optional<"));
   }
+  Builder builder(module.getContext());
+  module.walk([&](pdl::OperationOp op) {
+    auto found = results.find(op.getOpName().value_or(""));
+    if (found == results.end())
+      return;
+    op->setAttr(byGroupsAttrName, builder.getUnitAttr());
+    op->setAttr(resultGroupsAttrName,
+                builder.getDenseBoolArrayAttr(found->second));
+  });
 }
 
-/// `mlir-pdll` evaluates a helper's `let`s once more for its `return`. With a
-/// fresh placeholder among them the copies differ, and the first is never used.
-static void dropUnusedCopies(pdl::PatternOp pattern,
-                             const NativeTable &natives) {
-  llvm::SetVector<Operation *> onPlaceholders;
-  for (auto call : pattern.getOps<pdl::ApplyNativeConstraintOp>()) {
-    const Native *native = natives.lookup(call.getName());
-    auto isTainted = [&](Value v) {
-      return onPlaceholders.contains(v.getDefiningOp());
-    };
-    if (native && (native->isUnique || llvm::any_of(call.getArgs(), isTainted)))
-      onPlaceholders.insert(call);
-  }
-  for (Operation *op : llvm::reverse(onPlaceholders))
-    if (op->getNumResults() == 1 && op->use_empty())
-      op->erase();
-}
-
-OwningOpRef<ModuleOp> refold::compile(const Source &source,
-                                      const NativeTable &natives,
-                                      ArrayRef<std::string> includeFolders) {
-  FailureOr<std::string> text = runPdll(source, natives, includeFolders);
-  if (failed(text))
+static OwningOpRef<ModuleOp> compileUnlinked(Source source, bool keepsAll,
+                                             const NativeTable &natives,
+                                             ArrayRef<std::string> includeFolders) {
+  outlineHelpers(source, keepsAll);
+  FailureOr<PdllOutput> output = runPdll(source, natives, includeFolders);
+  if (failed(output))
     return nullptr;
   // `mlir-pdll` has verified it.
   ParserConfig config(source.location.getContext(), /*verifyAfterParse=*/false);
-  OwningOpRef<ModuleOp> module = parseSourceString<ModuleOp>(*text, config);
+  OwningOpRef<ModuleOp> module = parseSourceString<ModuleOp>(output->pdl, config);
   if (!module) {
     emitError(source.location) << "cannot read what mlir-pdll made of this";
     return nullptr;
   }
   (*module)->setLoc(source.location);
-  for (pdl::PatternOp pattern : module->getOps<pdl::PatternOp>()) {
+  noteDefinitions(*module, output->log);
+  for (pdl::PatternOp pattern : module->getOps<pdl::PatternOp>())
     if (failed(restore(pattern, source)))
       return nullptr;
-    shareRepeatedWork(pattern, natives);
-    dropUnusedCopies(pattern, natives);
-  }
   return module;
+}
+
+OwningOpRef<ModuleOp> refold::compile(const Source &source,
+                                      const NativeTable &natives,
+                                      ArrayRef<std::string> includeFolders,
+                                      StandIns standIns) {
+  OwningOpRef<ModuleOp> module =
+      compileUnlinked(source, /*keepsAll=*/false, natives, includeFolders);
+  if (!module || failed(link(*module, natives, standIns)))
+    return nullptr;
+  return module;
+}
+
+OwningOpRef<ModuleOp> refold::compileHelpers(const Source &source,
+                                             const NativeTable &natives) {
+  return compileUnlinked(source, /*keepsAll=*/true, natives, {});
 }

@@ -3,9 +3,8 @@
 #ifndef REFOLD_LOADING_COMPILER_H
 #define REFOLD_LOADING_COMPILER_H
 
+#include "Loading/Link.h"
 #include "Loading/Source.h"
-
-#include "mlir/IR/BuiltinOps.h"
 
 namespace refold {
 
@@ -15,7 +14,11 @@ class NativeTable;
 /// the user's files; null after an error. The PDL dialect must be loaded.
 mlir::OwningOpRef<mlir::ModuleOp>
 compile(const Source &source, const NativeTable &natives,
-        llvm::ArrayRef<std::string> includeFolders = {});
+        llvm::ArrayRef<std::string> includeFolders = {}, StandIns standIns = nullptr);
+
+/// A pattern for each helper of `source`, as `StandIns` gives them.
+mlir::OwningOpRef<mlir::ModuleOp> compileHelpers(const Source &source,
+                                                 const NativeTable &natives);
 
 } // namespace refold
 

@@ -29,6 +29,11 @@ extern const unsigned embeddedRuleCount;
 extern const EmbeddedFile *const embeddedFiles;
 extern const unsigned embeddedFileCount;
 
+/// The file whose helpers, with those that it includes, stand in for natives.
+inline constexpr std::string_view standInsPath = "ods.pdll";
+/// These helpers, compiled.
+extern const std::string_view embeddedStandIns;
+
 /// The file with this `path`, or null.
 const EmbeddedFile *embeddedAt(std::string_view path);
 

@@ -23,6 +23,13 @@ static std::string checksumOf(StringRef body) {
                          checksumDigits);
 }
 
+StringRef refold::calleeOf(Operation *op) {
+  if (auto constraint = dyn_cast<pdl::ApplyNativeConstraintOp>(op))
+    return constraint.getName();
+  auto rewrite = dyn_cast<pdl::ApplyNativeRewriteOp>(op);
+  return rewrite ? rewrite.getName() : "";
+}
+
 std::string refold::writeRuleFile(ModuleOp module) {
   std::string producer = (producerPrefix + Twine(formatVersion) + " " +
                           std::string(checksumDigits, '0'))
@@ -36,12 +43,12 @@ std::string refold::writeRuleFile(ModuleOp module) {
                        checksumOf(StringRef(bytes).drop_front(end + 1)));
 }
 
-OwningOpRef<ModuleOp> refold::readRuleFile(llvm::MemoryBufferRef file,
+StoredRules refold::readRuleFile(llvm::MemoryBufferRef file,
                                            MLIRContext *context) {
   auto refuse = [&](const Twine &why) {
     emitError(FileLineColLoc::get(context, file.getBufferIdentifier(), 0, 0))
         << why;
-    return nullptr;
+    return StoredRules();
   };
   if (!isBytecode(file))
     return refuse(file.getBufferSize() ? "this is not a compiled rule file"
@@ -68,7 +75,7 @@ OwningOpRef<ModuleOp> refold::readRuleFile(llvm::MemoryBufferRef file,
     return refuse("this rule file cannot be read");
   auto module = cast<ModuleOp>(block.front());
   module->remove();
-  return module;
+  return {module, version};
 }
 
 LogicalResult

@@ -8,19 +8,35 @@
 
 namespace refold {
 
-inline constexpr unsigned formatVersion = 1;
+inline constexpr unsigned formatVersion = 2;
 
 /// On a pattern: the first paragraph of its `///` comment.
 inline constexpr llvm::StringLiteral equationAttrName = "refold.equation";
 /// On a `pdl.attribute` or `pdl.type`: the text of a constant that belongs to a
 /// dialect, to be parsed where that dialect is known.
 inline constexpr llvm::StringLiteral literalAttrName = "refold.literal";
+/// On a `pdl.operation`: its operands are the groups of its ODS definition.
+inline constexpr llvm::StringLiteral byGroupsAttrName = "refold.by_groups";
+/// On a `pdl.operation`: whether each result group of that definition may have
+/// a length other than 1.
+inline constexpr llvm::StringLiteral resultGroupsAttrName = "refold.results";
+/// A call that computes its arguments in order, and gives the last. One with no
+/// result always runs, and in a rewrite it builds what has an effect.
+inline constexpr llvm::StringLiteral afterCallName = "refold.after";
+
+/// The name that a PDL op calls, or empty.
+llvm::StringRef calleeOf(mlir::Operation *op);
 
 std::string writeRuleFile(mlir::ModuleOp module);
 
+struct StoredRules {
+  /// Null after an error.
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+  unsigned version = formatVersion;
+};
+
 /// Refuses a file that is foreign, newer or damaged before MLIR reads it.
-mlir::OwningOpRef<mlir::ModuleOp> readRuleFile(llvm::MemoryBufferRef file,
-                                               mlir::MLIRContext *context);
+StoredRules readRuleFile(llvm::MemoryBufferRef file, mlir::MLIRContext *context);
 
 /// Gives each op under `root` that has a `refold.literal` its constant.
 mlir::LogicalResult parseDeferredLiterals(

@@ -5,6 +5,12 @@
 #include "Loading/Format.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Affine/IR/ValueBoundsOpInterfaceImpl.h"
+#include "mlir/Dialect/Arith/IR/ValueBoundsOpInterfaceImpl.h"
+#include "mlir/Dialect/Linalg/IR/ValueBoundsOpInterfaceImpl.h"
+#include "mlir/Dialect/MemRef/IR/ValueBoundsOpInterfaceImpl.h"
+#include "mlir/Dialect/SCF/IR/ValueBoundsOpInterfaceImpl.h"
+#include "mlir/Dialect/Tensor/IR/ValueBoundsOpInterfaceImpl.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/PDL/IR/PDL.h"
@@ -34,6 +40,24 @@ RefoldDialect::RefoldDialect(MLIRContext *context)
                        linalg::LinalgDialect, pdl::PDLDialect, scf::SCFDialect,
                        shape::ShapeDialect, ub::UBDialect,
                        vector::VectorDialect>();
+  // What guards know of ranges must not depend on the host.
+  DialectRegistry bounds;
+  affine::registerValueBoundsOpInterfaceExternalModels(bounds);
+  arith::registerValueBoundsOpInterfaceExternalModels(bounds);
+  linalg::registerValueBoundsOpInterfaceExternalModels(bounds);
+  memref::registerValueBoundsOpInterfaceExternalModels(bounds);
+  scf::registerValueBoundsOpInterfaceExternalModels(bounds);
+  tensor::registerValueBoundsOpInterfaceExternalModels(bounds);
+  context->appendDialectRegistry(bounds);
+}
+
+ModuleOp RefoldDialect::getStandIns() {
+  std::call_once(standInsRead, [&] {
+    standIns = readRuleFile({StringRef(embeddedStandIns), StringRef(standInsPath)},
+                            getContext())
+                   .module;
+  });
+  return *standIns;
 }
 
 namespace {
@@ -176,7 +200,16 @@ RuleFilePtr Library::translate(ModuleOp module) {
 }
 
 RuleFilePtr Library::loadBytecode(llvm::MemoryBufferRef bytes) {
-  return translate(readRuleFile(bytes, from.getContext()).get());
+  auto [module, version] = readRuleFile(bytes, from.getContext());
+  if (!module || failed(migrate(*module, version, dialect.natives,
+                                [&] { return dialect.getStandIns(); })))
+    return nullptr;
+  return translate(*module);
+}
+
+OwningOpRef<ModuleOp> Library::compile(const Source &source) {
+  return refold::compile(source, dialect.natives, includeFolders,
+                         [&] { return dialect.getStandIns(); });
 }
 
 static Rule deferredRule(const EmbeddedRule &embedded, RefoldDialect &dialect) {
@@ -199,7 +232,7 @@ static Rule deferredRule(const EmbeddedRule &embedded, RefoldDialect &dialect) {
     return translateWith(
         dialect.natives,
         readRuleFile({StringRef(embedded.bytecode), path}, dialect.getContext())
-            .get());
+            .module.get());
   };
   return rule;
 }
@@ -219,8 +252,7 @@ RuleFilePtr Library::loadPath(StringRef path) {
   RuleFilePtr rules;
   if (isSourcePath(path)) {
     if (FailureOr<Source> source = readSource(path); succeeded(source))
-      rules =
-          translate(compile(*source, dialect.natives, includeFolders).get());
+      rules = translate(compile(*source).get());
   } else if (auto file = SourceFile::read(path, from); succeeded(file)) {
     rules = loadBytecode({file->text, path});
   }
@@ -267,7 +299,7 @@ LogicalResult Library::loadFromPack(ArrayRef<std::string> names,
 
   // An edited include touches many files.
   if (failed(failableParallelForEach(from.getContext(), edited, [&](Edited &e) {
-        e.module = compile(e.source, dialect.natives, includeFolders);
+        e.module = compile(e.source);
         return success(bool(e.module));
       })))
     return failure();

@@ -31,6 +31,13 @@ public:
   std::recursive_mutex loading;
   llvm::DenseMap<const EmbeddedFile *, RuleFilePtr> embeddedRules;
   mlir::OwningOpRef<mlir::ModuleOp> scripts;
+
+  /// As `StandIns`.
+  mlir::ModuleOp getStandIns();
+
+private:
+  std::once_flag standInsRead;
+  mlir::OwningOpRef<mlir::ModuleOp> standIns;
 };
 
 /// Selectors from a list that was split at each comma, where pieces that make
@@ -56,6 +63,8 @@ public:
   llvm::FailureOr<Source> flatten(const SourceFile &file);
   /// `rules`, or null with an error if there are none.
   RuleFilePtr requireRules(RuleFilePtr rules, llvm::StringRef path);
+  /// Null after an error.
+  mlir::OwningOpRef<mlir::ModuleOp> compile(const Source &source);
   /// Checks a compiled module. Null after an error, or if `module` is null.
   RuleFilePtr translate(mlir::ModuleOp module);
   const NativeTable &getNatives() const { return dialect.natives; }

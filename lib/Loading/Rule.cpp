@@ -1,5 +1,8 @@
 #include "Loading/Rule.h"
 
+#include "Loading/Format.h"
+#include "Natives/Table.h"
+
 #include "mlir/Dialect/PDL/IR/PDLOps.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -33,32 +36,44 @@ const Rule *Rule::withSteps() const {
   return deferred->ready;
 }
 
-std::pair<StringRef, StringRef> refold::leadingOps(Operation *pattern) {
-  Value rootValue = cast<pdl::PatternOp>(pattern).getRewriter().getRoot();
-  auto root = rootValue ? rootValue.getDefiningOp<pdl::OperationOp>() : nullptr;
-  if (!root)
-    return {};
-  auto first = root.getOperandValues().empty()
-                   ? nullptr
-                   : root.getOperandValues()[0].getDefiningOp<pdl::ResultOp>();
-  auto producer =
-      first ? first.getParent().getDefiningOp<pdl::OperationOp>() : nullptr;
-  return {root.getOpName().value_or(""),
-          producer ? producer.getOpName().value_or("") : ""};
+const Native *refold::nativeCalledBy(Operation *op,
+                                     const NativeTable &natives) {
+  StringRef name = calleeOf(op);
+  return name.empty() ? nullptr : natives.lookup(name);
 }
 
-std::string refold::settingsReadBy(Operation *pattern) {
-  SmallVector<StringRef> names;
-  for (auto call :
-       cast<pdl::PatternOp>(pattern).getOps<pdl::ApplyNativeConstraintOp>()) {
-    if (call.getName() != "Setting" || call.getArgs().empty())
-      continue;
-    auto literal = call.getArgs()[0].getDefiningOp<pdl::AttributeOp>();
-    if (auto name = dyn_cast_or_null<StringAttr>(
-            literal ? literal.getValueAttr() : nullptr))
-      names.push_back(name);
+static StringRef firstProducerIn(pdl::OperationOp root,
+                                 const NativeTable &natives) {
+  auto swapsOperands = [&](Operation *user) {
+    const Native *native = nativeCalledBy(user, natives);
+    return native && native->role == Native::Role::Commute;
+  };
+  if (root.getOperandValues().empty() ||
+      llvm::any_of(root->getUsers(), swapsOperands))
+    return "";
+  auto first = root.getOperandValues()[0].getDefiningOp<pdl::ResultOp>();
+  auto producer =
+      first ? first.getParent().getDefiningOp<pdl::OperationOp>() : nullptr;
+  return producer ? producer.getOpName().value_or("") : "";
+}
+
+Synopsis::Synopsis(Operation *pattern, const NativeTable &natives) {
+  Value rootValue = cast<pdl::PatternOp>(pattern).getRewriter().getRoot();
+  if (auto op = rootValue ? rootValue.getDefiningOp<pdl::OperationOp>() : nullptr) {
+    root = op.getOpName().value_or("");
+    firstProducer = firstProducerIn(op, natives);
   }
-  return llvm::join(names, " ");
+  SmallVector<StringRef> names;
+  pattern->walk([&](pdl::AttributeOp literal) {
+    auto name = dyn_cast_or_null<StringAttr>(literal.getValueAttr());
+    if (name && llvm::any_of(literal->getUses(), [&](OpOperand &use) {
+          const Native *native = nativeCalledBy(use.getOwner(), natives);
+          return native && native->role == Native::Role::Setting &&
+                 use.getOperandNumber() == 0;
+        }))
+      names.push_back(name);
+  });
+  settings = llvm::join(names, " ");
 }
 
 std::string refold::suggest(StringRef typo, ArrayRef<StringRef> candidates) {

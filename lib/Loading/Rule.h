@@ -1,4 +1,4 @@
-// A rule as the driver runs it: a straight list of steps over numbered slots.
+// A rule as the driver runs it: a list of steps over numbered slots.
 
 #ifndef REFOLD_LOADING_RULE_H
 #define REFOLD_LOADING_RULE_H
@@ -14,54 +14,89 @@ namespace refold {
 
 class NativeTable;
 
+/// Step `i` puts its result into slot `i`. Constants have negative slots.
 struct Step {
   enum class Code : uint8_t {
-    // Steps that bind `output` or compare, without touching the IR.
+    Call,     ///< The `native`.
+    Variable, ///< A `Call` that gives placeholders.
+    Binder,   ///< A `Call` that assigns to placeholders.
+    After,    ///< The last input, once the others are computed.
+    Join,     ///< All inputs as one list.
+    Create,   ///< Plans the op `name`.
+    State,    ///< Has the ops of inputs[0] built in turn, if they have effects.
+    Replace,  ///< The op inputs[0] with the other inputs.
+
+    // Steps that match.
+    Root,
     Producer,    ///< The op that defines inputs[0], which must be `name`.
-    Operands,    ///< Group `group` of the operands of inputs[0].
-    Results,     ///< Result `group` of inputs[0].
-    ResultGroup, ///< Group `group` of the results of inputs[0].
+    Definer,     ///< The same, for an op that the root need not depend on.
+    User,        ///< Each op called `name` that uses inputs[0], in turn.
+    Order,       ///< False, and then true for operands that are swapped.
+    Operands,    ///< Group `group` of inputs[0], in the `Order` inputs[1].
+    Results,     ///< Group `group` of inputs[0].
     ResultTypes, ///< The types of that group.
     Attribute,   ///< The attribute of inputs[0] that `constant` names.
     TypeOfValues,
     TypeOfAttribute,
-    Constant,
-    Literals, ///< The result of `Ints` on a constant.
     Equal,
-    Join, ///< All inputs as one list.
-    Call,
-    // Steps of the rewrite section only.
-    Create,
-    Replace,
   };
 
-  /// How a pattern divides an op's operands or results.
+  /// How a pattern divides an op's operands or results. Its ranges share
+  /// equally what the single values leave.
   struct Group {
     unsigned index = 0, count = 1;
-    /// The position of the one range among them; `count` if there is none.
-    unsigned range = 0;
+    unsigned ranges = 1, rangesBefore = 0;
     bool isRange = true;
-    /// The groups are those of the op's `operandSegmentSizes`.
+    /// The lengths are in an attribute such as `operandSegmentSizes`.
     bool bySegments = false;
+  };
+
+  /// For `Create`, the inputs are operands, then attributes, then types.
+  struct Creation {
+    unsigned operandCount = 0;
+    bool hasOperandSegments = false, hasResultSegments = false;
+    bool infersTypes = false;
+    /// The op is built even if nothing uses it: always, or if it has a memref.
+    enum : uint8_t { Never, OnMemory, Always } isStatement = Never;
   };
 
   Code code;
   mlir::Location location;
   Kind kind = Kind::ValueRange;
-  unsigned output = 0;
-  llvm::SmallVector<unsigned, 5> inputs = {};
-  Group group = {};
-  std::optional<mlir::OperationName> name = {};
-  /// For Create, an array with the names of the attributes.
-  mlir::Attribute constant = {};
-  std::vector<Term> literals = {};
-  const Native *native = nullptr;
   bool isNegated = false;
-  /// For Create, the inputs are operands, then attributes, then types.
-  unsigned operandCount = 0;
-  bool infersTypes = false;
+  const Native *native = nullptr;
+  llvm::SmallVector<int, 4> inputs = {};
+  /// The inputs that may be yet to be computed when this step is asked for.
+  llvm::SmallVector<int, 4> pending = {};
+  /// For a `Binder`, the steps that an assignment outdates, after the
+  /// `variableCount` steps that it assigns to.
+  llvm::SmallVector<int, 0> scope = {};
+  unsigned variableCount = 0;
+  Group group = {};
+  Creation creation = {};
+  std::optional<mlir::OperationName> name = {};
+  /// For `Create`, an array with the names of the attributes.
+  mlir::Attribute constant = {};
   /// What is bound or compared, in the words of `refold explain`.
   std::string subject = {};
+
+  /// Whether input `position` is left for the native to ask for.
+  bool defers(unsigned position) const {
+    return native && (native->passing[position] == Native::Passing::Later ||
+                      native->passing[position] == Native::Passing::Placeholders);
+  }
+};
+
+/// What the interpreter runs.
+struct Program {
+  /// Step 0 is the root.
+  std::vector<Step> steps;
+  /// The steps that always run, in order. Others run when they are asked for.
+  std::vector<int> order;
+  /// Slot -1 is the last.
+  std::vector<Slot> constants;
+  llvm::BumpPtrAllocator storage;
+  bool handlesMask = false;
 };
 
 struct Rule {
@@ -74,12 +109,9 @@ struct Rule {
   std::optional<mlir::OperationName> firstProducer = {};
   /// The names that the rule gives to `Setting`, separated by spaces.
   std::string settings = {};
-  bool handlesMask = false;
-  /// Slot 0 holds the root.
-  unsigned slotCount = 1;
-  std::vector<Step> match = {}, rewrite = {};
+  std::shared_ptr<const Program> program = {};
 
-  /// Set while `match` and `rewrite` are yet to be loaded.
+  /// Set while `program` is yet to be loaded.
   struct Deferred {
     std::function<std::shared_ptr<const std::vector<Rule>>()> load;
     std::once_flag once;
@@ -93,7 +125,7 @@ struct Rule {
     return !firstProducer || firstProducer == actual;
   }
 
-  /// This rule with its steps. Null after an error.
+  /// This rule with its program. Null after an error.
   const Rule *withSteps() const;
 
   /// Starts an error that names this rule, about the step at `where`.
@@ -112,13 +144,17 @@ using RuleFile = std::vector<Rule>;
 llvm::FailureOr<RuleFile> translateRules(mlir::ModuleOp module,
                                          const NativeTable &natives);
 
-/// The names of the root of a `pdl.pattern`, and of the op that must define its
-/// first operand; empty for any op.
-std::pair<llvm::StringRef, llvm::StringRef>
-leadingOps(mlir::Operation *pattern);
+/// What a rule says of itself, from its `pdl.pattern` and with no dialect loaded.
+struct Synopsis {
+  Synopsis(mlir::Operation *pattern, const NativeTable &natives);
 
-/// The `settings` of the rule that a `pdl.pattern` becomes.
-std::string settingsReadBy(mlir::Operation *pattern);
+  /// As in `Rule`; empty for any op.
+  llvm::StringRef root, firstProducer;
+  std::string settings;
+};
+
+/// The native that a PDL op calls, or null.
+const Native *nativeCalledBy(mlir::Operation *op, const NativeTable &natives);
 
 /// "; did you mean 'x'?" for the nearest of `candidates`, if one is near.
 std::string suggest(llvm::StringRef typo,

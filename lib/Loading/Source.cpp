@@ -66,7 +66,7 @@ InFlightDiagnostic Source::emitError(unsigned number, unsigned column) const {
   const Line &at = line(number);
   // A literal in front of the column has another length in `text`.
   bool isExact =
-      column != 0 && !StringRef(at.text).take_front(column).contains('"');
+      column != 0 && !at.isEdited && !StringRef(at.text).take_front(column).contains('"');
   InFlightDiagnostic error = mlir::emitError(
       isExact ? FileLineColLoc::get(at.location.getFilename(),
                                     at.location.getLine(), column)
@@ -143,7 +143,7 @@ static std::optional<SourceFile> findBeside(const SourceFile &file,
 }
 
 LogicalResult Source::append(const SourceFile &file,
-                             IncludeFinder findInclude) {
+                             IncludeFinder findInclude, Line current) {
   // By content, so that two paths to one file, or a copy of it, count once.
   if (!included.insert(file.text).second)
     return success();
@@ -153,7 +153,8 @@ LogicalResult Source::append(const SourceFile &file,
   content.consume_front("\xEF\xBB\xBF");
 
   auto path = StringAttr::get(location.getContext(), file.path);
-  Line current{};
+  current.declaration.clear();
+  current.isInclude = false;
   unsigned number = 0;
   for (StringRef code : llvm::split(content, '\n')) {
     unsigned column = code.size() - code.ltrim().size() + 1;
@@ -169,20 +170,28 @@ LogicalResult Source::append(const SourceFile &file,
       name = consumeString(rest);
     }
     if (!name || !isSourcePath(*name)) {
+      includesTableGen |= name.has_value();
       if (failed(appendCode(code.rtrim())))
         return failure();
       continue;
     }
     if (failed(appendCode(rest)))
       return failure();
+    lines.back().isInclude = true;
+    Line inner = current;
+    inner.isPrelude |= *name == preludeName;
     std::optional<SourceFile> include =
         findBeside(file, *name, current.location);
+    if (!include && !inner.library) {
+      inner.library = libraryIncludes.size();
+      libraryIncludes.push_back(*name);
+    }
     if (!include)
       include = findInclude(*name);
     if (!include)
       return mlir::emitError(current.location)
              << "cannot find the include '" << *name << "'";
-    if (failed(append(*include, findInclude)))
+    if (failed(append(*include, findInclude, inner)))
       return failure();
   }
   return success();
@@ -193,7 +202,7 @@ FailureOr<Source> Source::flatten(const SourceFile &file,
                                   MLIRContext *context) {
   Source source;
   source.location = FileLineColLoc::get(context, file.path, 1, 1);
-  if (failed(source.append(file, findInclude)))
+  if (failed(source.append(file, findInclude, Line{})))
     return failure();
   return source;
 }

@@ -12,6 +12,7 @@
 namespace refold {
 
 constexpr llvm::StringLiteral sourceSuffix = ".pdll";
+constexpr llvm::StringLiteral preludeName = "refold.pdll";
 
 inline bool isSourcePath(llvm::StringRef path) {
   return path.ends_with_insensitive(sourceSuffix);
@@ -41,6 +42,13 @@ public:
     /// The rule or helper that the line belongs to, if it has a name.
     std::string declaration;
     bool isInRule;
+    bool isInclude;
+    /// The line is part of `refold.pdll`.
+    bool isPrelude;
+    /// Its columns in `text` are no longer those of the file.
+    bool isEdited;
+    /// The place in `libraryIncludes` of the include that it came through.
+    std::optional<unsigned> library;
   };
 
   static llvm::FailureOr<Source> flatten(const SourceFile &file,
@@ -64,11 +72,16 @@ public:
   std::vector<Line> lines;
   /// The files that were read from disk, the main one first.
   std::vector<std::string> files;
+  /// The includes of the user's own files that were not found beside them.
+  std::vector<std::string> libraryIncludes;
+  bool includesTableGen = false;
   /// Where the main file starts, for errors that have no better place.
   mlir::LocationAttr location;
 
 private:
-  mlir::LogicalResult append(const SourceFile &file, IncludeFinder findInclude);
+  /// `current` says where the file's lines come from.
+  mlir::LogicalResult append(const SourceFile &file, IncludeFinder findInclude,
+                             Line current);
   mlir::LogicalResult appendCode(llvm::StringRef code);
 
   llvm::StringSet<> included;

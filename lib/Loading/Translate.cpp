@@ -1,69 +1,15 @@
-// Turns PDL patterns into steps.
-//
-// MLIR's own lowering merges all patterns into one matcher. That loses which
-// rule failed and where, costs more to build than most runs take, and aborts on
-// mistakes that a rule's author should hear about.
+// The order of translation, and the steps for calls.
 
-#include "Loading/Checks.h"
 #include "Loading/Format.h"
-#include "Loading/Rule.h"
+#include "Loading/Translator.h"
 #include "Natives/Table.h"
 
-#include "mlir/Dialect/PDL/IR/PDLOps.h"
-#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace refold;
-using Code = Step::Code;
 
-namespace {
-class Translator {
-public:
-  Translator(Rule &rule, const NativeTable &natives, Call &scratch)
-      : rule(rule), natives(natives), scratch(scratch), steps(&rule.match) {}
-
-  LogicalResult translate(pdl::PatternOp pattern);
-
-private:
-  auto errorAt(Operation *op) {
-    return [this, op] { return rule.emitError(op->getLoc()); };
-  }
-  Step &add(Code code, Operation *source, ArrayRef<unsigned> inputs = {});
-  unsigned slotOf(Value value);
-
-  LogicalResult matchOp(pdl::OperationOp op, unsigned slot, StringRef title);
-  LogicalResult bind(Value value, const Step &producer);
-  LogicalResult bindResultsOf(Operation *results, Value parent, unsigned slot,
-                              const std::string &subject);
-  void compare(Value value, unsigned slot, Operation *source,
-               const std::string &subject);
-
-  LogicalResult evaluate(Operation *op);
-  LogicalResult evaluateCall(Operation *op, StringRef name, bool isNegated);
-  LogicalResult create(pdl::OperationOp op);
-  LogicalResult replaceRoot(Operation *op, Value replaced, ValueRange with);
-
-  Rule &rule;
-  const NativeTable &natives;
-  Call &scratch;
-  std::vector<Step> *steps;
-  Value root;
-  DenseMap<Value, unsigned> slots;
-  /// Comparisons with results of natives, which run after the structure
-  /// matched.
-  SmallVector<std::pair<Value, Step>, 0> postponed;
-};
-} // namespace
-
-Step &Translator::add(Code code, Operation *source, ArrayRef<unsigned> inputs) {
-  Step &step = steps->emplace_back(Step{code, source->getLoc()});
-  step.inputs.assign(inputs.begin(), inputs.end());
-  step.output = rule.slotCount++;
-  return step;
-}
-
-static Attribute constantOf(Operation *op) {
+Attribute refold::constantOf(Operation *op) {
   if (auto attribute = dyn_cast<pdl::AttributeOp>(op))
     return attribute.getValueAttr();
   if (auto type = dyn_cast<pdl::TypeOp>(op))
@@ -71,314 +17,256 @@ static Attribute constantOf(Operation *op) {
   return {};
 }
 
-/// Constants are loaded just before their first use, so that a rule that
-/// declines early does not pay for them.
-unsigned Translator::slotOf(Value value) {
-  auto [entry, isNew] = slots.try_emplace(value, rule.slotCount);
-  if (isNew) {
-    Step &step = add(Code::Constant, value.getDefiningOp());
-    step.constant = constantOf(value.getDefiningOp());
-    step.kind = kindOf(value);
+Step &Translator::add(Code code, Operation *source, ArrayRef<int> inputs) {
+  Step &step = program.steps.emplace_back(Step{code, source->getLoc()});
+  step.inputs.assign(inputs.begin(), inputs.end());
+  return step;
+}
+
+int Translator::addConstant(Slot content) {
+  program.constants.push_back(content);
+  return -static_cast<int>(program.constants.size());
+}
+
+std::optional<int> Translator::findSlot(Value value) {
+  if (auto found = slots.find(value); found != slots.end())
+    return found->second;
+  Attribute constant = constantOf(value.getDefiningOp());
+  if (!constant)
+    return std::nullopt;
+  Slot content = constant;
+  if (kindOf(value) == Kind::Type)
+    content = Types(cast<TypeAttr>(constant).getValue()).copy(program.storage);
+  return slots[value] = addConstant(content);
+}
+
+std::optional<SmallVector<int>> Translator::slotsOf(ValueRange values,
+                                                    Operation *user) {
+  SmallVector<int> found;
+  for (Value value : values) {
+    std::optional<int> slot = findSlot(value);
+    if (!slot) {
+      errorAt(user)() << "this uses a variable that no matched op binds";
+      return std::nullopt;
+    }
+    found.push_back(*slot);
   }
-  return entry->second;
+  return found;
 }
 
-void Translator::compare(Value value, unsigned slot, Operation *source,
-                         const std::string &subject) {
-  Step step{Code::Equal, source->getLoc(), kindOf(value), 0, {slot}};
-  step.subject = subject;
-  if (!slots.contains(value) && !constantOf(value.getDefiningOp())) {
-    postponed.emplace_back(value, std::move(step));
-    return;
-  }
-  step.inputs.push_back(slotOf(value));
-  steps->push_back(std::move(step));
+bool Translator::isUsedAs(
+    Operation *op, function_ref<bool(const Native &, unsigned)> test) const {
+  return llvm::any_of(op->getUses(), [&](OpOperand &use) {
+    const Native *native = nativeCalledBy(use.getOwner(), natives);
+    return native && use.getOperandNumber() < native->passing.size() &&
+           test(*native, use.getOperandNumber());
+  });
 }
 
-static Step::Group groupOf(ValueRange groups, unsigned index) {
-  auto isRange = [](Value v) { return isa<pdl::RangeType>(v.getType()); };
-  unsigned range = llvm::find_if(groups, isRange) - groups.begin();
-  return {index, static_cast<unsigned>(groups.size()), range,
-          isRange(groups[index])};
+bool Translator::isPlanned(Operation *op) const {
+  return isa<pdl::OperationOp>(op) &&
+         isUsedAs(op, [](const Native &native, unsigned position) {
+           return native.passing[position] == Native::Passing::NewOp;
+         });
 }
 
-static size_t countRanges(ValueRange groups) {
-  return llvm::count_if(groups.getTypes(), llvm::IsaPred<pdl::RangeType>);
+/// Every number in a rule comes from such a call, so it is made only once.
+bool Translator::foldLiteral(Operation *op, const Native &native,
+                             ArrayRef<int> inputs) {
+  if (native.role != Native::Role::Literal ||
+      llvm::any_of(inputs, [](int slot) { return slot >= 0; }))
+    return false;
+  SmallVector<Slot> arguments;
+  for (int slot : inputs)
+    arguments.push_back(program.constants[-slot - 1]);
+  scratch.reset(nullptr);
+  scratch.status = Call::Status::Ok;
+  Terms terms = native
+                    .function(scratch, arguments.data(),
+                              llvm::to_vector(llvm::seq<int>(inputs.size())).data())
+                    .terms();
+  if (!scratch.stopped())
+    slots[op->getResult(0)] = addConstant(terms.copy(program.storage));
+  return !scratch.stopped();
 }
 
-LogicalResult Translator::bindResultsOf(Operation *results, Value parent,
-                                        unsigned slot,
-                                        const std::string &subject) {
-  if (!slots.contains(parent)) {
-    auto producer = parent.getDefiningOp<pdl::OperationOp>();
-    if (!producer)
-      return errorAt(results)() << "only ops can be matched as producers";
-    add(Code::Producer, producer, slot).subject = subject;
-    if (failed(
-            matchOp(producer, steps->back().output,
-                    ("`" + producer.getOpName().value_or("op") + "`").str())))
+LogicalResult Translator::evaluateCall(Operation *op) {
+  StringRef name = calleeOf(op);
+  const Native *native = nullptr;
+  if (name != afterCallName) {
+    native = resolveCall(op, name, natives, errorAt(op));
+    if (!native)
       return failure();
+    if (native->role == Native::Role::Define && !slots.contains(op->getOperand(0)))
+      return matchDefiner(op);
   }
-  if (failed(evaluate(results)))
+  std::optional<SmallVector<int>> inputs = slotsOf(op->getOperands(), op);
+  if (!inputs)
     return failure();
-  compare(results->getResult(0), slot, results, subject);
-  return success();
-}
-
-/// Makes the pattern's `value` stand for what `producer` found in the IR.
-LogicalResult Translator::bind(Value value, const Step &producer) {
-  unsigned slot = producer.output;
-  std::string subject = producer.subject;
-  Operation *op = value.getDefiningOp();
-  if (!slots.contains(value) && isa<pdl::ResultOp, pdl::ResultsOp>(op))
-    return bindResultsOf(op, op->getOperand(0), slot, subject);
-  if (slots.contains(value) || constantOf(op) ||
-      isa<pdl::ApplyNativeConstraintOp>(op)) {
-    compare(value, slot, op, subject);
-    return success();
-  }
-  slots[value] = slot;
-  if (op->getNumOperands() == 0)
-    return success();
-  Step &type = add(isa<pdl::AttributeOp>(op) ? Code::TypeOfAttribute
-                                             : Code::TypeOfValues,
-                   op, slot);
-  type.subject = "the type of " + subject;
-  return bind(op->getOperand(0), type);
-}
-
-/// PDLL adds such a range for operands or results that a rule does not list.
-static bool isIgnored(ValueRange groups) {
-  return groups.size() == 1 && groups[0].hasOneUse() &&
-         isa<pdl::OperandsOp, pdl::TypesOp>(groups[0].getDefiningOp()) &&
-         groups[0].getDefiningOp()->getNumOperands() == 0;
-}
-
-LogicalResult Translator::matchOp(pdl::OperationOp op, unsigned slot,
-                                  StringRef title) {
-  slots[op] = slot;
-  ValueRange operands = op.getOperandValues(), types = op.getTypeValues();
-  unsigned segments = 0;
-  if (std::optional<StringRef> spelling = op.getOpName()) {
-    FailureOr<OperationName> name =
-        resolveOp(*spelling, op.getContext(), errorAt(op));
-    if (failed(name) || failed(checkAttributeNames(
-                            *name, op.getAttributeValueNames(), errorAt(op))))
-      return failure();
-    (slot == 0 ? rule.root : steps->back().name) = *name;
-    segments = countSegments(*name, op.getContext());
-  }
-  bool bySegments = segments == operands.size();
-  if ((countRanges(operands) > 1 && !bySegments) || countRanges(types) > 1) {
-    InFlightDiagnostic error = errorAt(op)();
-    error << "several ranges leave it open where one ends; list one range";
-    if (segments)
-      error << ", or all " << segments << " operand groups";
-    return error;
-  }
-
-  std::string of = title.empty() ? "" : (" of " + title).str();
-  auto bindGroups = [&](ValueRange groups, Code code, StringRef noun) {
-    if (isIgnored(groups)) {
-      slots[groups[0]] = rule.slotCount++;
+  if (!native) {
+    if (op->getNumResults() == 0) {
+      for (auto [value, slot] : llvm::zip_equal(op->getOperands(), *inputs)) {
+        bool isStated = isa<pdl::RewriteOp>(op->getParentOp()) &&
+                        llvm::is_contained({Kind::Value, Kind::ValueRange}, kindOf(value));
+        if (isStated)
+          add(Code::State, op, slot);
+        demanded.push_back(isStated ? lastSlot() : slot);
+      }
       return success();
     }
-    if (groups.empty()) {
-      Step &none = add(code, op, slot);
-      none.group = {0, 0, 0, false};
-      none.subject = (noun + "s" + of).str();
-    }
-    for (auto [index, group] : llvm::enumerate(groups)) {
-      Step &step = add(code, op, slot);
-      step.group = groupOf(groups, index);
-      step.group.bySegments = bySegments && code == Code::Operands;
-      step.subject = (noun + " " + Twine(index) + of).str();
-      if (failed(bind(group, step)))
-        return failure();
-    }
+    if (inputs->size() != 1)
+      add(Code::After, op, *inputs);
+    slots[op->getResult(0)] = inputs->size() == 1 ? inputs->front() : lastSlot();
     return success();
-  };
-  if (failed(bindGroups(operands, Code::Operands, "operand")))
-    return failure();
-  for (auto [name, value] :
-       llvm::zip(op.getAttributeValueNames(), op.getAttributeValues())) {
-    Step &step = add(Code::Attribute, op, slot);
-    step.constant = name;
-    step.subject =
-        ("attribute `" + cast<StringAttr>(name).getValue() + "`" + of).str();
-    if (failed(bind(value, step)))
-      return failure();
   }
-  return bindGroups(types, Code::ResultTypes, "result type");
-}
 
-LogicalResult Translator::evaluateCall(Operation *op, StringRef name,
-                                       bool isNegated) {
-  const Native *native = resolveCall(op, name, natives, errorAt(op));
-  if (!native)
-    return failure();
+  auto constraint = dyn_cast<pdl::ApplyNativeConstraintOp>(op);
+  bool isNegated = constraint && constraint.getIsNegated();
   if (isNegated && native->result)
     return errorAt(op)() << "`not` applies to a guard, but '" << name
                          << "' gives a result; write `not Holds(...)`";
-  // Every number in a rule comes this way, so it is converted only once.
-  if (name == "Ints") {
-    if (Attribute constant = constantOf(op->getOperand(0).getDefiningOp())) {
-      scratch.reset(nullptr);
-      scratch.status = Call::Status::Ok;
-      Slot argument(constant);
-      unsigned position = 0;
-      Terms numbers = native->function(scratch, &argument, &position).terms();
-      if (!scratch.stopped()) {
-        add(Code::Literals, op).literals = numbers.vec();
-        return success();
-      }
-    }
-  }
-  auto inputs = llvm::map_to_vector(op->getOperands(),
-                                    [&](Value v) { return slotOf(v); });
-  Step &step = add(Code::Call, op, inputs);
+  if (foldLiteral(op, *native, *inputs))
+    return success();
+  Code code = native->role == Native::Role::Variable ? Code::Variable : Code::Call;
+  if (llvm::is_contained(native->passing, Native::Passing::Placeholders))
+    code = Code::Binder;
+  Step &step = add(code, op, *inputs);
   step.native = native;
   step.isNegated = isNegated;
-  rule.handlesMask |= name == "MaskOf" && op->getOperand(0) == root;
+  program.handlesMask |=
+      native->role == Native::Role::Unmask && op->getOperand(0) == root;
+  if (op->getNumResults() == 0)
+    demanded.push_back(lastSlot());
+  else
+    slots[op->getResult(0)] = lastSlot();
   return success();
 }
 
-LogicalResult Translator::create(pdl::OperationOp op) {
-  FailureOr<OperationName> name =
-      resolveOp(op.getOpName().value_or(""), op.getContext(), errorAt(op));
-  if (failed(name) || failed(checkAttributeNames(
-                          *name, op.getAttributeValueNames(), errorAt(op))))
+LogicalResult Translator::evaluateResults(Operation *op) {
+  std::optional<SmallVector<int>> parent = slotsOf(op->getOperands(), op);
+  if (!parent)
     return failure();
-  if (!name->hasTrait<OpTrait::ZeroRegions>() ||
-      name->hasTrait<OpTrait::IsTerminator>() ||
-      name->hasTrait<OpTrait::AttrSizedResultSegments>())
-    return errorAt(op)() << "PDL cannot build '" << *name
-                         << "'; the natives `If`, `Loop`, `Tabulate` and "
-                            "`Masked` build ops with regions";
-  unsigned segments = countSegments(*name, op.getContext());
-  if (segments && segments != op.getOperandValues().size())
-    return errorAt(op)() << "'" << *name << "' takes " << segments
-                         << " operand groups; pass `()` for an empty one";
+  auto single = dyn_cast<pdl::ResultOp>(op);
+  std::optional<unsigned> index =
+      single ? single.getIndex() : cast<pdl::ResultsOp>(op).getIndex();
+  Step &step = add(Code::Results, op, *parent);
+  step.kind = kindOf(op->getResult(0));
+  slots[op->getResult(0)] = lastSlot();
+  if (!index)
+    return success();
 
-  auto inputs = llvm::map_to_vector(op->getOperands(),
-                                    [&](Value v) { return slotOf(v); });
-  bool infersTypes = false;
-  if (op.getTypeValues().empty() && !name->hasTrait<OpTrait::ZeroResults>()) {
-    auto replacesRoot = [&](Operation *user) {
-      auto replace = dyn_cast<pdl::ReplaceOp>(user);
-      return replace && replace.getReplOperation() == op;
-    };
-    if (llvm::any_of(op->getUsers(), replacesRoot))
-      inputs.push_back(add(Code::ResultTypes, op, 0U).output);
-    else if (infersTypesSafely(*name))
-      infersTypes = true;
-    else
-      return errorAt(op)() << "give the new '" << *name
-                           << "' its result types: `op<...>(...) -> (type)`";
+  auto owner = op->getOperand(0).getDefiningOp<pdl::OperationOp>();
+  auto declared =
+      owner && !single
+          ? owner->getAttrOfType<DenseBoolArrayAttr>(resultGroupsAttrName)
+          : nullptr;
+  if (declared && *index < declared.size()) {
+    step.group = groupAt(declared.asArrayRef(), *index);
+    step.group.bySegments =
+        OperationName(owner.getOpName().value_or(""), op->getContext())
+            .hasTrait<OpTrait::AttrSizedResultSegments>();
+    return success();
   }
-  Step &step = add(Code::Create, op, inputs);
-  step.name = *name;
-  step.constant = op.getAttributeValueNames();
-  step.operandCount = op.getOperandValues().size();
-  step.group.bySegments = segments != 0;
-  step.infersTypes = infersTypes;
+  // With no definition, each result in front counts as a group of its own.
+  bool isRange = step.kind == Kind::ValueRange;
+  step.group = {*index, *index + (isRange ? 1 : 2), 1, 0, isRange};
   return success();
 }
 
-LogicalResult Translator::replaceRoot(Operation *op, Value replaced,
-                                      ValueRange with) {
-  if (replaced != root)
-    return errorAt(op)() << "only the root can be replaced or erased; other "
-                            "ops go once nothing uses them";
-  if (op->getNextNode())
-    return errorAt(op)() << "replacing or erasing the root must come last";
-  SmallVector<unsigned> inputs;
-  for (Value value : with)
-    inputs.push_back(kindOf(value) == Kind::Op
-                         ? add(Code::ResultGroup, op, slotOf(value)).output
-                         : slotOf(value));
-  add(Code::Replace, op, inputs);
+LogicalResult Translator::replace(Operation *op) {
+  std::optional<SmallVector<int>> inputs = slotsOf(op->getOperands(), op);
+  if (!inputs)
+    return failure();
+  if (inputs->front() < 0 || program.steps[inputs->front()].code == Code::Create)
+    return errorAt(op)() << "only a matched op can be replaced or erased";
+  for (auto [value, slot] :
+       llvm::drop_begin(llvm::zip_equal(op->getOperands(), *inputs))) {
+    if (kindOf(value) == Kind::Op) {
+      add(Code::Results, op, slot);
+      slot = lastSlot();
+    }
+  }
+  add(Code::Replace, op, *inputs);
+  demanded.push_back(lastSlot());
+  replacesSomething = true;
   return success();
 }
 
 LogicalResult Translator::evaluate(Operation *op) {
-  if (constantOf(op) ||
-      (op->getNumResults() && slots.contains(op->getResult(0))))
+  if (op->getNumResults() && slots.contains(op->getResult(0)))
     return success();
-  bool isRewriting = steps == &rule.rewrite;
-  auto unreachable = [&]() -> LogicalResult {
-    return errorAt(op)() << "this is not reached from the root through "
-                            "operands; root the rule at the last op it matches";
-  };
-  LogicalResult status =
-      llvm::TypeSwitch<Operation *, LogicalResult>(op)
-          .Case([&](pdl::ApplyNativeConstraintOp call) {
-            return evaluateCall(op, call.getName(), call.getIsNegated());
+  return llvm::TypeSwitch<Operation *, LogicalResult>(op)
+      .Case<pdl::ApplyNativeConstraintOp, pdl::ApplyNativeRewriteOp>(
+          [&](auto) { return evaluateCall(op); })
+      .Case<pdl::ResultOp, pdl::ResultsOp>(
+          [&](auto) {
+            // `matchDefiner` is yet to find an op that has no slot.
+            return slots.contains(op->getOperand(0)) ? evaluateResults(op)
+                                                     : success();
           })
-          .Case([&](pdl::ApplyNativeRewriteOp call) {
-            return evaluateCall(op, call.getName(), /*isNegated=*/false);
-          })
-          .Case([&](pdl::ResultOp result) {
-            add(Code::Results, op, slotOf(result.getParent())).group.index =
-                result.getIndex();
-            return success();
-          })
-          .Case([&](pdl::ResultsOp results) {
-            // No op that can be matched mixes a range with other results.
-            bool isSingle = kindOf(results) == Kind::Value;
-            add(isSingle ? Code::Results : Code::ResultGroup, op,
-                slotOf(results.getParent()))
-                .group.index = isSingle ? results.getIndex().value_or(0) : 0;
-            return success();
-          })
-          .Case([&](pdl::RangeOp range) {
-            auto inputs = llvm::map_to_vector(
-                op->getOperands(), [&](Value v) { return slotOf(v); });
-            add(Code::Join, op, inputs).kind = kindOf(range);
-            return success();
-          })
-          .Case([&](pdl::OperationOp created) {
-            return isRewriting ? create(created) : unreachable();
-          })
-          .Case<pdl::ReplaceOp, pdl::EraseOp>([&](auto) {
-            return replaceRoot(op, op->getOperand(0),
-                               op->getOperands().drop_front());
-          })
-          .Default([&](Operation *) { return unreachable(); });
-  if (succeeded(status) && op->getNumResults())
-    slots[op->getResult(0)] = steps->back().output;
-  return status;
+      .Case([&](pdl::RangeOp range) {
+        std::optional<SmallVector<int>> inputs = slotsOf(op->getOperands(), op);
+        if (!inputs)
+          return failure();
+        add(Code::Join, op, *inputs).kind = kindOf(range);
+        slots[range] = lastSlot();
+        return success();
+      })
+      .Case([&](pdl::OperationOp created) {
+        return isa<pdl::RewriteOp>(op->getParentOp()) || isPlanned(op)
+                   ? create(created)
+                   : success();
+      })
+      .Case<pdl::ReplaceOp, pdl::EraseOp>([&](auto) { return replace(op); })
+      // Constants and variables get their slots from their users.
+      .Default([](Operation *) { return success(); });
 }
 
 LogicalResult Translator::translate(pdl::PatternOp pattern) {
   pdl::RewriteOp rewrite = pattern.getRewriter();
   root = rewrite.getRoot();
   auto rootOp = root ? root.getDefiningOp<pdl::OperationOp>() : nullptr;
-  if (!rootOp || rewrite.getBodyRegion().empty())
+  if (!rootOp || rewrite.getBodyRegion().empty() || isPlanned(rootOp))
     return errorAt(pattern)() << "a rule needs a root op and a rewrite";
+  Block &match = pattern.getBodyRegion().front();
+  Block &actions = rewrite.getBodyRegion().front();
   // Steps are large, so moving them would be a good part of loading.
-  rule.match.reserve(pattern.getBodyRegion().front().getOperations().size() +
-                     16);
-  if (failed(matchOp(rootOp, /*slot=*/0, /*title=*/"")))
-    return failure();
-  if (StringRef producer = leadingOps(pattern).second; !producer.empty())
-    rule.firstProducer = OperationName(producer, pattern.getContext());
-  rule.settings = settingsReadBy(pattern);
+  size_t opCount = match.getOperations().size() + actions.getOperations().size();
+  program.steps.reserve(opCount + 16);
+  slots.reserve(opCount);
 
-  for (Operation &op : pattern.getBodyRegion().front().without_terminator())
+  add(Code::Root, rootOp);
+  if (failed(matchOp(rootOp, /*slot=*/0)) || failed(matchUsers(match)))
+    return failure();
+  llvm::append_range(demanded, llvm::seq(1, lastSlot() + 1));
+  rule.root = program.steps[0].name;
+  Synopsis synopsis(pattern, natives);
+  if (!synopsis.firstProducer.empty())
+    rule.firstProducer =
+        OperationName(synopsis.firstProducer, pattern.getContext());
+  rule.settings = synopsis.settings;
+
+  for (Operation &op : match.without_terminator())
     if (failed(evaluate(&op)))
       return failure();
   for (auto &[value, step] : postponed) {
-    step.inputs.push_back(slotOf(value));
-    rule.match.push_back(std::move(step));
+    std::optional<SmallVector<int>> wanted = slotsOf(value, pattern);
+    if (!wanted)
+      return failure();
+    step.inputs.push_back(wanted->front());
+    program.steps.push_back(std::move(step));
+    demanded.push_back(lastSlot());
   }
-
-  steps = &rule.rewrite;
-  for (Operation &op : rewrite.getBodyRegion().front())
+  for (Operation &op : actions)
     if (failed(evaluate(&op)))
       return failure();
-  if (rule.rewrite.empty() || rule.rewrite.back().code != Code::Replace)
-    return errorAt(rewrite)() << "the rewrite must replace or erase the root";
+  if (!replacesSomething)
+    return errorAt(rewrite)() << "the rewrite must replace or erase an op";
+
+  std::reverse(program.constants.begin(), program.constants.end());
+  if (const Step *faulty = schedule(program, demanded))
+    return rule.emitError(faulty->location)
+           << "this depends on a chain of over 4096 other steps";
   return success();
 }
 
@@ -391,10 +279,12 @@ FailureOr<RuleFile> refold::translateRules(ModuleOp module,
         Rule{pattern.getSymNameAttr(),
              pattern->getAttrOfType<StringAttr>(equationAttrName),
              pattern.getLoc(), pattern.getBenefit()});
+    auto program = std::make_shared<Program>();
     auto error = [&](Location where) { return rule.emitError(where); };
     if (failed(parseDeferredLiterals(pattern, error)) ||
-        failed(Translator(rule, natives, scratch).translate(pattern)))
+        failed(Translator(rule, *program, natives, scratch).translate(pattern)))
       return failure();
+    rule.program = std::move(program);
   }
   return rules;
 }

@@ -1,84 +1,77 @@
-#include "Natives/Literals.h"
-#include "Natives/Table.h"
+#include "Natives/Arguments.h"
+#include "Terms/Literals.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
+
+#include <numeric>
 
 using namespace mlir;
 using namespace refold;
 
-template <Opcode Code>
-static Terms binary(Call &call, Terms lhs, Terms rhs) {
+template <typename Function>
+static Terms eachPair(Call &call, Terms lhs, Terms rhs, Function function) {
   size_t size = rhs.size() == 1 ? lhs.size() : commonLength(call, {lhs, rhs});
+  return call.generate(
+      size, [&](size_t i) { return function(itemOf(lhs, i), itemOf(rhs, i)); });
+}
+
+static Terms compute(Call &call, Opcode opcode, Terms lhs, Terms rhs) {
+  return eachPair(call, lhs, rhs, [&](Term a, Term b) {
+    return computeBinary(call, opcode, a, b);
+  });
+}
+
+static Terms apply(Call &call, StringAttr name, Terms lhs, Terms rhs) {
+  if (std::optional<Opcode> opcode = opcodeNamed(name))
+    return compute(call, *opcode, lhs, rhs);
+  return eachPair(call, lhs, rhs, [&](Term a, Term b) {
+    return call.binary(name.getValue(), a, b);
+  });
+}
+
+/// The attribute of an `arith.cmpi` or `arith.cmpf` on `type`, or null.
+static Attribute predicateFor(StringAttr name, Type type) {
+  if (isa<FloatType>(getElementTypeOrSelf(type))) {
+    auto predicate = arith::symbolizeCmpFPredicate(name.getValue());
+    return predicate ? arith::CmpFPredicateAttr::get(name.getContext(), *predicate)
+                     : Attribute();
+  }
+  auto predicate = arith::symbolizeCmpIPredicate(name.getValue());
+  return predicate ? arith::CmpIPredicateAttr::get(name.getContext(), *predicate)
+                   : Attribute();
+}
+
+static Terms compare(Call &call, StringAttr name, Terms lhs, Terms rhs) {
+  StringRef text = name;
+  if (text == "eq" || text == "slt")
+    return compute(call, text == "eq" ? Opcode::Equal : Opcode::Less, lhs, rhs);
+  return eachPair(call, lhs, rhs, [&](Term a, Term b) -> Term {
+    Type type = call.typeOf(a.isLiteral() ? b : a);
+    bool isFloat = isa<FloatType>(getElementTypeOrSelf(type));
+    if (!isFloat && text == "ult")
+      return computeBinary(call, Opcode::Below, a, b);
+    Attribute predicate = predicateFor(name, type);
+    if (!predicate)
+      return call.fail("there is no predicate " + show(name) + " for " +
+                       show(type));
+    return call.folded(call.op(isFloat ? "arith.cmpf" : "arith.cmpi",
+                               call.truthsLike(type),
+                               {call.literalAs(a, type), call.literalAs(b, type)},
+                               NamedAttribute("predicate", predicate)));
+  });
+}
+
+static Terms selectEach(Call &call, Terms conditions, Terms ifTrue, Terms ifFalse) {
+  size_t size = commonLength(call, {conditions, ifTrue, ifFalse});
   return call.generate(size, [&](size_t i) {
-    Term a = itemOf(lhs, i), b = itemOf(rhs, i);
-    if (a.isLiteral() && b.isLiteral())
-      if (std::optional<Term> result = foldLiterals(Code, a, b))
-        return *result;
-    return call.binary(Code, a, b);
+    Term condition = itemOf(conditions, i);
+    Term a = itemOf(ifTrue, i), b = itemOf(ifFalse, i);
+    if (condition.isLiteral() && a.isLiteral() == b.isLiteral())
+      return condition.is(0) ? b : a;
+    return call.select(condition, a, b);
   });
-}
-
-template <Opcode Code>
-static Terms choose(Call &call, Terms condition, Terms ifTrue, Terms ifFalse) {
-  size_t size = commonLength(call, {condition, ifTrue, ifFalse});
-  return call.generate(size, [&](size_t i) {
-    return call.choose(Code, itemOf(condition, i), itemOf(ifTrue, i),
-                       itemOf(ifFalse, i));
-  });
-}
-
-static Terms compareFloats(Call &call, StringAttr name, Terms lhs, Terms rhs) {
-  std::optional<arith::CmpFPredicate> predicate =
-      arith::symbolizeCmpFPredicate(name.getValue());
-  if (!predicate)
-    return call.fail("`arith.cmpf` has no predicate " + show(name));
-  NamedAttribute attribute("predicate", arith::CmpFPredicateAttr::get(
-                                            call.getContext(), *predicate));
-  return call.generate(commonLength(call, {lhs, rhs}), [&](size_t i) {
-    Term a = itemOf(lhs, i), b = itemOf(rhs, i);
-    return call.op("arith.cmpf", call.truthsLike(call.typeOf(a)), {a, b},
-                   attribute);
-  });
-}
-
-static Term all(Call &call, Terms conditions) {
-  Term result = Term::boolean(true);
-  for (Term condition : conditions)
-    result = call.binary(Opcode::And, result, condition);
-  return result;
-}
-
-static bool isKnownTrue(Term condition) {
-  return condition.getConstant().value_or(0) != 0;
-}
-
-static Terms known(Call &call, Terms conditions) {
-  return call.generate(conditions.size(), [&](size_t i) {
-    return Term::boolean(isKnownTrue(conditions[i]));
-  });
-}
-
-static Guard holds(Call &call, Terms conditions) {
-  const Term *first = llvm::find_if_not(conditions, isKnownTrue);
-  if (first == conditions.end())
-    return {};
-  StringRef verdict = first->is(0) ? " is false" : " is known only at run time";
-  if (conditions.size() == 1)
-    return call.decline("the condition" + verdict);
-  return call.decline("condition " + Twine(first - conditions.begin()) +
-                      " of the list" + verdict);
-}
-
-static Guard require(Call &call, Terms conditions, StringAttr reason) {
-  if (llvm::all_of(conditions, isKnownTrue))
-    return {};
-  return call.decline(reason.getValue());
-}
-
-static Guard warnUnless(Call &call, Terms conditions, StringAttr message) {
-  if (llvm::all_of(conditions, isKnownTrue))
-    return {};
-  return call.warn(message.getValue());
 }
 
 static Terms powerOfTwo(Call &call, Ints numbers) {
@@ -88,49 +81,59 @@ static Terms powerOfTwo(Call &call, Ints numbers) {
   });
 }
 
+static int64_t largestKnownDivisor(Term term, unsigned depth) {
+  constexpr int64_t limit = int64_t(1) << 31;
+  if (std::optional<int64_t> constant = term.getConstant())
+    return *constant > -limit && *constant < limit ? std::abs(*constant) : 1;
+  if (depth == 0)
+    return 1;
+  auto of = [&](Term part) { return largestKnownDivisor(part, depth - 1); };
+  StringRef name = producerName(term);
+  SmallVector<Term, 4> operands = producerOperands(term);
+  if ((name == "arith.addi" || name == "arith.muli") && operands.size() == 2) {
+    int64_t a = of(operands[0]), b = of(operands[1]);
+    int64_t divisor = name == "arith.addi" ? std::gcd(a, b) : a * b;
+    // Only a power of two still divides a result that has wrapped.
+    return divisor == 0 ? 0 : std::gcd(divisor, limit / 2);
+  }
+
+  auto counter = dyn_cast_or_null<BlockArgument>(term.getValue());
+  auto loop = dyn_cast_or_null<LoopLikeOpInterface>(
+      counter ? counter.getOwner()->getParentOp() : nullptr);
+  if (!loop || loop.getSingleInductionVar() != counter)
+    return 1;
+  auto ofBound = [&](std::optional<OpFoldResult> bound) -> int64_t {
+    if (!bound)
+      return 1;
+    if (auto value = dyn_cast<Value>(*bound))
+      return of(value);
+    return of(Term::index(cast<IntegerAttr>(cast<Attribute>(*bound)).getInt()));
+  };
+  return std::gcd(ofBound(loop.getSingleLowerBound()),
+                  ofBound(loop.getSingleStep()));
+}
+
+static Terms knownDivisor(Call &call, Terms values) {
+  return call.generate(values.size(), [&](size_t i) {
+    return Term::index(largestKnownDivisor(values[i], /*depth=*/6));
+  });
+}
+
 NativeGroup refold::arithmeticNatives() {
   return {
-      "Arithmetic and guards",
-      {native<binary<Opcode::Add>>("Add", "a, b", "a + b."),
-       native<binary<Opcode::Sub>>("Sub", "a, b", "a - b."),
-       native<binary<Opcode::Mul>>("Mul", "a, b", "a * b."),
-       native<binary<Opcode::Div>>("Div", "a, b", "a / b, unsigned."),
-       native<binary<Opcode::Rem>>(
-           "Rem", "a, b",
-           "a % b, unsigned. MLIR may hoist it, so `b` must never be 0."),
-       native<binary<Opcode::FloorDiv>>(
-           "FloorDiv", "a, b", "a / b, signed and rounded towards -infinity."),
-       native<binary<Opcode::Min>>("Min", "a, b", "The signed minimum."),
-       native<binary<Opcode::Max>>("Max", "a, b", "The signed maximum."),
-       native<binary<Opcode::And>>("And", "a, b", "Bitwise or logical and."),
-       native<binary<Opcode::Or>>("Or", "a, b", "Bitwise or logical or."),
-       native<binary<Opcode::Xor>>("Xor", "a, b", "Bitwise or logical xor."),
-       native<binary<Opcode::ShiftRight>>("ShiftRight", "a, b",
-                                          "a >> b, keeping the sign."),
-       native<binary<Opcode::Equal>>("Equal", "a, b", "a == b."),
-       native<binary<Opcode::Less>>("Less", "a, b", "a < b, signed."),
-       native<binary<Opcode::Below>>(
-           "Below", "a, b",
-           "a < b, unsigned: for a size `b`, whether 0 <= a < b."),
-       native<compareFloats>(
-           "CompareFloats", "predicate, a, b",
-           "An `arith.cmpf` with a predicate such as `\"olt\"`."),
+      "Arithmetic",
+      {native<apply>("Apply", "name, a, b",
+                     "The op `name`, such as `\"arith.mulf\"`, on each pair of "
+                     "values of one type. Constants fold."),
+       native<compare>("Compare", "predicate, a, b",
+                       "An `arith.cmpi` or `arith.cmpf` of each pair, with a "
+                       "predicate such as `\"ne\"` or `\"olt\"`."),
+       native<selectEach>("Select", "condition, ifTrue, ifFalse",
+                      "For each condition one of two values, both of which "
+                      "are computed."),
        native<powerOfTwo>("PowerOfTwo", "numbers",
                           "Each constant, rounded up to a power of two."),
-       native<choose<Opcode::Select>>(
-           "Select", "condition, ifTrue, ifFalse",
-           "One of two values, both of which are computed."),
-       native<choose<Opcode::If>>(
-           "If", "condition, ifTrue, ifFalse",
-           "One of two values, each computed only where it is chosen."),
-       native<all>("All", "conditions", "Whether every condition is true."),
-       native<known>("Known", "conditions",
-                     "For each condition, whether it is true on every run."),
-       native<holds>("Holds", "conditions",
-                     "Declines unless every condition is true on every run."),
-       native<require>("Require", "conditions, reason",
-                       "As `Holds`, with a reason for `refold explain`."),
-       native<warnUnless>("WarnUnless", "conditions, message",
-                          "As `Holds`, with a warning on the op when it "
-                          "declines.")}};
+       native<knownDivisor>("KnownDivisor", "indices",
+                            "The largest constant known to divide each index, "
+                            "from its arithmetic or its loop; 0 for 0.")}};
 }

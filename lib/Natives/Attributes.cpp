@@ -1,12 +1,15 @@
 // Conversions between attributes and lists.
 
-#include "Natives/Table.h"
+#include "Natives/Arguments.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Builders.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace refold;
+using refold::detail::describeMismatch;
 
 static std::optional<Term> integerOf(Attribute attribute) {
   auto integer = dyn_cast<IntegerAttr>(attribute);
@@ -33,101 +36,65 @@ static Terms ints(Call &call, Attribute attribute) {
   auto item = [&](Attribute element) -> Term {
     if (std::optional<Term> integer = integerOf(element))
       return *integer;
-    return call.fail(refold::detail::describeMismatch(attribute, "integers"));
+    return call.fail(describeMismatch(attribute, "integers"));
   };
-  if (auto array = dyn_cast<DenseI64ArrayAttr>(attribute))
-    return call.indices(array.asArrayRef());
-  if (auto array = dyn_cast<DenseI32ArrayAttr>(attribute))
-    return call.indices(llvm::to_vector_of<int64_t>(array.asArrayRef()));
-  if (auto array = dyn_cast<ArrayAttr>(attribute))
-    return call.generate(array.size(),
-                         [&](size_t i) { return item(array[i]); });
-  if (auto map = dyn_cast<AffineMapAttr>(attribute))
-    return positionsOf(call, map.getValue());
-  if (auto dense = dyn_cast<DenseIntElementsAttr>(attribute)) {
-    if (!call.allowsLength(dense.size()))
-      return {};
-    return call.generate(dense.size(), [&](size_t i) {
-      return item(dense.getValues<Attribute>()[i]);
-    });
-  }
-  return call.keep(Terms(item(attribute)));
+  return llvm::TypeSwitch<Attribute, Terms>(attribute)
+      .Case<DenseI64ArrayAttr, DenseI32ArrayAttr>([&](auto array) {
+        auto numbers = array.asArrayRef();
+        return call.generate(numbers.size(),
+                             [&](size_t i) { return Term::index(numbers[i]); });
+      })
+      .Case([&](ArrayAttr array) {
+        return call.generate(array.size(),
+                             [&](size_t i) { return item(array[i]); });
+      })
+      .Case([&](AffineMapAttr map) { return positionsOf(call, map.getValue()); })
+      .Case([&](DenseIntElementsAttr dense) {
+        return call.generate(
+            call.allowsLength(dense.size()) ? dense.size() : 0,
+            [&](size_t i) { return item(dense.getValues<Attribute>()[i]); });
+      })
+      .Case<arith::FastMathFlagsAttr, arith::IntegerOverflowFlagsAttr>(
+          [&](auto flags) {
+            return call.indices(static_cast<int64_t>(flags.getValue()));
+          })
+      .Default([&](Attribute) { return call.keep(Terms(item(attribute))); });
 }
 
 static Terms groups(Call &call, ArrayAttr reassociation) {
   return call.generate(reassociation.size(), [&](size_t i) -> Term {
     if (auto group = dyn_cast<ArrayAttr>(reassociation[i]))
       return Term::index(llvm::size(group));
-    return call.fail(
-        refold::detail::describeMismatch(reassociation, "an array of arrays"));
+    return call.fail(describeMismatch(reassociation, "an array of arrays"));
   });
 }
 
-static Terms mixed(Call &call, DenseI64ArrayAttr statics, Terms dynamics) {
-  Ints numbers = statics.asArrayRef();
-  int64_t markers = llvm::count(numbers, ShapedType::kDynamic);
-  if (markers != llvm::size(dynamics))
-    return call.fail("the attribute has " + Twine(markers) +
-                     " dynamic entries but there are " +
-                     Twine(dynamics.size()) + " values");
-  return call.generate(numbers.size(), [&](size_t i) {
-    return ShapedType::isDynamic(numbers[i]) ? dynamics.consume_front()
-                                             : Term::index(numbers[i]);
-  });
+static Term asItem(Call &, Attribute attribute) { return Term::item(attribute); }
+
+static Terms items(Call &call, ArrayAttr array) {
+  return call.generate(array.size(),
+                       [&](size_t i) { return Term::item(array[i]); });
 }
 
-/// Only a literal counts as static, as verifiers check static entries against
-/// bounds that the original op did not have to keep in code that never runs.
-/// The least index stands for a `?` in an attribute, so it has to be an
-/// operand.
-static bool isStatic(Term item) {
-  return item.isLiteral() && ShapedType::isStatic(*item.getConstant());
+static Attribute elementOf(Call &call, Attribute whole, int64_t position) {
+  auto array = dyn_cast<ArrayAttr>(whole);
+  auto dense = dyn_cast<DenseElementsAttr>(whole);
+  if (!array && !dense)
+    return call.fail(describeMismatch(whole, "an array or dense elements"));
+  if (position < 0 || position >= (array ? llvm::size(array) : dense.size()))
+    return call.decline("the attribute has no such element");
+  return array ? array[position] : dense.getValues<Attribute>()[position];
 }
 
-static Attribute staticPart(Call &call, Terms list) {
-  return DenseI64ArrayAttr::get(
-      call.getContext(), llvm::map_to_vector(list, [](Term item) {
-        return isStatic(item) ? *item.getConstant() : ShapedType::kDynamic;
-      }));
-}
-
-static Terms dynamicPart(Call &call, Terms list) {
-  return call.keep<Term>(llvm::filter_to_vector(list, std::not_fn(isStatic)));
-}
-
-static Attribute denseArray(Call &call, Ints numbers) {
-  return DenseI64ArrayAttr::get(call.getContext(), numbers);
-}
-
-static Attribute intArray(Call &call, Ints numbers) {
-  return Builder(call.getContext()).getI64ArrayAttr(numbers);
-}
-
-static Attribute boolArray(Call &call, Ints truths) {
-  return Builder(call.getContext())
-      .getBoolArrayAttr(SmallVector<bool>(truths.begin(), truths.end()));
-}
-
-static Attribute reassociation(Call &call, Ints lengths) {
-  Builder builder(call.getContext());
-  SmallVector<Attribute> result;
-  int64_t start = 0;
-  for (int64_t length : lengths) {
-    if (!call.allowsLength(length) || !call.allowsLength(start + length))
-      return {};
-    result.push_back(builder.getI64ArrayAttr(
-        llvm::to_vector(llvm::seq(start, start + length))));
-    start += length;
-  }
-  return builder.getArrayAttr(result);
-}
-
-static Attribute projection(Call &call, int64_t rank, Ints dims) {
+static Attribute projection(Call &call, Ints numbers) {
+  if (numbers.empty())
+    return call.fail("a map needs its number of dims");
+  int64_t rank = numbers.consume_front();
   if (!call.allowsLength(rank))
     return {};
   Builder builder(call.getContext());
   SmallVector<AffineExpr> results;
-  for (int64_t dim : dims) {
+  for (int64_t dim : numbers) {
     if (dim < -1 || dim >= rank)
       return call.fail("position " + Twine(dim) + " is out of range for rank " +
                        Twine(rank));
@@ -138,6 +105,58 @@ static Attribute projection(Call &call, int64_t rank, Ints dims) {
       AffineMap::get(rank, 0, results, call.getContext()));
 }
 
+/// `item` as an attribute. A number becomes one of the kind of `like`.
+static Attribute oneAttribute(Call &call, Term item, Attribute like) {
+  if (item.getItem())
+    return item.getItem();
+  if (Attribute own = constantAttribute(item); own && isa<UnitAttr>(like))
+    return own;
+  int64_t number = call.constants(item)[0];
+  auto flags = [&](auto example, auto value) -> Attribute {
+    if (!value)
+      return call.fail(Twine(number) + " is no set of flags");
+    return decltype(example)::get(call.getContext(), *value);
+  };
+  if (auto example = dyn_cast<arith::FastMathFlagsAttr>(like))
+    return flags(example, arith::symbolizeFastMathFlags(number));
+  if (auto example = dyn_cast<arith::IntegerOverflowFlagsAttr>(like))
+    return flags(example, arith::symbolizeIntegerOverflowFlags(number));
+  auto example = dyn_cast<IntegerAttr>(like);
+  if (!example && !isa<UnitAttr>(like))
+    return call.fail("a number cannot become an attribute like " + show(like));
+  Type type = example ? example.getType() : call.typeOf(item);
+  if (type.isInteger(1))
+    return BoolAttr::get(call.getContext(), number != 0);
+  unsigned width = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
+  return IntegerAttr::get(type, APInt(64, number).sextOrTrunc(width));
+}
+
+static Attribute asAttribute(Call &call, Terms list, Attribute like) {
+  MLIRContext *context = call.getContext();
+  if (isa<DenseI64ArrayAttr>(like))
+    return DenseI64ArrayAttr::get(context, call.constants(list));
+  if (isa<DenseI32ArrayAttr>(like))
+    return DenseI32ArrayAttr::get(
+        context, llvm::to_vector_of<int32_t>(call.constants(list)));
+  if (isa<AffineMapAttr>(like))
+    return projection(call, call.constants(list));
+  if (auto array = dyn_cast<ArrayAttr>(like)) {
+    Attribute first = array.empty() ? UnitAttr::get(context) : array[0];
+    SmallVector<Attribute> elements = llvm::map_to_vector(
+        list, [&](Term item) { return oneAttribute(call, item, first); });
+    return call.stopped() ? ArrayAttr() : ArrayAttr::get(context, elements);
+  }
+  if (list.size() != 1)
+    return refold::detail::refuseArgument(call, Kind::Value, list.size());
+  return oneAttribute(call, list[0], like);
+}
+
+static Attribute compose(Call &call, AffineMapAttr outer, AffineMapAttr inner) {
+  if (outer.getValue().getNumDims() != inner.getValue().getNumResults())
+    return call.fail(show(outer) + " cannot take the results of " + show(inner));
+  return AffineMapAttr::get(outer.getValue().compose(inner.getValue()));
+}
+
 static Attribute attributeOr(Call &, Operation *op, StringAttr name,
                              Attribute otherwise) {
   if (Attribute attribute = op->getAttr(name))
@@ -146,18 +165,6 @@ static Attribute attributeOr(Call &, Operation *op, StringAttr name,
       dyn_cast_or_null<DictionaryAttr>(op->getPropertiesAsAttribute());
   Attribute property = properties ? properties.get(name) : Attribute();
   return property ? property : otherwise;
-}
-
-static Attribute producerAttribute(Call &call, Term value, StringAttr name) {
-  Operation *op = value.getValue() ? value.getValue().getDefiningOp() : nullptr;
-  Attribute attribute = op ? op->getAttr(name) : Attribute();
-  if (!attribute)
-    call.decline("the value comes from no op with that attribute");
-  return attribute;
-}
-
-static Term isAmong(Call &, Attribute attribute, ArrayAttr choices) {
-  return Term::boolean(llvm::is_contained(choices, attribute));
 }
 
 static Term setting(Call &call, StringAttr name, Term otherwise) {
@@ -171,41 +178,38 @@ static Term setting(Call &call, StringAttr name, Term otherwise) {
 }
 
 NativeGroup refold::attributeNatives() {
+  using Role = Native::Role;
   return {
       "Attributes",
-      {native<ints>(
-           "Ints", "attribute",
-           "The numbers in an integer, an array or dense elements. "
-           "For a permutation map, its dims, with -1 for a broadcast."),
+      {native<ints>("Ints", "attribute",
+                    "The numbers in an integer, an array or dense elements, or "
+                    "the bits of `arith`'s flags. For a permutation map, its "
+                    "dims, with -1 for a broadcast.",
+                    Role::Literal),
        native<groups>("Groups", "reassociation",
                       "The length of each group of a reshape."),
-       native<mixed>("Mixed", "statics, dynamics",
-                     "One list from an op's static entries and the operands "
-                     "that fill its dynamic ones."),
-       native<staticPart>("StaticPart", "list",
-                          "The attribute that `Mixed` would read `list` from."),
-       native<dynamicPart>("DynamicPart", "list",
-                           "The operands that go with `StaticPart`."),
-       native<denseArray>("DenseArray", "numbers",
-                          "Constants as an `array<i64>`."),
-       native<intArray>("IntArray", "numbers",
-                        "Constants as an array of `i64` attributes."),
-       native<boolArray>("BoolArray", "truths",
-                         "Constants as an array of `true` and `false`."),
-       native<reassociation>("Reassociation", "groups",
-                             "The inverse of `Groups`."),
-       native<projection>("Projection", "rank, dims",
-                          "The affine map that picks `dims` out of `rank`; -1 "
-                          "broadcasts."),
+       native<asItem>("AsItem", "attribute",
+                      "An attribute as an item, for lists to hold and `Equal` "
+                      "to compare.",
+                      Role::Literal),
+       native<items>("Items", "array", "Each element of an array `AsItem`.",
+                     Role::Literal),
+       native<elementOf>("ElementOf", "whole, position",
+                         "One element of an array or of dense elements. "
+                         "Declines past the end."),
+       native<asAttribute>(
+           "AsAttribute", "list, like",
+           "The inverse of `Ints` and `Items`, as an attribute of the same "
+           "kind as `like`. For a map, the list starts with its number of "
+           "dims. Like `unit`, one item or constant gives its own attribute."),
+       native<compose>("Compose", "outer, inner",
+                       "The affine map that applies `outer` to the results of "
+                       "`inner`."),
        native<attributeOr>(
            "AttributeOr", "owner, name, otherwise",
            "An optional attribute or native property of an op."),
-       native<producerAttribute>("ProducerAttribute", "value, name",
-                                 "An attribute of the op that computes a "
-                                 "value. Declines if it has none."),
-       native<isAmong>("IsAmong", "attribute, choices",
-                       "Whether the array `choices` holds `attribute`."),
        native<setting>("Setting", "name, otherwise",
                        "An integer or truth value from the `settings` of the "
-                       "script or pass.")}};
+                       "script or pass.",
+                       Role::Setting)}};
 }

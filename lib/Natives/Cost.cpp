@@ -1,8 +1,9 @@
-#include "Natives/Table.h"
-#include "Natives/UseAnalysis.h"
+#include "Cost/UseAnalysis.h"
+#include "Natives/Arguments.h"
+#include "Natives/Traits.h"
+#include "Pipeline/IndexWidth.h"
 
 #include "mlir/Dialect/DLTI/DLTI.h"
-#include "mlir/Interfaces/SideEffectInterfaces.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
@@ -17,51 +18,27 @@ static Terms copyBehind(Call &call, Terms tensors) {
   return call.keep<Term>(copies);
 }
 
-static Terms measureEach(Call &call, Terms tensors,
-                         function_ref<int64_t(Value)> measure) {
-  return call.generate(tensors.size(), [&](size_t i) -> Term {
+static Terms estimate(Call &call, Attribute quantity, Terms tensors) {
+  using Measure = int64_t (*)(UseAnalysis &, Value);
+  static constexpr Choice<Measure> measures[] = {
+      {"reads", [](UseAnalysis &uses, Value v) { return uses.reads(v); }},
+      {"branches", [](UseAnalysis &uses, Value v) { return uses.branches(v); }},
+      {"tests", [](UseAnalysis &uses, Value v) { return uses.tests(v); }},
+      {"copied", [](UseAnalysis &, Value v) { return copiedElements(v); }},
+      {"sweeps", [](UseAnalysis &, Value v) {
+         return UseAnalysis::isSweptOnce(v) ? 1 : UseAnalysis::unbounded;
+       }}};
+  Measure measure = choose(call, quantity, measures);
+  return call.generate(measure ? tensors.size() : 0, [&](size_t i) -> Term {
     if (Value tensor = tensors[i].getValue())
-      return Term::index(measure(tensor));
+      return Term::index(measure(*call.uses, tensor));
     return call.fail("only a matched value can be measured");
   });
-}
-
-static Terms reads(Call &call, Terms tensors) {
-  return measureEach(call, tensors,
-                     [&](Value tensor) { return call.uses->reads(tensor); });
-}
-
-static Terms branches(Call &call, Terms tensors) {
-  return measureEach(call, tensors,
-                     [&](Value tensor) { return call.uses->branches(tensor); });
-}
-
-static Terms tests(Call &call, Terms tensors) {
-  return measureEach(call, tensors,
-                     [&](Value tensor) { return call.uses->tests(tensor); });
 }
 
 static bool isCrowded(Call &, Term view, int64_t limit) {
   return view.getValue() &&
          UseAnalysis::isCrowded(view.getValue(), std::max<int64_t>(limit, 0));
-}
-
-static bool isSweptOnce(Call &, Term tensor) {
-  return tensor.getValue() && UseAnalysis::isSweptOnce(tensor.getValue());
-}
-
-static bool isVectorizable(Call &call, Operation *op) {
-  return call.uses->isVectorizable(op);
-}
-
-static Terms copied(Call &call, Terms tensors) {
-  return measureEach(call, tensors, copiedElements);
-}
-
-static bool isLanewise(Call &, Operation *op) {
-  return op->getNumResults() == 1 && op->getNumRegions() == 0 &&
-         llvm::all_of(op->getOperandTypes(), llvm::IsaPred<VectorType>) &&
-         op->hasTrait<OpTrait::Elementwise>() && isMemoryEffectFree(op);
 }
 
 static Term onlyConsumer(Call &call, Term value, StringAttr name) {
@@ -78,7 +55,7 @@ static Term onlyConsumer(Call &call, Term value, StringAttr name) {
           use.getOperandNumber() == 0 && user->getNumResults() == 1)
         consumer = consumer ? consumer : user->getResult(0);
       else if (flow.size() < searchLimit &&
-               (isLanewise(call, user) ||
+               (isLanewise(user) ||
                 user->getName().getStringRef() == "vector.shape_cast"))
         flow.insert(user->getResult(0));
       else
@@ -105,8 +82,15 @@ static IntegerAttr findEntry(Attribute attribute, StringAttr name) {
   return found;
 }
 
-static Term targetProperty(Call &, Operation *op, StringAttr name,
+static Term targetProperty(Call &call, Operation *op, Attribute key,
                            Term otherwise) {
+  if (auto type = dyn_cast<TypeAttr>(key); type && type.getValue().isIndex()) {
+    std::optional<unsigned> bits = statedIndexWidth(op);
+    return bits ? Term::index(*bits) : otherwise;
+  }
+  auto name = dyn_cast<StringAttr>(key);
+  if (!name)
+    return call.fail(refold::detail::describeMismatch(key, "a name or `index`"));
   for (; op; op = op->getParentOp())
     for (NamedAttribute attribute : op->getDiscardableAttrs())
       if (IntegerAttr found = findEntry(attribute.getValue(), name))
@@ -118,42 +102,23 @@ static Term targetProperty(Call &, Operation *op, StringAttr name,
 NativeGroup refold::costNatives() {
   return {
       "Cost",
-      {native<copyBehind>("CopyBehind", "tensors",
+      {native<targetProperty>(
+           "TargetProperty", "subject, name, otherwise",
+           "An integer from the nearest DLTI description around an op. For the "
+           "type `index`, its bits."),
+       native<estimate>("Estimate", "quantity, tensors",
+                        "For each tensor, one of the numbers that the helpers "
+                        "for cost describe."),
+       native<copyBehind>("CopyBehind", "tensors",
                           "For each that has one, the nearest view at or "
                           "behind it that bufferization copies."),
-       native<reads>("Reads", "tensors",
-                     "How many elements of each are read, through all loops "
-                     "and views. Huge if a trip count is unknown or the tensor "
-                     "has another use."),
-       native<isSweptOnce>("IsSweptOnce", "tensor",
-                           "Whether a 1-D tensor has one reader, in a loop "
-                           "that reads no element twice."),
-       native<copied>("Copied", "views",
-                      "How many elements it takes to materialise each, with 32 "
-                      "for a dynamic size."),
-       native<isLanewise>(
-           "IsLanewise", "subject",
-           "Whether an op computes one vector, lane by lane, from vectors."),
-       native<onlyConsumer>(
-           "Consumer", "value, name",
-           "The result of an op called `name` whose first operand a matched "
-           "value becomes, through lanewise ops and shape casts. Declines if "
-           "it has uses of another kind."),
-       native<targetProperty>(
-           "TargetProperty", "subject, name, otherwise",
-           "An integer from the nearest DLTI description around an op."),
-       native<branches>("Branches", "tensors",
-                        "How many branches a read of each has once it skips "
-                        "every view. Each op of a body counts as one."),
-       native<tests>("Tests", "tensors",
-                     "How many tests, one within the other, a read of each may "
-                     "go through once it skips every view."),
        native<isCrowded>(
            "IsCrowded", "view, limit",
            "Whether a view has several users, with over `limit` uses after it "
            "and over `limit` views or parts behind it."),
-       native<isVectorizable>(
-           "InVectorizableBody", "subject",
-           "Whether an op stands directly in a linalg body that stock MLIR can "
-           "vectorize, and so must not become a branch.")}};
+       native<onlyConsumer>(
+           "Consumer", "value, name",
+           "The result of an op called `name` whose first operand a matched "
+           "value becomes, through lanewise ops and shape casts. Declines if "
+           "it has uses of another kind.")}};
 }

@@ -1,6 +1,7 @@
 // Arithmetic over groups of neighbouring items, as reshapes have them.
 
-#include "Natives/Table.h"
+#include "Natives/Arguments.h"
+#include "Terms/Literals.h"
 
 using namespace mlir;
 using namespace refold;
@@ -22,27 +23,46 @@ static SmallVector<Terms> split(Call &call, Terms list, Ints groups) {
   return runs;
 }
 
-template <Opcode Code, int64_t Identity>
-static Terms foldGroups(Call &call, Terms list, Ints groups) {
+static Opcode associativeOp(Call &call, StringAttr name) {
+  static constexpr Choice<Opcode> choices[] = {
+      {"arith.addi", Opcode::Add},  {"arith.muli", Opcode::Mul},
+      {"arith.andi", Opcode::And},  {"arith.ori", Opcode::Or},
+      {"arith.minsi", Opcode::Min}, {"arith.maxsi", Opcode::Max}};
+  return choose(call, name, choices);
+}
+
+static Terms reduce(Call &call, StringAttr name, Term identity, Terms list,
+                    Ints groups) {
+  Opcode opcode = associativeOp(call, name);
   SmallVector<Terms> runs = split(call, list, groups);
   return call.generate(runs.size(), [&](size_t i) {
     // Constants first, so that they all fold into one.
-    Term constant = Term::index(Identity), variable = constant;
+    Term constant = identity;
+    std::optional<Term> variable;
     for (Term item : runs[i]) {
-      Term &total = item.getConstant() ? constant : variable;
-      total = call.binary(Code, item, total);
+      if (item.getConstant())
+        constant = computeBinary(call, opcode, item, constant);
+      else
+        variable = variable ? call.binary(opcode, item, *variable) : item;
     }
-    return call.binary(Code, variable, constant);
+    return variable ? call.binary(opcode, *variable, constant) : constant;
   });
 }
 
-static Terms strides(Call &call, Terms sizes, Ints groups) {
-  MutableArrayRef<Term> result = call.allocate<Term>(sizes.size());
-  llvm::fill(result, Term::index(1));
-  for (Terms run : split(call, sizes, groups)) {
-    Term *stride = &result.data()[run.begin() - sizes.begin()];
-    for (size_t i = run.size(); i > 1; --i)
-      stride[i - 2] = call.mul(run[i - 1], stride[i - 1]);
+static Terms scan(Call &call, StringAttr name, Term identity, Terms list,
+                  Ints groups, int64_t isBackwards) {
+  Opcode opcode = associativeOp(call, name);
+  MutableArrayRef<Term> result = call.allocate<Term>(list.size());
+  llvm::fill(result, identity);
+  for (Terms run : split(call, list, groups)) {
+    Term *totals = &result.data()[run.begin() - list.begin()];
+    for (size_t i = 1, last = run.size() - 1; i < run.size(); ++i) {
+      if (isBackwards)
+        totals[last - i] = computeBinary(call, opcode, run[last - i + 1],
+                                         totals[last - i + 1]);
+      else
+        totals[i] = computeBinary(call, opcode, totals[i - 1], run[i - 1]);
+    }
   }
   return result;
 }
@@ -60,21 +80,14 @@ static Terms delinearize(Call &call, Terms flat, Terms sizes, Ints groups) {
     Term rest = position;
     for (size_t i = run.size(); i > outermost + 1; --i) {
       // An empty tensor must not divide by zero, wherever the op is moved to.
-      Term divisor = call.binary(Opcode::Max, run[i - 1], Term::index(1));
-      index[i - 1] = call.binary(Opcode::Rem, rest, divisor);
-      rest = call.binary(Opcode::Div, rest, divisor);
+      Term divisor = computeBinary(call, Opcode::Max, run[i - 1], Term::index(1));
+      index[i - 1] = computeBinary(call, Opcode::Rem, rest, divisor);
+      rest = computeBinary(call, Opcode::Div, rest, divisor);
     }
     if (outermost < run.size())
       index[outermost] = rest;
   }
   return result;
-}
-
-static Terms starts(Call &call, Terms lengths) {
-  Term total = Term::index(0);
-  return call.generate(lengths.size(), [&](size_t i) {
-    return std::exchange(total, call.add(total, lengths[i]));
-  });
 }
 
 static Terms paddedGrid(Call &call, Ints sizes, Ints steps, Ints padded) {
@@ -100,60 +113,20 @@ static Terms paddedGrid(Call &call, Ints sizes, Ints steps, Ints padded) {
   });
 }
 
-static Terms keptDims(Call &call, Ints full, Ints reduced) {
-  SmallVector<int64_t> kept;
-  for (auto [dim, size] : llvm::enumerate(full)) {
-    if (kept.size() < reduced.size() && reduced[kept.size()] == size)
-      kept.push_back(static_cast<int64_t>(dim));
-    else if (size != 1)
-      return call.decline("a dim that is not 1 would be dropped");
-  }
-  if (kept.size() != reduced.size())
-    return call.decline("a dim would be added");
-  return call.indices(kept);
-}
-
-static Terms regroup(Call &call, Terms fine, Terms coarse) {
-  SmallVector<int64_t> groups;
-  for (auto [dim, wanted] : llvm::enumerate(coarse)) {
-    // Unit dims that are left over join the last group.
-    bool isLast = dim + 1 == coarse.size();
-    Term product = Term::index(1);
-    int64_t length = 0;
-    for (;
-         !fine.empty() && (length == 0 || isLast || !product.isSameAs(wanted));
-         ++length)
-      product = call.mul(product, fine.consume_front());
-    if (length == 0 || !product.isSameAs(wanted))
-      return call.decline("the sizes are not known to agree");
-    groups.push_back(length);
-  }
-  return call.indices(groups);
-}
-
 NativeGroup refold::indexingNatives() {
   return {
       "Indexing",
-      {native<foldGroups<Opcode::Add, 0>>(
-           "Sums", "list, groups",
-           "The sum of each group. `groups` lists the lengths of the groups."),
-       native<foldGroups<Opcode::Mul, 1>>("Products", "list, groups",
-                                          "The product of each group."),
-       native<strides>("Strides", "sizes, groups",
-                       "For each size, the product of those after it in its "
-                       "group."),
+      {native<reduce>("Reduce", "name, identity, list, groups",
+                      "Each group joined, in any order, by the op `name`: "
+                      "`addi`, `muli`, `andi`, `ori`, `minsi` or `maxsi` of "
+                      "`arith`. `groups` lists the lengths of the groups."),
+       native<scan>("Scan", "name, identity, list, groups, isBackwards",
+                    "For each item, those before it in its group joined as by "
+                    "`Reduce`, or else those after it."),
        native<delinearize>(
            "Delinearize", "flat, sizes, groups",
            "Splits each in-bounds index into row-major indices for the sizes "
            "of its group. Never divides by zero."),
-       native<starts>("Starts", "lengths",
-                      "For each item, the sum of those before it."),
-       native<keptDims>("KeptDims", "full, reduced",
-                        "The dims of the static sizes `full` that remain in "
-                        "`reduced`. Declines unless only unit dims go."),
-       native<regroup>("Regroup", "fine, coarse",
-                       "Groups of the sizes `fine` whose products are known to "
-                       "be `coarse`. Declines if there are none."),
        native<paddedGrid>("PaddedGrid", "sizes, steps, padded",
                           "For every index of an array of sizes `padded`, in "
                           "row-major order: its dot product with `steps` if it "

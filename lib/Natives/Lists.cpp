@@ -1,4 +1,4 @@
-#include "Natives/Table.h"
+#include "Natives/Arguments.h"
 
 using namespace mlir;
 using namespace refold;
@@ -12,36 +12,41 @@ static Terms iota(Call &call, int64_t count) {
       count, [](size_t i) { return Term::index(static_cast<int64_t>(i)); });
 }
 
-/// Fails the call unless `0 <= position < limit`.
-static bool checkPosition(Call &call, int64_t position, size_t limit,
-                          Terms list) {
-  if (static_cast<uint64_t>(position) >= limit)
-    call.fail("position " + Twine(position) +
-              " is out of range for a list of " + Twine(list.size()));
-  return !call.stopped();
+static Call::Stop refusePosition(Call &call, int64_t position, Terms list) {
+  return call.fail("position " + Twine(position) +
+                   " is out of range for a list of " + Twine(list.size()));
 }
 
-static Terms take(Call &call, Terms list, int64_t count) {
-  return checkPosition(call, count, list.size() + 1, list)
-             ? list.take_front(count)
-             : Terms();
-}
-
-static Terms drop(Call &call, Terms list, int64_t count) {
-  return checkPosition(call, count, list.size() + 1, list)
-             ? list.drop_front(count)
-             : Terms();
+static Terms sublist(Call &call, Terms list, int64_t start, int64_t end) {
+  if (end < 0 || end > llvm::size(list))
+    return refusePosition(call, end, list);
+  if (start < 0 || start > end)
+    return refusePosition(call, start, list.take_front(end));
+  return list.slice(start, end - start);
 }
 
 static Terms pick(Call &call, Terms list, Ints positions) {
-  return call.generate(positions.size(), [&](size_t i) {
-    return checkPosition(call, positions[i], list.size(), list)
-               ? list[positions[i]]
-               : Term();
+  return call.generate(positions.size(), [&](size_t i) -> Term {
+    if (static_cast<uint64_t>(positions[i]) < list.size())
+      return list[positions[i]];
+    return refusePosition(call, positions[i], list);
+  });
+}
+
+static Terms fill(Call &call, Terms list, Ints conditions, Terms items) {
+  size_t gaps = conditions.size() - llvm::count(conditions, 0);
+  if (conditions.size() != list.size() || gaps != items.size())
+    return call.fail(Twine(gaps) + " of " + Twine(conditions.size()) +
+                     " conditions hold, for " + Twine(items.size()) +
+                     " items and a list of " + Twine(list.size()));
+  return call.generate(list.size(), [&](size_t i) {
+    return conditions[i] ? items.consume_front() : list[i];
   });
 }
 
 static Terms concat(Call &call, Terms first, Terms second) {
+  if (first.empty() || second.empty())
+    return first.empty() ? second : first;
   if (!call.allowsLength(llvm::size(first) + llvm::size(second)))
     return {};
   return call.generate(first.size() + second.size(), [&](size_t i) {
@@ -68,6 +73,12 @@ static Terms repeat(Call &call, Terms list, Terms counts) {
 }
 
 static Terms find(Call &call, Ints list, Ints items) {
+  constexpr size_t shortList = 8;
+  if (std::min(list.size(), items.size()) <= shortList)
+    return call.generate(items.size(), [&](size_t i) {
+      const int64_t *found = llvm::find(list, items[i]);
+      return Term::index(found == list.end() ? -1 : found - list.begin());
+    });
   SmallVector<std::pair<int64_t, int64_t>> sorted;
   for (auto [position, number] : llvm::enumerate(list))
     sorted.emplace_back(number, position);
@@ -81,8 +92,9 @@ static Terms find(Call &call, Ints list, Ints items) {
 
 static Terms order(Call &call, Ints keys) {
   auto positions = llvm::to_vector(llvm::seq<int64_t>(llvm::size(keys)));
-  llvm::stable_sort(positions,
-                    [&](int64_t a, int64_t b) { return keys[a] < keys[b]; });
+  llvm::sort(positions, [&](int64_t a, int64_t b) {
+    return std::pair(keys[a], a) < std::pair(keys[b], b);
+  });
   return call.indices(positions);
 }
 
@@ -91,15 +103,18 @@ NativeGroup refold::listNatives() {
       "Lists",
       {native<length>("Length", "list", "The number of items."),
        native<iota>("Iota", "count", "The list 0, 1, ..., count - 1."),
-       native<take>("Take", "list, count", "The first `count` items."),
-       native<drop>("Drop", "list, count", "All but the first `count` items."),
+       native<sublist>("Sublist", "list, start, end",
+                       "The items from `start` up to, but without, `end`."),
        native<pick>("Pick", "list, positions",
                     "The items at the constant `positions`."),
        native<concat>("Concat", "first, second",
-                      "The items of `first`, then those of `second`."),
+                      "The items of `first`, then those of `second`.", Native::Role::Literal),
        native<repeat>("Repeat", "list, counts",
                       "Each item as often as its count says. With truth "
                       "values for counts, this is a filter."),
+       native<fill>("Fill", "list, conditions, items",
+                    "The list with the next of `items` in each place whose "
+                    "constant condition is true."),
        native<find>("Find", "list, items",
                     "Where each of the constant `items` first stands in "
                     "the constant `list`, or -1."),

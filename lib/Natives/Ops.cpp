@@ -1,176 +1,100 @@
-// Natives that plan everyday ops, or ask where a value comes from.
+// Natives that plan ops.
 
-#include "Natives/Table.h"
+#include "Natives/Arguments.h"
 
-#include "mlir/IR/TypeUtilities.h"
-#include "mlir/Interfaces/LoopLikeInterface.h"
-
-#include <numeric>
+#include "mlir/Interfaces/InferTypeOpInterface.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace refold;
 
+static Terms newOp(Call &call, NewOp op) { return call.resultsOf(op.node); }
+
+static OpPart region(Call &call, Placeholders variables, Later yielded) {
+  Terms typed = variables.variables
+                    ? *variables.variables
+                    : call.evaluator->evaluate({variables.slot});
+  // Fresh ones, so that no other region can take over what is built here.
+  Node *arguments = call.plan(
+      Node::Form::Variable,
+      call.generate<Type>(typed.size(),
+                          [&](size_t i) { return call.typeOf(typed[i]); }),
+      {});
+  call.evaluator->assign(variables, call.generate(typed.size(), [&](size_t i) {
+    return Term(arguments, i);
+  }));
+
+  llvm::SaveAndRestore deeper(call.regionDepth, call.regionDepth + 1);
+  SmallVector<Term> outside = std::exchange(call.statements, {});
+  Terms results = call.evaluator->evaluateAnew(yielded);
+  SmallVector<Term> contents = std::exchange(call.statements, std::move(outside));
+  llvm::append_range(contents, results);
+  PlannedRegion planned{arguments, call.keep<Term>(contents)};
+  return {{Slot::RegionPart, call.keep<PlannedRegion>(planned).data()}};
+}
+
+static OpPart like(Call &, Operation *original) {
+  return {{Slot::OriginalPart, original}};
+}
+
 static Terms dim(Call &call, Terms shaped, Terms positions) {
   size_t size = commonLength(call, {shaped, positions});
   return call.generate(size, [&](size_t i) -> Term {
-    if (!isa<TensorType, BaseMemRefType>(call.typeOf(itemOf(shaped, i))))
+    Type type = call.typeOf(itemOf(shaped, i));
+    if (!isa<TensorType, BaseMemRefType>(type))
       return call.decline("the value is neither a tensor nor a memref");
     return call.dim(itemOf(shaped, i), itemOf(positions, i));
   });
 }
 
-static Terms element(Call &call, Terms tensors, Terms indices) {
-  if (tensors.empty())
+static Terms reifiedSizes(Call &call, Term value) {
+  auto type = dyn_cast<RankedTensorType>(call.typeOf(value));
+  if (!type ||
+      !isa_and_nonnull<ReifyRankedShapedTypeOpInterface>(value.getDefiningOp()))
+    return call.decline("the op does not tell its sizes");
+  return call.generate(type.getRank(), [&](size_t i) {
+    if (!type.isDynamicDim(i))
+      return Term::index(type.getDimSize(i));
+    Node *size = call.plan(Node::Form::Size, call.getIndexType(), value);
+    size->number = i;
+    return Term(size);
+  });
+}
+
+static Guard assertThat(Call &call, Term condition, StringAttr message) {
+  if (condition.is(1))
     return {};
-  for (Term tensor : tensors)
-    if (!isa<RankedTensorType>(call.typeOf(tensor)))
-      return call.decline("the value is no ranked tensor");
-  size_t rank = cast<ShapedType>(call.typeOf(tensors[0])).getRank();
-  size_t count =
-      tensors.size() == 1 && rank ? indices.size() / rank : tensors.size();
-  if (count * rank != indices.size())
-    return call.fail(Twine(indices.size()) + " indices do not fit rank " +
-                     Twine(rank));
-  return call.generate(count, [&](size_t i) {
-    return call.element(itemOf(tensors, i), indices.slice(i * rank, rank));
-  });
-}
-
-static Term tensorOf(Call &call, Terms elements, Type type) {
-  if (!TensorType::isValidElementType(type))
-    return call.decline("no tensor has such elements");
-  return call.fromElements(type, elements);
-}
-
-Term refold::castTensor(Call &call, Term value, Type type) {
-  Type from = call.typeOf(value);
-  if (from == type)
-    return value;
-  if (!isa<TensorType>(from) || !isa<TensorType>(type) ||
-      getElementTypeOrSelf(from) != getElementTypeOrSelf(type) ||
-      failed(verifyCompatibleShape(from, type)))
-    return call.decline("the types contradict each other");
-  return call.op("tensor.cast", type, value);
-}
-
-static Terms convert(Call &call, StringAttr name, Terms values, Type element) {
-  return call.generate(values.size(), [&](size_t i) -> Term {
-    Type from = call.typeOf(values[i]);
-    if (getElementTypeOrSelf(from) == element)
-      return values[i];
-    auto known = dyn_cast_or_null<IntegerAttr>(constantAttribute(values[i]));
-    if (known && element.isIndex() && name == "arith.index_cast")
-      return call.wrappedIndex(known.getValue().sextOrTrunc(64).getSExtValue());
-    auto shaped = dyn_cast<ShapedType>(from);
-    if (shaped && !element.isIntOrIndexOrFloat())
-      return call.decline("the new elements are no numbers");
-    return call.op(name, shaped ? shaped.clone(element) : element, values[i]);
-  });
-}
-
-static Term build(Call &call, StringAttr name, Terms operands, Type type) {
-  return call.op(name, type, operands);
-}
-
-static Term redo(Call &call, Operation *op, Terms operands, Type type) {
-  if (op->getNumResults() != 1 || op->getNumRegions() != 0)
-    return call.decline("the op does not have one result and no region");
-  return call.op(op->getName().getStringRef(), type, operands,
-                 op->getAttrDictionary().getValue());
-}
-
-static Terms comesFrom(Call &call, Terms values, Attribute names) {
-  auto list = dyn_cast<ArrayAttr>(names);
-  ArrayRef<Attribute> choices = list ? list.getValue() : ArrayRef(names);
-  if (!llvm::all_of(choices, llvm::IsaPred<StringAttr>))
-    return call.fail(refold::detail::describeMismatch(names, "op names"));
-  return call.generate(values.size(), [&](size_t i) {
-    return Term::boolean(llvm::any_of(choices, [&](Attribute name) {
-      return cast<StringAttr>(name) == producerName(values[i]);
-    }));
-  });
-}
-
-static Terms operandsOf(Call &call, Term value) {
-  return call.keep<Term>(producerOperands(value));
-}
-
-static bool isUsed(Call &, Term value) {
-  return value.getValue() && !value.getValue().use_empty();
-}
-
-static bool isUsedOnce(Call &, Term value) {
-  return value.getValue() && value.getValue().hasOneUse();
-}
-
-static int64_t largestKnownDivisor(Term term, unsigned depth) {
-  constexpr int64_t limit = int64_t(1) << 31;
-  if (std::optional<int64_t> constant = term.getConstant())
-    return *constant > -limit && *constant < limit ? std::abs(*constant) : 1;
-  if (depth == 0)
-    return 1;
-  auto of = [&](Term part) { return largestKnownDivisor(part, depth - 1); };
-  StringRef name = producerName(term);
-  if (name == "arith.addi" || name == "arith.muli") {
-    SmallVector<Term, 4> operands = producerOperands(term);
-    int64_t a = of(operands[0]), b = of(operands[1]);
-    int64_t divisor = name == "arith.addi" ? std::gcd(a, b) : a * b;
-    // Only a power of two still divides a result that has wrapped.
-    return divisor == 0 ? 0 : std::gcd(divisor, limit / 2);
-  }
-
-  auto counter = dyn_cast_or_null<BlockArgument>(term.getValue());
-  auto loop = dyn_cast_or_null<LoopLikeOpInterface>(
-      counter ? counter.getOwner()->getParentOp() : nullptr);
-  if (!loop || loop.getSingleInductionVar() != counter)
-    return 1;
-  auto ofBound = [&](std::optional<OpFoldResult> bound) -> int64_t {
-    if (!bound)
-      return 1;
-    if (auto value = dyn_cast<Value>(*bound))
-      return of(value);
-    return of(Term::index(cast<IntegerAttr>(cast<Attribute>(*bound)).getInt()));
-  };
-  return std::gcd(ofBound(loop.getSingleLowerBound()),
-                  ofBound(loop.getSingleStep()));
-}
-
-static Terms knownDivisor(Call &call, Terms values) {
-  return call.generate(values.size(), [&](size_t i) {
-    return Term::index(largestKnownDivisor(values[i], /*depth=*/6));
-  });
+  for (Operation *op = call.getSite(); op; op = op->getParentOp())
+    if (op->getName().getStringRef() == "memref.generic_atomic_rmw")
+      return call.decline("no op with an effect may stand here");
+  Node *node = call.plan(Node::Form::Op, {}, condition);
+  node->name = "cf.assert";
+  node->attributes = call.keep<NamedAttribute>(NamedAttribute("msg", message));
+  call.statements.push_back(Term::effectOf(node));
+  return {};
 }
 
 NativeGroup refold::opNatives() {
   return {
-      "Tensors and other ops",
-      {native<dim>("Dim", "shaped, positions",
+      "Building ops",
+      {native<newOp>("New", "planned",
+                     "The results of an `op<>` that is built and not matched, "
+                     "and only if they are used. An op with none gives one "
+                     "item, which a replacement or a `Region` can list."),
+       native<region>("Region", "arguments, yielded",
+                      "A region for an `op<>`, in the place of an attribute: "
+                      "one block that takes the `Variable`s `arguments`."),
+       native<like>("Like", "original",
+                    "For an `op<>`, in the place of an attribute: all "
+                    "attributes of `original` that it does not set itself, and "
+                    "the name if it has none."),
+       native<dim>("Dim", "shaped, positions",
                    "A size of a tensor or memref, at any position."),
-       native<element>("Element", "tensors, indices",
-                       "Reads elements. `indices` holds one full index after "
-                       "the other: for one tensor, or one for each."),
-       native<tensorOf>("TensorOf", "elements, element",
-                        "The 1-D tensor of these elements."),
-       native<castTensor>(
-           "Cast", "tensor, to",
-           "A `tensor.cast`, if one is needed. Declines types that "
-           "contradict each other."),
-       native<convert>("Convert", "name, values, element",
-                       "Applies the cast op `name` to each value whose "
-                       "elements are not yet of type `element`."),
-       native<build>("Build", "name, operands, result",
-                     "Any op with one result and no attributes or effects."),
-       native<redo>("Redo", "original, operands, result",
-                    "The result of an op like `original` on other operands."),
-       native<comesFrom>("ComesFrom", "values, names",
-                         "Whether each value is a result of the op with this "
-                         "name, or one of these names."),
-       native<operandsOf>("OperandsOf", "value",
-                          "The operands of the op that computes a value."),
-       native<isUsed>("IsUsed", "value", "Whether a matched value has a user."),
-       native<isUsedOnce>("IsUsedOnce", "value",
-                          "Whether a matched value has exactly one use."),
-       native<knownDivisor>("KnownDivisor", "indices",
-                            "The largest constant known to divide each index, "
-                            "from its arithmetic or its loop; 0 for 0.")}};
+       native<reifiedSizes>("ReifiedSizes", "result",
+                            "The sizes of a tensor, as its op computes them "
+                            "from its operands. Declines an op that cannot."),
+       native<assertThat>("Assert", "condition, message",
+                          "A `cf.assert`, unless the condition is the constant "
+                          "true.",
+                          Native::Role::Rewrite)}};
 }

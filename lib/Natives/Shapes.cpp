@@ -6,10 +6,9 @@
 //   error: the meet of [] and [0], or of 0 and 1
 //   arith.select valid, <one of the first line>, error
 
-#include "Natives/Table.h"
+#include "Natives/Arguments.h"
 
 #include "mlir/Dialect/Shape/IR/Shape.h"
-#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace refold;
@@ -76,22 +75,11 @@ static Terms partOf(Call &call, Terms values) {
 }
 
 static Terms isOpen(Call &call, Terms values) {
-  return call.generate(values.size(), [&](size_t i) {
-    return Term::boolean(takeApart(call, values[i]).has_value());
-  });
+  return testEach(call, values,
+                  [&](Term value) { return takeApart(call, value).has_value(); });
 }
 
-static Term wrapOne(Call &call, Term payload, Term valid, Type type) {
-  if (!canBeInvalid(type)) {
-    // The payload of an error may contradict the type, which only running the
-    // conversion makes undefined.
-    auto extents = dyn_cast<RankedTensorType>(call.typeOf(payload));
-    if (extents && extents.getRank() == 1 &&
-        failed(verifyCompatibleShape(extents, type)))
-      payload =
-          castTensor(call, payload, extents.clone(Ints(ShapedType::kDynamic)));
-    return castTensor(call, payload, type);
-  }
+static Term compose(Call &call, Term payload, Term valid, Type type) {
   bool isSize = isa<shape::SizeType>(type);
   auto plain = [&](Term content) {
     return call.op(isSize ? "shape.index_to_size" : "shape.from_extent_tensor",
@@ -101,54 +89,22 @@ static Term wrapOne(Call &call, Term payload, Term valid, Type type) {
     return plain(payload);
   auto constant = [&](int64_t size) {
     return plain(isSize ? Term::index(size)
-                        : call.fromElements(IndexType::get(call.getContext()),
-                                            SmallVector<Term>(size)));
+                        : call.constant(Builder(call.getContext())
+                                            .getIndexTensorAttr(
+                                                SmallVector<int64_t>(size))));
   };
   Term error = call.op("shape.meet", type, {constant(0), constant(1)});
-  return call.choose(Opcode::Select, valid, plain(payload), error);
+  return call.select(valid, plain(payload), error);
 }
 
-static Terms wrap(Call &call, Terms payloads, Terms valid, Terms like) {
+static Terms withValidity(Call &call, Terms payloads, Terms valid, Terms like) {
   return call.generate(
       commonLength(call, {payloads, valid, like}), [&](size_t i) {
-        return wrapOne(call, itemOf(payloads, i), itemOf(valid, i),
-                       call.typeOf(itemOf(like, i)));
+        Type type = call.typeOf(itemOf(like, i));
+        return canBeInvalid(type)
+                   ? compose(call, itemOf(payloads, i), itemOf(valid, i), type)
+                   : itemOf(payloads, i);
       });
-}
-
-/// Whether few ops lead to `term` from open values and from outside. Each use
-/// redoes them all, which deep sharing would make exponential.
-static bool isShallow(Call &call, Term term, int &opsLeft) {
-  if (takeApart(call, term))
-    return true;
-  --opsLeft;
-  return opsLeft >= 0 && llvm::all_of(producerOperands(term), [&](Term part) {
-           return isShallow(call, part, opsLeft);
-         });
-}
-
-static Terms assumeValid(Call &call, Terms values) {
-  int opsLeft = 64;
-  return call.generate(values.size(), [&](size_t i) -> Term {
-    if (takeApart(call, values[i]))
-      return values[i];
-    if (!isShallow(call, values[i], opsLeft))
-      return call.decline("more than 64 ops would be redone");
-    Type type = call.typeOf(values[i]);
-    Term payload =
-        isa<shape::SizeType>(type)
-            ? call.op("shape.size_to_index", IndexType::get(call.getContext()),
-                      values[i])
-            : call.op("shape.to_extent_tensor",
-                      shape::getExtentTensorType(call.getContext()), values[i]);
-    return wrapOne(call, payload, Term::boolean(true), type);
-  });
-}
-
-static Terms canFail(Call &call, Terms values) {
-  return call.generate(values.size(), [&](size_t i) {
-    return Term::boolean(canBeInvalid(call.typeOf(values[i])));
-  });
 }
 
 NativeGroup refold::shapeNatives() {
@@ -164,13 +120,8 @@ NativeGroup refold::shapeNatives() {
                                      "unless `IsOpen`."),
        native<isOpen>("IsOpen", "values",
                       "Whether each value has the form that `Wrap` gives."),
-       native<assumeValid>("AssumeValid", "values",
-                           "Open values that equal `values`, and are undefined "
-                           "if one is an error."),
-       native<canFail>("CanBeError", "values",
-                       "Whether each value is a `!shape.shape` or a "
-                       "`!shape.size`."),
-       native<wrap>("Wrap", "payloads, valid, like",
-                    "Values with the types of `like`, each an error unless "
-                    "`valid`. A type that holds no error ignores `valid`.")}};
+       native<withValidity>(
+           "WithValidity", "payloads, valid, like",
+           "The inverse of `Payload` and `Valid` where `like` is a shape or a "
+           "size, and elsewhere the payload.")}};
 }

@@ -1,6 +1,6 @@
 // Natives that move lanes between vectors, with two-input shuffles.
 
-#include "Natives/Table.h"
+#include "Natives/Arguments.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -105,8 +105,10 @@ static int64_t rowWidth(Call &call, Term vector) {
 /// cut to `width`: what `Unpack` or a shape cast was given, or else `vector`.
 static Term underlying(Call &call, Term vector, int64_t width) {
   auto skipCast = [](Term term) {
-    return producerName(term) == "vector.shape_cast" ? producerOperands(term)[0]
-                                                     : term;
+    SmallVector<Term, 4> operands;
+    if (producerName(term) == "vector.shape_cast")
+      operands = producerOperands(term);
+    return operands.empty() ? term : operands[0];
   };
   Term source = skipCast(vector);
   auto slice =
@@ -140,11 +142,17 @@ Lanes::Lanes(Call &call, Terms vectors, int64_t width) : call(call) {
 Term Lanes::rowAt(size_t source, int64_t row) {
   auto [entry, isNew] = rows.try_emplace({source, row});
   if (isNew) {
-    Ints outer =
-        cast<VectorType>(call.typeOf(sources[source])).getShape().drop_back();
-    entry->second =
-        extractAt(call, sources[source],
-                  call.indices(delinearize(row, computeStrides(outer))));
+    auto type = cast<VectorType>(call.typeOf(sources[source]));
+    Ints outer = type.getShape().drop_back();
+    entry->second = sources[source];
+    if (!outer.empty())
+      entry->second = call.op(
+          "vector.extract", VectorType::get(type.getShape().back(), type.getElementType()),
+          sources[source],
+          NamedAttribute(
+              "static_position",
+              DenseI64ArrayAttr::get(call.getContext(),
+                                     delinearize(row, computeStrides(outer)))));
   }
   return entry->second;
 }
@@ -220,49 +228,6 @@ static Terms gather(Call &call, Terms vectors, Ints positions, int64_t width,
   });
 }
 
-static Term packOne(Call &call, Term vector, int64_t width) {
-  if (width < 1 || !rowWidth(call, vector))
-    return call.decline("the value is no fixed-size vector");
-  auto from = cast<VectorType>(call.typeOf(vector));
-  int64_t count = from.getNumElements();
-  if (!call.allowsLength(count) || !call.allowsLength(width))
-    return {};
-  auto type = VectorType::get({llvm::divideCeilSigned(count, width), width},
-                              from.getElementType());
-  if (std::optional<Term> splat = splatAs(call, vector, type))
-    return *splat;
-  if (Term source = underlying(call, vector, width);
-      call.typeOf(source) == type)
-    return source;
-  auto positions = llvm::to_vector(llvm::seq(count));
-  positions.resize(type.getNumElements(), -1);
-  return stackRows(call, gather(call, vector, positions, width, {}), type);
-}
-
-static Terms pack(Call &call, Terms vectors, int64_t width) {
-  return call.generate(vectors.size(), [&](size_t i) {
-    return packOne(call, vectors[i], width);
-  });
-}
-
-static Term unpack(Call &call, Term packed, Term like) {
-  if (!rowWidth(call, packed) || !rowWidth(call, like))
-    return call.decline("the value is no fixed-size vector");
-  auto from = cast<VectorType>(call.typeOf(packed));
-  auto to = cast<VectorType>(call.typeOf(like));
-  if (from.getNumElements() > to.getNumElements()) {
-    Builder builder(call.getContext());
-    packed =
-        call.op("vector.extract_strided_slice",
-                VectorType::get(to.getNumElements(), from.getElementType()),
-                shapeCast(call, packed, from.getNumElements()),
-                {{"offsets", builder.getI64ArrayAttr(0)},
-                 {"sizes", builder.getI64ArrayAttr(to.getNumElements())},
-                 {"strides", builder.getI64ArrayAttr(1)}});
-  }
-  return shapeCast(call, packed, to.getShape());
-}
-
 NativeGroup refold::shuffleNatives() {
   return {
       "Shuffles",
@@ -271,10 +236,9 @@ NativeGroup refold::shuffleNatives() {
            "Vectors of `width` lanes, taken from the row-major `positions` in "
            "`vectors`. Position -1 takes its lane from the vector `fill`, if "
            "that list is not empty; any other negative one is poison."),
-       native<pack>("Pack", "vectors, width",
-                    "Each vector with its lanes in rows of `width`, the last "
-                    "row filled up with poison."),
-       native<unpack>("Unpack", "packed, like",
-                      "The first lanes of `packed`, with the sizes of `like`. "
-                      "`Gather` and `Pack` see through it.")}};
+       native<underlying>(
+           "Underlying", "vector, width",
+           "What `Unpack` or a shape cast made `vector` of, if that is easier "
+           "to cut into rows of `width`; else `vector`. `Gather` reads from "
+           "this.")}};
 }

@@ -5,16 +5,10 @@
 using namespace mlir;
 using namespace refold;
 
-StringRef refold::spell(Kind kind) {
-  static constexpr StringLiteral names[] = {"Attr",      "Op",    "Type",
-                                            "TypeRange", "Value", "ValueRange"};
-  return names[llvm::to_underlying(kind)];
-}
-
 std::string Native::declaration() const {
   std::string text;
   llvm::raw_string_ostream os(text);
-  os << (isRewrite ? "Rewrite " : "Constraint ") << name << '(';
+  os << (role == Role::Rewrite ? "Rewrite " : "Constraint ") << name << '(';
   llvm::ListSeparator comma;
   SmallVector<StringRef> names;
   parameterNames.split(names, ", ");
@@ -27,11 +21,7 @@ std::string Native::declaration() const {
 }
 
 NativeTable::NativeTable()
-    : groups{listNatives(),      arithmeticNatives(), indexingNatives(),
-             attributeNatives(), typeNatives(),       opNatives(),
-             controlNatives(),   shapeNatives(),      vectorNatives(),
-             combiningNatives(), shuffleNatives(),    memoryNatives(),
-             costNatives()} {
+    : groups{listNatives(), controlNatives(), guardNatives(), arithmeticNatives(), constantNatives(), indexingNatives(), attributeNatives(), typeNatives(), questionNatives(), opNatives(), bodyNatives(), shapeNatives(), shuffleNatives(), costNatives()} {
   for (const NativeGroup &group : groups)
     for (const Native &native : group.natives)
       add(native);

@@ -1,94 +1,82 @@
 // Questions about types, and new types.
 
-#include "Natives/Table.h"
-#include "Pipeline/IndexWidth.h"
+#include "Natives/Arguments.h"
 
 #include "mlir/IR/TypeUtilities.h"
-#include "llvm/ADT/SmallVectorExtras.h"
-#include "llvm/ADT/StringSwitch.h"
 
 using namespace mlir;
 using namespace refold;
 
-static Type typeOf(Call &call, Term value) { return call.typeOf(value); }
-
-static Type elementType(Call &call, Term value) {
-  return getElementTypeOrSelf(call.typeOf(value));
+static Types typesOf(Call &call, Terms values) {
+  return call.generate<Type>(values.size(),
+                             [&](size_t i) { return call.typeOf(values[i]); });
 }
 
-static std::optional<bool> hasTrait(Type type, StringRef trait) {
+static Type scalarOf(Call &, Type type) { return getElementTypeOrSelf(type); }
+
+static Terms is(Call &call, Types types, Attribute what) {
   using Test = bool (*)(Type);
-  Test test =
-      llvm::StringSwitch<Test>(trait)
-          .Case("index", [](Type t) { return t.isIndex(); })
-          .Case("integer", [](Type t) { return t.isSignlessInteger(); })
-          .Case("float", [](Type t) { return isa<FloatType>(t); })
-          .Case("tensor", [](Type t) { return isa<TensorType>(t); })
-          .Case("memref", [](Type t) { return isa<BaseMemRefType>(t); })
-          .Case("vector", [](Type t) { return isa<VectorType>(t); })
-          .Case("ranked",
-                [](Type t) {
-                  return isa<RankedTensorType, MemRefType, VectorType>(t);
-                })
-          .Case("encoded",
-                [](Type t) {
-                  return isa<RankedTensorType>(t) &&
-                         cast<RankedTensorType>(t).getEncoding();
-                })
-          .Case("scalable",
-                [](Type t) {
-                  return isa<VectorType>(t) && cast<VectorType>(t).isScalable();
-                })
-          .Default(nullptr);
-  return test ? std::optional(test(type)) : std::nullopt;
-}
-
-static Term is(Call &call, Type type, Attribute what) {
+  static constexpr Choice<Test> tests[] = {
+      {"vector", [](Type t) { return isa<VectorType>(t); }},
+      {"tensor", [](Type t) { return isa<TensorType>(t); }},
+      {"encoded",
+       [](Type t) {
+         auto tensor = dyn_cast<RankedTensorType>(t);
+         return tensor && tensor.getEncoding();
+       }},
+      {"scalable",
+       [](Type t) {
+         auto vector = dyn_cast<VectorType>(t);
+         return vector && vector.isScalable();
+       }},
+      {"unranked",
+       [](Type t) { return isa<UnrankedTensorType, UnrankedMemRefType>(t); }},
+      {"ranked",
+       [](Type t) { return isa<RankedTensorType, MemRefType, VectorType>(t); }},
+      {"memref", [](Type t) { return isa<BaseMemRefType>(t); }},
+      {"strided",
+       [](Type t) {
+         auto memory = dyn_cast<MemRefType>(t);
+         return memory && memory.isStrided();
+       }},
+      {"index", [](Type t) { return t.isIndex(); }},
+      {"integer", [](Type t) { return t.isSignlessInteger(); }},
+      {"float", [](Type t) { return isa<FloatType>(t); }}};
   if (auto other = dyn_cast<TypeAttr>(what))
-    return Term::boolean(type == other.getValue());
-  auto trait = dyn_cast<StringAttr>(what);
-  if (std::optional<bool> answer =
-          hasTrait(type, trait ? trait.getValue() : ""))
-    return Term::boolean(*answer);
-  return call.fail(refold::detail::describeMismatch(
-      what, "a type or one of \"index\", \"integer\", \"float\", \"tensor\", "
-            "\"memref\", \"vector\", \"ranked\", \"encoded\" and "
-            "\"scalable\""));
+    return testEach(call, types,
+                    [&](Type type) { return type == other.getValue(); });
+  if (auto name = dyn_cast<StringAttr>(what);
+      name && name.getValue().starts_with("!"))
+    return testEach(call, types, [&](Type type) {
+      return type.getAbstractType().getName() == name.getValue().drop_front();
+    });
+  Test test = choose(call, what, tests);
+  return test ? testEach(call, types, test) : Terms();
 }
 
-static Guard sameType(Call &call, Type a, Type b) {
-  return a == b ? Guard() : call.decline("the types differ");
-}
+static bool isSameType(Call &, Types a, Types b) { return a == b; }
 
-static Ints staticSizes(Call &call, Term value) {
-  auto shaped = dyn_cast<ShapedType>(call.typeOf(value));
+static Ints sizesOf(Call &call, Type type) {
+  if (auto vector = dyn_cast<VectorType>(type))
+    return vector.getShape();
+  if (auto tensor = dyn_cast<RankedTensorType>(type))
+    return tensor.getShape();
+  auto shaped = dyn_cast<ShapedType>(type);
   if (shaped && !shaped.hasRank())
     return call.decline("the rank is unknown");
   return shaped ? shaped.getShape() : Ints();
 }
 
-static Terms sizes(Call &call, Term value) {
-  Ints shape = staticSizes(call, value);
-  return call.generate(shape.size(), [&](size_t i) {
-    return ShapedType::isDynamic(shape[i])
-               ? call.dim(value, Term::index(static_cast<int64_t>(i)))
-               : Term::index(shape[i]);
-  });
-}
-
-static Term rank(Call &call, Term value) {
-  Type type = call.typeOf(value);
-  auto shaped = dyn_cast<ShapedType>(type);
-  if (!shaped || shaped.hasRank())
-    return Term::index(shaped ? shaped.getRank() : 0);
-  return call.op(isa<TensorType>(type) ? "tensor.rank" : "memref.rank",
-                 IndexType::get(call.getContext()), value);
-}
-
-static Terms scalableDims(Call &call, VectorType type) {
-  return call.generate(type.getRank(), [&](size_t i) {
-    return Term::boolean(type.getScalableDims()[i]);
-  });
+static Terms layoutOf(Call &call, Type type) {
+  if (auto vector = dyn_cast<VectorType>(type))
+    return testEach(call, vector.getScalableDims(), [](bool flag) { return flag; });
+  auto memory = dyn_cast<MemRefType>(type);
+  SmallVector<int64_t> strides;
+  int64_t offset = 0;
+  if (!memory || failed(memory.getStridesAndOffset(strides, offset)))
+    return call.decline("the type is neither a vector nor a strided memref");
+  strides.insert(strides.begin(), offset);
+  return call.indices(strides);
 }
 
 static int64_t bitWidth(Call &call, Type type) {
@@ -99,52 +87,86 @@ static int64_t bitWidth(Call &call, Type type) {
   return type.getIntOrFloatBitWidth();
 }
 
-static int64_t indexWidth(Call &, Operation *op, int64_t otherwise) {
-  std::optional<unsigned> stated = statedIndexWidth(op);
-  return stated ? *stated : otherwise;
-}
-
 static Type integerType(Call &call, int64_t width) {
   if (width < 1 || width > IntegerType::kMaxWidth)
     return call.fail("no integer type has " + Twine(width) + " bits");
   return IntegerType::get(call.getContext(), width);
 }
 
-static Type vectorType(Call &call, Ints shape, Type element) {
+static Type vectorType(Call &call, Ints sizes, Type element, Ints layout) {
+  if (!layout.empty() && layout.size() != sizes.size())
+    return call.fail("each dim of a vector is scalable or not");
   if (!VectorType::isValidElementType(element) ||
-      llvm::any_of(shape, [](int64_t size) { return size < 1; }))
+      llvm::any_of(sizes, [](int64_t size) { return size < 1; }))
     return call.decline("no vector has these sizes and elements");
-  return VectorType::get(shape, element);
+  return VectorType::get(sizes, element,
+                         SmallVector<bool>(layout.begin(), layout.end()));
+}
+
+static Type memrefType(Call &call, BaseMemRefType like, Ints sizes, Type element,
+                       Ints layout) {
+  if (!BaseMemRefType::isValidElementType(element))
+    return call.decline("no memref has such elements");
+  if (!like.hasRank())
+    return UnrankedMemRefType::get(element, like.getMemorySpace());
+  if (layout.empty())
+    return MemRefType::get(sizes, element, AffineMap(), like.getMemorySpace());
+  if (layout.size() != sizes.size() + 1)
+    return call.fail("a memref has an offset, and a stride for each dim");
+  return MemRefType::get(
+      sizes, element,
+      StridedLayoutAttr::get(call.getContext(), layout[0], layout.drop_front()),
+      like.getMemorySpace());
+}
+
+static Type shapedType(Call &call, Type like, Ints sizes, Type element,
+                       Ints layout) {
+  if (isa<VectorType>(like))
+    return vectorType(call, sizes, element, layout);
+  if (!llvm::all_of(sizes, [](int64_t size) {
+        return size >= 0 || ShapedType::isDynamic(size);
+      }))
+    return call.decline("a size is negative");
+  if (auto memory = dyn_cast<BaseMemRefType>(like))
+    return memrefType(call, memory, sizes, element, layout);
+  auto tensor = dyn_cast<TensorType>(like);
+  if (!tensor)
+    return element;
+  if (!TensorType::isValidElementType(element))
+    return call.decline("no tensor has such elements");
+  if (!tensor.hasRank())
+    return UnrankedTensorType::get(element);
+  Attribute encoding = cast<RankedTensorType>(tensor).getEncoding();
+  if (encoding && tensor.getRank() != llvm::size(sizes))
+    return call.decline("the encoding is for another rank");
+  return RankedTensorType::get(sizes, element, encoding);
 }
 
 NativeGroup refold::typeNatives() {
   return {
       "Types",
-      {native<typeOf>("TypeOf", "value", "The type of a value."),
-       native<elementType>("ElementType", "value",
-                           "The type of a value's elements, or of a scalar."),
-       native<is>("Is", "subject, what",
-                  "Whether a type is the given type, or is `\"index\"`, "
-                  "`\"integer\"` (signless), `\"float\"`, `\"tensor\"`, "
-                  "`\"memref\"`, `\"vector\"`, `\"ranked\"`, "
-                  "`\"encoded\"` or `\"scalable\"`."),
-       native<sameType>("SameType", "a, b",
-                        "Declines unless the types are equal."),
-       native<rank>("Rank", "value", "The number of dims; 0 for a scalar."),
-       native<sizes>("Sizes", "value",
-                     "The size of each dim, static or dynamic. Declines an "
-                     "unknown rank."),
-       native<staticSizes>("StaticSizes", "value",
-                           "The sizes that the type states, with a negative "
-                           "number for each `?`."),
-       native<scalableDims>("ScalableDims", "vector",
-                            "Whether each dim of a vector type is scalable."),
+      {native<typesOf>("TypesOf", "values", "The type of each value."),
+       native<scalarOf>("ScalarOf", "shaped",
+                          "The type of a type's elements, or a scalar type."),
+       native<is>("Is", "subjects, what",
+                  "Whether each type is the given type, has a name such as "
+                  "`\"!builtin.complex\"`, or is `\"index\"`, `\"integer\"` "
+                  "(signless), `\"float\"`, `\"tensor\"`, `\"memref\"`, "
+                  "`\"vector\"`, `\"ranked\"`, `\"unranked\"`, `\"encoded\"`, "
+                  "`\"strided\"` or `\"scalable\"`."),
+       native<isSameType>("IsSameType", "a, b",
+                          "Whether two types, or lists of them, are equal."),
+       native<sizesOf>("SizesOf", "shaped",
+                       "The sizes that a type states, with `Dynamic()` for "
+                       "each `?`. None for a scalar; declines an unknown rank."),
+       native<layoutOf>("LayoutOf", "shaped",
+                        "For a vector type, whether each dim is scalable. For "
+                        "a memref type, its offset and then its strides."),
        native<bitWidth>("BitWidth", "scalar",
                         "The bits in a number type; 64 for `index`."),
-       native<indexWidth>("IndexWidth", "subject, otherwise",
-                          "The bits in an `index`, if the DLTI description "
-                          "around an op says."),
        native<integerType>("IntegerType", "width", "A signless integer type."),
-       native<vectorType>("VectorType", "sizes, element",
-                          "A fixed-size vector type.")}};
+       native<shapedType>(
+           "ShapedType", "like, sizes, element, layout",
+           "A vector, tensor or memref type as `like` is one, or else "
+           "`element`. `layout` is as in `LayoutOf`, or empty for none.")}};
 }

@@ -1,6 +1,6 @@
 #include "Proofs/Counterexample.h"
 
-#include "Natives/Table.h"
+#include "Support/Show.h"
 
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/TypeUtilities.h"

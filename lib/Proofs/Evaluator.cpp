@@ -2,7 +2,7 @@
 
 #include "Proofs/Evaluator.h"
 
-#include "Natives/Table.h"
+#include "Support/Show.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

@@ -2,7 +2,7 @@
 
 #include "Proofs/Evaluator.h"
 
-#include "Natives/Table.h"
+#include "Support/Show.h"
 
 #include "llvm/ADT/StringExtras.h"
 

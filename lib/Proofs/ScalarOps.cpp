@@ -2,7 +2,7 @@
 
 #include "Proofs/Evaluator.h"
 
-#include "Natives/Table.h"
+#include "Support/Show.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"

@@ -5,6 +5,7 @@
 // Each FILE is a rule file or a script, relative to ROOT.
 
 #include "Loading/Compiler.h"
+#include "Loading/Embedded.h"
 #include "Loading/Format.h"
 #include "Loading/Rule.h"
 #include "Natives/Table.h"
@@ -33,8 +34,8 @@ static void printBytes(raw_ostream &os, StringRef bytes) {
   os << "\", " << bytes.size() << "},\n";
 }
 
-static void printRule(raw_ostream &os, size_t file, pdl::PatternOp pattern) {
-  auto [root, firstProducer] = leadingOps(pattern);
+static void printRule(raw_ostream &os, size_t file, pdl::PatternOp pattern, const NativeTable &natives) {
+  Synopsis synopsis(pattern, natives);
   OwningOpRef<ModuleOp> alone = ModuleOp::create(pattern.getLoc());
   alone->push_back(pattern.clone());
   os << "  {" << file << ", "
@@ -42,15 +43,14 @@ static void printRule(raw_ostream &os, size_t file, pdl::PatternOp pattern) {
      << pattern.getBenefit() << ",\n";
   for (StringRef text :
        {*pattern.getSymName(),
-        pattern->getAttrOfType<StringAttr>(equationAttrName).getValue(), root,
-        firstProducer})
+        pattern->getAttrOfType<StringAttr>(equationAttrName).getValue(), synopsis.root,
+        synopsis.firstProducer, StringRef(synopsis.settings)})
     printBytes(os, text);
-  printBytes(os, settingsReadBy(pattern));
   printBytes(os, writeRuleFile(*alone));
   os << "  },\n";
 }
 
-static void printEntries(raw_ostream &os, ArrayRef<Entry> entries) {
+static void printEntries(raw_ostream &os, ArrayRef<Entry> entries, ModuleOp standIns, const NativeTable &natives) {
   os << "#include \"Loading/Embedded.h\"\n"
         "static constexpr refold::EmbeddedFile files[] = {\n";
   for (const Entry &entry : entries) {
@@ -63,8 +63,11 @@ static void printEntries(raw_ostream &os, ArrayRef<Entry> entries) {
   for (auto [file, entry] : llvm::enumerate(entries))
     if (entry.module)
       for (pdl::PatternOp pattern : entry.module.get().getOps<pdl::PatternOp>())
-        printRule(os, file, pattern);
+        printRule(os, file, pattern, natives);
+  os << "};\nstatic constexpr std::string_view standIns[] = {\n";
+  printBytes(os, writeRuleFile(standIns));
   os << "};\nnamespace refold {\n"
+        "const std::string_view embeddedStandIns = standIns[0];\n"
         "const EmbeddedFile *const embeddedFiles = files;\n"
         "const EmbeddedRule *const embeddedRules = rules;\n"
         "const unsigned embeddedFileCount = sizeof(files) / sizeof(*files);\n"
@@ -108,6 +111,7 @@ int main(int argc, char **argv) {
         return entry.file;
     return std::nullopt;
   };
+  OwningOpRef<ModuleOp> standIns;
   auto compileEntry = [&](Entry &entry) {
     if (!StringRef(entry.file.path).ends_with(".pdll"))
       return success();
@@ -115,13 +119,19 @@ int main(int argc, char **argv) {
         Source::flatten(entry.file, findInclude, &context);
     if (failed(source))
       return failure();
+    if (entry.file.path == "rules/" + std::string(standInsPath)) {
+      standIns = compileHelpers(*source, natives);
+      return success(bool(standIns));
+    }
+    if (llvm::none_of(source->lines, std::mem_fn(&Source::Line::isInRule)))
+      return success();
     entry.module = compile(*source, natives);
     return success(bool(entry.module));
   };
   if (failed(failableParallelForEach(&context, entries, compileEntry)))
     return 1;
 
-  write(argv[1], [&](raw_ostream &os) { printEntries(os, entries); });
+  write(argv[1], [&](raw_ostream &os) { printEntries(os, entries, *standIns, natives); });
   write(argv[2], [&](raw_ostream &os) { os << natives.declarations(); });
   return 0;
 }

@@ -1,6 +1,5 @@
 #include "Commands.h"
 
-#include "Loading/Compiler.h"
 #include "Loading/Format.h"
 #include "Loading/Library.h"
 
@@ -86,8 +85,7 @@ int refold::compileCommand(const Request &request,
   if (!depfile.empty() && normalized(depfile) == normalized(output))
     return failed(
         emitError(request.commandLine, "-o and --depfile name one file"));
-  OwningOpRef<ModuleOp> module =
-      compile(*source, library.getNatives(), library.includeFolders);
+  OwningOpRef<ModuleOp> module = library.compile(*source);
   if (!module)
     return 1;
   // Written first, because checking the rules resolves their literals.

@@ -47,7 +47,7 @@ static Finding tryRule(const Rule &rule, Operation *op,
   const Step *step = interpreter.getLastStep();
   Finding finding{Finding::Mismatched, ""};
   if (step && step->native)
-    finding.rank = step->native->name == "Require" ? Finding::GaveReason
+    finding.rank = interpreter.hasStatedReason() ? Finding::GaveReason
                                                    : Finding::ReachedGuards;
   llvm::raw_string_ostream os(finding.text);
   printPlace(os << "  ", rule.location) << rule.name.getValue() << ": ";

@@ -80,7 +80,7 @@ int refold::nativesCommand(const Request &request) {
     for (const Native &native : group.natives)
       printRow(
           StringRef(native.declaration()).split(' ').second,
-          ((native.isRewrite ? "*rewrite* " : "") + native.description).str());
+          ((native.role == Native::Role::Rewrite ? "*rewrite* " : "") + native.description).str());
   }
   for (StringRef name : {"refold.pdll", "tensor/views.pdll",
                          "shape/values.pdll", "vector/reductions.pdll"})

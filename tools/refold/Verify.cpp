@@ -34,9 +34,12 @@ public:
     DictionaryAttr settings = firing.getSettings();
     auto flag = settings ? settings.getAs<IntegerAttr>("reassociate") : nullptr;
     report({rule.name, rule.location, firing.getAnchor()->getLoc(),
-            prover.prove({firing.getAnchor(), firing.getCreated(),
-                          firing.getReplacement(),
-                          flag && !flag.getValue().isZero()})});
+            firing.replacesAnchorAlone()
+                ? prover.prove({firing.getAnchor(), firing.getCreated(),
+                                firing.getReplacements()[0].values,
+                                flag && !flag.getValue().isZero()})
+                : Verdict{Outcome::Unsupported,
+                          "replacing an op other than the root"}});
   }
 
 private:

@@ -10,7 +10,10 @@
 //   Ints                     ValueRange  declines unless all are constants
 //   Attribute or a subclass  Attr        error
 //   Type or a subclass       Type        declines
-//   Operation *              Op
+//   Types                    TypeRange
+//   Operation *              Op          error unless it is a matched op
+//   Later                    ValueRange
+//   Placeholders             ValueRange  error unless all are `Variable`s
 //
 // It returns one of these, or `bool` for a truth value, or `Guard` for nothing.
 
@@ -29,8 +32,10 @@ class DialectRegistry;
 
 namespace refold {
 
-class IRBuilder;
+class Ranges;
 class UseAnalysis;
+
+using Types = llvm::ArrayRef<mlir::Type>;
 
 enum class Kind : uint8_t { Attr, Op, Type, TypeRange, Value, ValueRange };
 llvm::StringRef spell(Kind kind);
@@ -38,23 +43,25 @@ llvm::StringRef spell(Kind kind);
 /// The content of one variable of a rule. A single value or type is a list of
 /// one, because PDLL converts between the two without notice.
 struct Slot {
+  /// What the `size` of an `Op` or an `Attr` says about its `data`.
+  enum Tag : uint8_t { Plain, PlannedOp, RegionPart, OriginalPart };
+
   Slot() = default;
+  Slot(Tag tag, const void *data) : data(data), size(tag) {}
   Slot(Terms terms) : data(terms.data()), size(terms.size()) {}
-  Slot(llvm::ArrayRef<mlir::Type> types)
-      : data(types.data()), size(types.size()) {}
+  Slot(Types types) : data(types.data()), size(types.size()) {}
   Slot(mlir::Attribute attribute) : data(attribute.getAsOpaquePointer()) {}
   Slot(mlir::Operation *op) : data(op) {}
 
   Terms terms() const { return {static_cast<const Term *>(data), size}; }
-  llvm::ArrayRef<mlir::Type> types() const {
-    return {static_cast<const mlir::Type *>(data), size};
-  }
+  Types types() const { return {static_cast<const mlir::Type *>(data), size}; }
   mlir::Attribute attribute() const {
     return mlir::Attribute::getFromOpaquePointer(data);
   }
   mlir::Operation *op() const {
     return static_cast<mlir::Operation *>(const_cast<void *>(data));
   }
+  Node *node() const { return static_cast<Node *>(const_cast<void *>(data)); }
 
   const void *data = nullptr;
   size_t size = 0;
@@ -62,6 +69,44 @@ struct Slot {
 
 /// The result of a native that only accepts or declines.
 struct Guard {};
+
+/// An `op<>` that is planned and not matched, even above the rewrite.
+struct NewOp {
+  Node *node;
+};
+
+/// What an `op<>` takes in the place of an attribute: a region, or an op whose
+/// attributes it inherits.
+struct OpPart {
+  Slot slot;
+};
+
+/// An argument that is computed only if the native asks for it.
+struct Later {
+  int slot;
+};
+
+/// `Variable`s that the native gives values to.
+struct Placeholders {
+  int slot;
+  /// Unset for the result of a single `Variable` call, which may stand for a
+  /// list of any length.
+  std::optional<Terms> variables;
+};
+
+/// Runs the steps of a rule that a native asks for.
+class Evaluator {
+public:
+  virtual Terms evaluate(Later argument) = 0;
+  /// As `evaluate`, after `assign`.
+  virtual Terms evaluateAnew(Later argument) = 0;
+  /// Holds until the native returns.
+  virtual void assign(const Placeholders &placeholders, Terms values) = 0;
+  virtual Placeholders placeholdersAt(int slot) = 0;
+
+protected:
+  ~Evaluator() = default;
+};
 
 /// What a native can reach, and how it says no.
 class Call : public Planner {
@@ -94,16 +139,25 @@ public:
     return length >= 0 && length <= lengthLimit ? !stopped()
                                                 : refuseLength(length);
   }
-  /// The numbers behind `terms`; declines unless all are constants.
+  /// The numbers behind `terms`; declines unless all are integer constants.
   Ints constants(Terms terms);
 
   Status status = Status::Ok;
   std::string reason;
   bool wantsReasons = false;
+  /// The `reason` is in the rule's own words.
+  bool hasStatedReason = false;
   mlir::DictionaryAttr settings;
+  Evaluator *evaluator = nullptr;
+  Ranges *ranges = nullptr;
   UseAnalysis *uses = nullptr;
-  /// Set while the rewrite section runs.
-  IRBuilder *builder = nullptr;
+  /// The effects of ops that are built, in order, even if nothing uses them.
+  llvm::SmallVector<Term> statements;
+  /// How many regions are being planned, one within the other.
+  unsigned regionDepth = 0;
+  /// How far the rule has looked. All that operands lead to is in the root's
+  /// reach, and the rest may not be.
+  enum class Sight : uint8_t { Operands, Bodies, Users } sight = Sight::Operands;
 
 private:
   static constexpr int64_t lengthLimit = 1 << 22;
@@ -112,18 +166,31 @@ private:
 
 /// One row of the table of natives.
 struct Native {
+  /// What the engine must know about a native beyond its signature.
+  enum class Role : uint8_t {
+    Plain,
+    Literal,  ///< Depends on its arguments alone, so constants fold at load.
+    Variable, ///< Gives a `Node::Form::Variable`, which is new each time.
+    Setting,  ///< Reads the setting that its first argument names.
+    Unmask,   ///< Lets a rule see a masked op, if it is called on the root.
+    Commute,  ///< Has the operands of its op matched in both orders.
+    Define,   ///< Has its op matched at the producer of its value.
+    Rewrite,  ///< Adds a statement, so it belongs in the rewrite section.
+  };
+  /// How an argument is passed.
+  enum class Passing : uint8_t { Computed, Later, Placeholders, NewOp };
+
   llvm::StringRef name;
   /// The names of the parameters, separated by ", ".
   llvm::StringRef parameterNames;
   llvm::StringRef description;
   llvm::SmallVector<Kind, 5> parameters;
+  llvm::SmallVector<Passing, 5> passing;
   std::optional<Kind> result;
   /// Argument `i` is `slots[positions[i]]`.
-  Slot (*function)(Call &, const Slot *slots, const unsigned *positions);
-  /// Changes the IR, so it belongs in a rule's rewrite section.
-  bool isRewrite = false;
-  /// Two calls with the same arguments give different results.
-  bool isUnique = false;
+  Slot (*function)(Call &, const Slot *slots, const int *positions);
+  Role role = Role::Plain;
+  bool givesOpPart = false;
 
   /// The PDLL declaration, without its semicolon.
   std::string declaration() const;
@@ -136,12 +203,16 @@ template <typename T>
 constexpr std::optional<Kind> kindOf() {
   if constexpr (llvm::is_one_of<T, Term, int64_t, bool>::value)
     return Kind::Value;
-  else if constexpr (llvm::is_one_of<T, Terms, Ints>::value)
+  else if constexpr (llvm::is_one_of<T, Terms, Ints, Later,
+                                     Placeholders>::value)
     return Kind::ValueRange;
-  else if constexpr (std::is_same_v<T, mlir::Operation *>)
+  else if constexpr (llvm::is_one_of<T, mlir::Operation *, NewOp>::value)
     return Kind::Op;
-  else if constexpr (std::is_base_of_v<mlir::Attribute, T>)
+  else if constexpr (std::is_base_of_v<mlir::Attribute, T> ||
+                     std::is_same_v<T, OpPart>)
     return Kind::Attr;
+  else if constexpr (std::is_same_v<T, Types>)
+    return Kind::TypeRange;
   else if constexpr (std::is_base_of_v<mlir::Type, T>)
     return Kind::Type;
   static_assert(std::is_default_constructible_v<T>);
@@ -149,23 +220,47 @@ constexpr std::optional<Kind> kindOf() {
 }
 
 template <typename T>
-T unpack(Call &call, Slot slot) {
+constexpr Native::Passing passingOf() {
+  if constexpr (std::is_same_v<T, Later>)
+    return Native::Passing::Later;
+  else if constexpr (std::is_same_v<T, Placeholders>)
+    return Native::Passing::Placeholders;
+  else if constexpr (std::is_same_v<T, NewOp>)
+    return Native::Passing::NewOp;
+  return Native::Passing::Computed;
+}
+
+/// Fails the call for an argument that is not one plain item of its kind.
+Call::Stop refuseArgument(Call &call, Kind kind, size_t size);
+
+template <typename T>
+T unpack(Call &call, const Slot *slots, int position) {
   constexpr Kind kind = *kindOf<T>();
+  const Slot &slot = slots[position];
   if constexpr (kind == Kind::Value || kind == Kind::Type) {
-    if (slot.size != 1) {
-      call.fail("expected one " + spell(kind) + " but got a list of " +
-                llvm::Twine(slot.size));
-      return T();
-    }
+    if (slot.size != 1)
+      return refuseArgument(call, kind, slot.size);
+  } else if constexpr (kind == Kind::Op || kind == Kind::Attr) {
+    if (slot.size != (std::is_same_v<T, NewOp> ? Slot::PlannedOp : Slot::Plain))
+      return refuseArgument(call, kind, slot.size);
   }
-  if constexpr (std::is_same_v<T, Term>) {
+  if constexpr (std::is_same_v<T, Later>) {
+    return {position};
+  } else if constexpr (std::is_same_v<T, Placeholders>) {
+    return call.evaluator->placeholdersAt(position);
+  } else if constexpr (std::is_same_v<T, NewOp>) {
+    return {slot.node()};
+  } else if constexpr (std::is_same_v<T, Types>) {
+    return slot.types();
+  } else if constexpr (std::is_same_v<T, Term>) {
     return slot.terms()[0];
   } else if constexpr (std::is_same_v<T, Terms>) {
     return slot.terms();
   } else if constexpr (std::is_same_v<T, Ints>) {
     return call.constants(slot.terms());
   } else if constexpr (kind == Kind::Value) {
-    return call.constants(slot.terms())[0];
+    Term term = slot.terms()[0];
+    return term.isLiteral() ? *term.getConstant() : call.constants(term)[0];
   } else if constexpr (kind == Kind::Op) {
     return slot.op();
   } else if constexpr (kind == Kind::Attr) {
@@ -194,7 +289,9 @@ Slot pack(Call &call, T result) {
   else if constexpr (std::is_same_v<T, Ints>)
     return call.indices(result);
   else if constexpr (std::is_base_of_v<mlir::Type, T>)
-    return call.keep(llvm::ArrayRef<mlir::Type>(mlir::Type(result)));
+    return call.keep(Types(mlir::Type(result)));
+  else if constexpr (std::is_same_v<T, OpPart>)
+    return result.slot;
   else if constexpr (std::is_base_of_v<mlir::Attribute, T>)
     return mlir::Attribute(result);
   else
@@ -202,9 +299,9 @@ Slot pack(Call &call, T result) {
 }
 
 template <auto Function, typename... Args, size_t... I>
-Slot invoke(Call &call, const Slot *slots, const unsigned *positions,
+Slot invoke(Call &call, const Slot *slots, const int *positions,
             std::index_sequence<I...>) {
-  std::tuple<Args...> arguments{unpack<Args>(call, slots[positions[I]])...};
+  std::tuple<Args...> arguments{unpack<Args>(call, slots, positions[I])...};
   if (call.stopped())
     return {};
   return pack(call, Function(call, std::get<I>(arguments)...));
@@ -215,9 +312,10 @@ void deduceSignature(Native &native, Result (*)(Call &, Args...)) {
   static_assert(sizeof...(Args) > 0, "PDL needs at least one argument");
   static_assert(std::is_same_v<Result, Guard> || kindOf<Result>());
   native.parameters = {*kindOf<Args>()...};
+  native.passing = {passingOf<Args>()...};
   native.result = kindOf<Result>();
-  native.function = [](Call &call, const Slot *slots,
-                       const unsigned *positions) {
+  native.givesOpPart = std::is_same_v<Result, OpPart>;
+  native.function = [](Call &call, const Slot *slots, const int *positions) {
     return invoke<Function, Args...>(call, slots, positions,
                                      std::index_sequence_for<Args...>());
   };
@@ -227,8 +325,9 @@ void deduceSignature(Native &native, Result (*)(Call &, Args...)) {
 /// Describes `Function` as a PDLL `Constraint`. The strings must outlive it.
 template <auto Function>
 Native native(llvm::StringRef name, llvm::StringRef parameterNames,
-              llvm::StringRef description) {
-  Native row{name, parameterNames, description, {}, {}, nullptr};
+              llvm::StringRef description,
+              Native::Role role = Native::Role::Plain) {
+  Native row{name, parameterNames, description, {}, {}, {}, nullptr, role};
   detail::deduceSignature<Function>(row, Function);
   return row;
 }

@@ -1,13 +1,13 @@
 // Terms: what a rule's `Value`s are while it is still deciding.
 //
 // A term is a constant, an SSA value, or the result of an op that is planned
-// but not built. A rule can therefore compute anything while it matches and
-// still decline without a trace. Only the terms that its rewrite uses get
-// built.
+// but not built. A rule can therefore compute anything and still decline
+// without a trace. Only the terms that its replacement uses get built.
 
 #ifndef REFOLD_TERM_H
 #define REFOLD_TERM_H
 
+#include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Value.h"
 #include "llvm/Support/Allocator.h"
@@ -26,25 +26,43 @@ public:
 
   static Term index(int64_t number) { return {Kind::Index, number}; }
   static Term boolean(bool truth) { return {Kind::Boolean, truth}; }
+  /// An attribute as an item of a list. It is no value, and cannot be built.
+  static Term item(mlir::Attribute attribute) {
+    Term term(Kind::Attribute, 0);
+    term.pointer = attribute.getAsOpaquePointer();
+    return term;
+  }
+  /// Stands for running `node`, whatever results it has.
+  static Term effectOf(Node *node);
 
   /// A literal is a constant with no op behind it.
   bool isLiteral() const { return kind <= Kind::Boolean; }
   bool isBooleanLiteral() const { return kind == Kind::Boolean; }
+  bool isEffect() const;
 
   /// The number that a literal or an `index` or `i1` constant op stands for.
   std::optional<int64_t> getConstant() const {
-    return isLiteral() ? number : getConstantOfOp();
+    if (isLiteral())
+      return number;
+    return kind == Kind::Value ? getConstantOfOp() : std::nullopt;
   }
   bool is(int64_t expected) const { return getConstant() == expected; }
 
   /// The SSA value, or null.
   mlir::Value getValue() const {
-    return mlir::Value::getFromOpaquePointer(kind == Kind::Value ? pointer
-                                                                 : nullptr);
+    return mlir::Value::getFromOpaquePointer(pointerIf(Kind::Value));
+  }
+  /// The op that defines the SSA value, or null.
+  mlir::Operation *getDefiningOp() const {
+    return kind == Kind::Value ? getValue().getDefiningOp() : nullptr;
   }
   /// The planned op, or null.
   Node *getNode() const {
-    return kind == Kind::Planned ? static_cast<Node *>(pointer) : nullptr;
+    return static_cast<Node *>(const_cast<void *>(pointerIf(Kind::Planned)));
+  }
+  /// The attribute of an `item`, or null.
+  mlir::Attribute getItem() const {
+    return mlir::Attribute::getFromOpaquePointer(pointerIf(Kind::Attribute));
   }
   unsigned getResultNumber() const { return resultNumber; }
 
@@ -52,24 +70,27 @@ public:
   bool isSameAs(Term other) const;
 
 private:
-  enum class Kind : uint8_t { Index, Boolean, Value, Planned };
+  enum class Kind : uint32_t { Index, Boolean, Value, Planned, Attribute };
 
   Term(Kind kind, int64_t number) : kind(kind), number(number) {}
   std::optional<int64_t> getConstantOfOp() const;
+  const void *pointerIf(Kind wanted) const {
+    return kind == wanted ? pointer : nullptr;
+  }
 
   Kind kind = Kind::Index;
   unsigned resultNumber = 0;
   union {
     int64_t number = 0;
-    void *pointer;
+    const void *pointer;
   };
 };
 
 using Terms = llvm::ArrayRef<Term>;
 using Ints = llvm::ArrayRef<int64_t>;
 
+/// The integer ops of `arith` whose laws the planner knows.
 enum class Opcode : uint8_t {
-  // Two operands of one integer-like type.
   Add,
   Sub,
   Mul,
@@ -85,35 +106,50 @@ enum class Opcode : uint8_t {
   Equal,
   Less,
   Below,
+};
 
-  Select,   ///< (condition, ifTrue, ifFalse)
-  Dim,      ///< (shaped, position)
-  Element,  ///< (tensor, indices...)
-  Constant, ///< The attribute `value`.
-  Named,    ///< The op `name`, as it stands.
-
-  // These have regions, so some operands are built inside the op.
-  Variable, ///< Stands for a block argument of a Loop or Tabulate.
-  If,       ///< (condition, ifTrue, ifFalse)
-  Loop,     ///< (count, counter, carried..., initial..., next...)
-  Tabulate, ///< (count, counter, element)
-  Inline,   ///< The region of `source`, with the operands as its arguments.
+/// One block of a planned op.
+struct PlannedRegion {
+  /// The `Variable` that stands for its arguments.
+  Node *arguments;
+  /// What it builds, in order. It yields those that are values.
+  Terms contents;
 };
 
 /// A planned op.
 struct Node {
-  Opcode opcode;
-  bool usesVariable;
+  enum class Form : uint8_t {
+    Op,              ///< The op `name`, as it stands.
+    IndexArithmetic, ///< The same, and known to be valid.
+    Constant,        ///< The attribute `value`, shared within a function.
+    Dim,             ///< A `dim` op, shared within a function.
+    Variable,        ///< Stands for other terms. `number` tells which it is.
+    Copy,  ///< Region `number` of `original`, with the operands as arguments.
+    Hoist, ///< The body of `original`, moved in front of it.
+    Size,  ///< Dim `number` of the operand, as its op computes it.
+  };
+
+  Form form;
+  unsigned number = 0;
   /// The length of the longest chain of planned ops that leads here.
-  unsigned depth;
-  llvm::StringRef name;
-  Terms operands;
-  llvm::ArrayRef<mlir::NamedAttribute> attributes;
-  llvm::ArrayRef<mlir::Type> types;
-  mlir::Operation *source;
+  unsigned depth = 0;
+  llvm::StringRef name = {};
+  Terms operands = {};
+  llvm::ArrayRef<mlir::NamedAttribute> attributes = {};
+  llvm::ArrayRef<mlir::Type> types = {};
+  llvm::ArrayRef<PlannedRegion> regions = {};
+  /// For an `Op`, one of the same name whose properties it starts from.
+  mlir::Operation *original = nullptr;
+  /// Where a rule spells the op out, for errors.
+  mlir::LocationAttr source = {};
   /// The results, once built.
-  mlir::Value *built;
+  mlir::Value *built = nullptr;
 };
+
+inline Term Term::effectOf(Node *node) { return Term(node, node->types.size()); }
+inline bool Term::isEffect() const {
+  return getNode() && resultNumber == getNode()->types.size();
+}
 
 /// Plans ops, folding what is known. Owns every term until `reset`.
 class Planner {
@@ -121,58 +157,67 @@ public:
   explicit Planner(mlir::MLIRContext *context);
 
   mlir::MLIRContext *getContext() const { return indexType.getContext(); }
+  mlir::Type getIndexType() const { return indexType; }
+  /// `none` for what is no value and has no type.
   mlir::Type typeOf(Term term) const {
     if (term.isLiteral())
       return term.isBooleanLiteral() ? booleanType : indexType;
-    if (Node *node = term.getNode())
-      return node->types[term.getResultNumber()];
-    return term.getValue().getType();
+    if (mlir::Value value = term.getValue())
+      return value.getType();
+    if (term.getNode() && !term.isEffect())
+      return term.getNode()->types[term.getResultNumber()];
+    auto typed = llvm::dyn_cast_or_null<mlir::TypedAttr>(term.getItem());
+    return typed ? typed.getType() : mlir::NoneType::get(getContext());
   }
   /// The type of a comparison of values of `type`.
   mlir::Type truthsLike(mlir::Type type) const;
 
-  /// A binary opcode. A literal takes the type of the other operand.
+  /// A literal takes the type of the other operand, here and in `select`.
   Term binary(Opcode opcode, Term lhs, Term rhs);
+  /// Any other op that takes two values of one type and gives a third.
+  Term binary(llvm::StringRef name, Term lhs, Term rhs);
   Term add(Term lhs, Term rhs) { return binary(Opcode::Add, lhs, rhs); }
   Term mul(Term lhs, Term rhs) { return binary(Opcode::Mul, lhs, rhs); }
-  /// `opcode` is Select, or If to build each side only where it is taken.
-  Term choose(Opcode opcode, Term condition, Term ifTrue, Term ifFalse);
+  Term select(Term condition, Term ifTrue, Term ifFalse);
   Term dim(Term shaped, Term position);
-  Term element(Term tensor, Terms indices);
   Term constant(mlir::TypedAttr value);
+  /// A literal as a constant of `type`, if that can hold it; else `term`.
+  Term literalAs(Term term, mlir::Type type);
+  /// The constant that MLIR folds an op on constants to; else `term`.
+  Term folded(Term term);
   /// The op `name` with one result. `name` must outlive the plan.
   Term op(llvm::StringRef name, mlir::Type type, Terms operands,
           llvm::ArrayRef<mlir::NamedAttribute> attributes = {});
-  /// The op `name` with any number of results.
-  Terms ops(llvm::StringRef name, llvm::ArrayRef<mlir::Type> types,
-            Terms operands,
-            llvm::ArrayRef<mlir::NamedAttribute> attributes = {});
-  /// The tensor `elements`, as a constant where they all are.
-  Term fromElements(mlir::Type elementType, Terms elements);
 
-  Term variable(mlir::Type type);
-  Terms loop(Term count, Term counter, Terms carried, Terms initial,
-             Terms next);
-  Term tabulate(Term count, Term counter, Term element);
-  Terms substitute(Terms terms, Terms variables, Terms replacements);
-  Terms inlineRegion(mlir::Operation *source, Terms arguments);
+  Node *plan(Node::Form form, llvm::ArrayRef<mlir::Type> types, Terms operands);
+  /// The results of `node`, or its effect if it has none.
+  Terms resultsOf(Node *node) {
+    return generate(std::max<size_t>(node->types.size(), 1),
+                    [&](size_t i) { return Term(node, i); });
+  }
 
   template <typename T>
   llvm::MutableArrayRef<T> allocate(size_t size) {
-    T *data = arena.Allocate<T>(size);
+    T *data = reserve<T>(size);
     std::uninitialized_default_construct_n(data, size);
     return {data, size};
   }
   template <typename T>
   llvm::ArrayRef<T> keep(llvm::ArrayRef<T> items) {
-    return items.copy(arena);
+    T *data = reserve<T>(items.size());
+    // Most lists have one item, for which a call of `memcpy` is slow.
+    if (items.size() == 1)
+      new (data) T(items[0]);
+    else
+      llvm::uninitialized_copy(items, data);
+    return {data, items.size()};
   }
   /// The list `[function(0), ..., function(size - 1)]`.
-  template <typename Function>
-  Terms generate(size_t size, Function function) {
-    Term *list = arena.Allocate<Term>(size);
+  template <typename T = Term, typename Function>
+  llvm::ArrayRef<T> generate(size_t size, Function function) {
+    T *list = reserve<T>(size);
     for (size_t i = 0; i < size; ++i)
-      new (list + i) Term(function(i));
+      new (list + i) T(function(i));
     return {list, size};
   }
   Terms indices(Ints numbers) {
@@ -190,17 +235,23 @@ public:
     arena.Reset();
     site = newSite;
   }
+  mlir::Operation *getSite() const { return site; }
+  size_t getBytesUsed() const { return arena.getBytesAllocated(); }
   /// `number` as an `index` of that place, which may have fewer than 64 bits.
   Term wrappedIndex(int64_t number) const;
 
 private:
-  Node *plan(Opcode opcode, llvm::ArrayRef<mlir::Type> types, Terms operands);
-  Terms resultsOf(Node *node);
-  Term literalAs(Term term, mlir::Type type);
-  Terms replan(const Node &node, Terms operands);
+  template <typename T>
+  LLVM_ATTRIBUTE_ALWAYS_INLINE T *reserve(size_t size) {
+    return static_cast<T *>(
+        arena.Allocate(size * sizeof(T), llvm::Align::Of<T>()));
+  }
+  Term compare(Opcode opcode, Term lhs, Term rhs);
 
   llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, 65536> arena;
   mlir::Type indexType, booleanType;
+  mlir::StringAttr predicateName;
+  std::array<mlir::IntegerAttr, 3> predicates = {};
   mlir::Operation *site = nullptr;
 };
 
@@ -210,6 +261,8 @@ llvm::StringRef producerName(Term term);
 llvm::SmallVector<Term, 4> producerOperands(Term term);
 /// The attribute that `term` is a constant of, or null.
 mlir::Attribute constantAttribute(Term term);
+/// The same for a scalar, and for a splat that of its elements.
+mlir::Attribute uniformConstant(Term term);
 
 } // namespace refold
 

@@ -4,8 +4,8 @@
 // may go stale, which can change whether a rule pays but never what it
 // computes.
 
-#ifndef REFOLD_NATIVES_USEANALYSIS_H
-#define REFOLD_NATIVES_USEANALYSIS_H
+#ifndef REFOLD_COST_USEANALYSIS_H
+#define REFOLD_COST_USEANALYSIS_H
 
 #include "mlir/IR/Operation.h"
 
@@ -45,4 +45,4 @@ int64_t copiedElements(mlir::Value view);
 
 } // namespace refold
 
-#endif // REFOLD_NATIVES_USEANALYSIS_H
+#endif // REFOLD_COST_USEANALYSIS_H

@@ -3,8 +3,8 @@
 // A size is remembered through whatever later replaces its `dim` op. Without
 // that, each read of a chain of views would resolve every size again.
 
-#ifndef REFOLD_NATIVES_SHAREDVALUES_H
-#define REFOLD_NATIVES_SHAREDVALUES_H
+#ifndef REFOLD_TERMS_SHAREDVALUES_H
+#define REFOLD_TERMS_SHAREDVALUES_H
 
 #include "mlir/IR/Builders.h"
 
@@ -60,4 +60,4 @@ private:
 
 } // namespace refold
 
-#endif // REFOLD_NATIVES_SHAREDVALUES_H
+#endif // REFOLD_TERMS_SHAREDVALUES_H

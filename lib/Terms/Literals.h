@@ -1,11 +1,28 @@
 // Arithmetic on literals. It is inline because rules compute on long lists.
 
-#ifndef REFOLD_NATIVES_LITERALS_H
-#define REFOLD_NATIVES_LITERALS_H
+#ifndef REFOLD_TERMS_LITERALS_H
+#define REFOLD_TERMS_LITERALS_H
 
 #include "refold/Term.h"
 
+#include "llvm/ADT/StringSwitch.h"
+
 namespace refold {
+
+/// The op for each `Opcode` in front of `Equal`.
+inline constexpr llvm::StringLiteral arithmeticNames[] = {
+    "arith.addi",  "arith.subi",       "arith.muli",  "arith.divui",
+    "arith.remui", "arith.floordivsi", "arith.minsi", "arith.maxsi",
+    "arith.andi",  "arith.ori",        "arith.xori",  "arith.shrsi"};
+
+inline std::optional<Opcode> opcodeNamed(llvm::StringRef name) {
+  llvm::StringSwitch<std::optional<Opcode>> opcodes(name);
+  // Unrolled, each test is one comparison of integers.
+#pragma GCC unroll 16
+  for (size_t i = 0; i < std::size(arithmeticNames); ++i)
+    opcodes.Case(arithmeticNames[i], static_cast<Opcode>(i));
+  return opcodes.Default(std::nullopt);
+}
 
 /// Wraps like the ops do. Division by zero is left to run time.
 inline std::optional<int64_t> evaluate(Opcode opcode, int64_t a, int64_t b) {
@@ -59,6 +76,15 @@ inline std::optional<Term> foldLiterals(Opcode opcode, Term lhs, Term rhs) {
                                               : Term::index(*result);
 }
 
+/// As `Planner::binary`, with no call for two literals.
+LLVM_ATTRIBUTE_ALWAYS_INLINE Term computeBinary(Planner &planner, Opcode opcode,
+                                                Term lhs, Term rhs) {
+  if (lhs.isLiteral() && rhs.isLiteral())
+    if (std::optional<Term> result = foldLiterals(opcode, lhs, rhs))
+      return *result;
+  return planner.binary(opcode, lhs, rhs);
+}
+
 } // namespace refold
 
-#endif // REFOLD_NATIVES_LITERALS_H
+#endif // REFOLD_TERMS_LITERALS_H

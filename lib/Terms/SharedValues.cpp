@@ -1,4 +1,4 @@
-#include "Natives/SharedValues.h"
+#include "Terms/SharedValues.h"
 
 #include "Pipeline/Vectorizer.h"
 

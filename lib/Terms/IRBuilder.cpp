@@ -1,12 +1,9 @@
-#include "Natives/IRBuilder.h"
+#include "Terms/IRBuilder.h"
 
-#include "Natives/Table.h"
 #include "Pipeline/FaultyFolds.h"
+#include "Support/Show.h"
 
-#include "mlir/IR/IRMapping.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "mlir/IR/Verifier.h"
-#include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace mlir;
 using namespace refold;
@@ -15,9 +12,10 @@ void IRBuilder::begin(Operation *newAnchor) {
   anchor = newAnchor;
   builder.setInsertionPoint(anchor);
   created.clear();
-  cloned = false;
+  clones.clear();
   hoistedFrom = nullptr;
   hoisted.clear();
+  faultySource = {};
   bound.clear();
 }
 
@@ -39,18 +37,6 @@ void IRBuilder::rollBack() {
   created.clear();
 }
 
-void IRBuilder::hoist(Block &body) {
-  if (hoistedFrom) {
-    call.fail("a rule can unwrap only one op");
-    return;
-  }
-  hoistedFrom = &body;
-  hoisted =
-      llvm::to_vector(llvm::make_pointer_range(body.without_terminator()));
-  for (Operation *op : hoisted)
-    op->moveBefore(body.getParentOp());
-}
-
 OperationName IRBuilder::lookUp(StringRef name) {
   auto found = names.find(name);
   if (found != names.end())
@@ -59,9 +45,18 @@ OperationName IRBuilder::lookUp(StringRef name) {
   return names.try_emplace(name, result).first->second;
 }
 
+/// Whether `name` is registered, or may stand in a program without that.
+static bool isKnown(OperationName name) {
+  if (name.isRegistered())
+    return true;
+  Dialect *dialect = name.getDialect();
+  return dialect ? dialect->allowsUnknownOperations()
+                 : name.getContext()->allowsUnregisteredDialects();
+}
+
 Operation *IRBuilder::insert(OperationName name, ValueRange operands,
                              TypeRange types, unsigned regions) {
-  if (!name.isRegistered())
+  if (!isKnown(name))
     call.fail("there is no op '" + name.getStringRef() + "'");
   if (call.stopped())
     return nullptr;
@@ -99,8 +94,8 @@ static Term withSomeDim(Call &call, Value tensor) {
           ? call.constant(DenseElementsAttr::get(type, ArrayRef<Attribute>()))
           : call.op("tensor.empty", type, {});
   Term rank =
-      call.op("tensor.rank", IndexType::get(call.getContext()), Term(tensor));
-  return call.choose(Opcode::Select,
+      call.op("tensor.rank", call.getIndexType(), Term(tensor));
+  return call.select(
                      call.binary(Opcode::Equal, rank, Term::index(0)),
                      call.op("tensor.cast", tensor.getType(), empty), tensor);
 }
@@ -108,11 +103,12 @@ static Term withSomeDim(Call &call, Value tensor) {
 Value IRBuilder::disguise(Value value) {
   Term same;
   if (auto type = dyn_cast<VectorType>(value.getType())) {
-    SmallVector<int64_t> corner(type.getRank(), 0);
-    same = call.op("vector.insert", type,
-                   {extractAt(call, value, call.indices(corner)), value},
-                   NamedAttribute("static_position",
-                                  builder.getDenseI64ArrayAttr(corner)));
+    NamedAttribute corner(
+        "static_position",
+        builder.getDenseI64ArrayAttr(SmallVector<int64_t>(type.getRank(), 0)));
+    Term first =
+        call.op("vector.extract", type.getElementType(), Term(value), corner);
+    same = call.op("vector.insert", type, {first, value}, corner);
   } else if (isa<UnrankedTensorType>(value.getType())) {
     same = withSomeDim(call, value);
   } else {
@@ -123,44 +119,55 @@ Value IRBuilder::disguise(Value value) {
   return built.empty() ? value : built.front();
 }
 
-Operation *IRBuilder::create(OperationName name, ValueRange operands,
-                             TypeRange types,
-                             ArrayRef<NamedAttribute> attributes) {
+/// An op silently drops an attribute of the wrong class.
+void IRBuilder::checkAttributesKept(const Node &node, Operation *op) {
+  for (NamedAttribute attribute : node.attributes)
+    if (op->getAttr(attribute.getName()) != attribute.getValue())
+      call.fail("'" + node.name + "' cannot take " +
+                show(attribute.getValue()) + " as '" +
+                attribute.getName().getValue() +
+                "'; `mlir-opt --mlir-print-op-generic` shows what it takes");
+}
+
+Operation *IRBuilder::create(const Node &node, ValueRange operands) {
+  if (call.stopped())
+    return nullptr;
+  OperationName name = lookUp(node.name);
   SmallVector<Value> disguised;
   if (std::optional<unsigned> position =
-          call.stopped()
-              ? std::nullopt
-              : misreadOperand(name, operands, types, anchor,
-                               builder.getInsertionBlock(), callers)) {
+          misreadOperand(name, operands, node.types, anchor,
+                         builder.getInsertionBlock(), callers)) {
     disguised = operands;
     disguised[*position] = disguise(operands[*position]);
     operands = disguised;
   }
-  Operation *op = insert(name, operands, types, /*regions=*/0);
-  if (!op)
-    return nullptr;
+
   SmallVector<const void *, 16> form = {name.getAsOpaquePointer()};
-  for (OpOperand &operand : op->getOpOperands())
-    form.push_back(operand.get().getType().getAsOpaquePointer());
+  for (Value operand : operands)
+    form.push_back(operand.getType().getAsOpaquePointer());
   form.push_back(nullptr);
-  for (OpResult result : op->getResults())
-    form.push_back(result.getType().getAsOpaquePointer());
-  for (NamedAttribute attribute : attributes) {
-    op->setAttr(attribute.getName(), attribute.getValue());
+  for (Type type : node.types)
+    form.push_back(type.getAsOpaquePointer());
+  for (NamedAttribute attribute : node.attributes)
     form.append({attribute.getName().getAsOpaquePointer(),
                  attribute.getValue().getAsOpaquePointer()});
-  }
   // Verifying an op costs twice as much as building it.
-  if (validForms.contains(form))
+  bool isValid = node.regions.empty() && validForms.contains(form);
+
+  Operation *op = insert(name, operands, node.types,
+                         isValid ? 0 : countRegions(node, name));
+  if (!op)
+    return nullptr;
+  if (node.original && op->getPropertiesStorageSize() != 0)
+    op->copyProperties(node.original->getPropertiesStorage());
+  for (NamedAttribute attribute : node.attributes)
+    op->setAttr(attribute.getName(), attribute.getValue());
+  if (isValid)
     return op;
 
-  // An op silently drops an attribute of the wrong class.
-  for (NamedAttribute attribute : attributes)
-    if (op->getAttr(attribute.getName()) != attribute.getValue())
-      call.fail("'" + name.getStringRef() + "' cannot take " +
-                show(attribute.getValue()) + " as '" +
-                attribute.getName().getValue() +
-                "'; `mlir-opt --mlir-print-op-generic` shows what it takes");
+  checkAttributesKept(node, op);
+  if (op->getNumRegions() != 0)
+    fillRegions(node, op);
   if (!verified(op))
     return nullptr;
   constexpr size_t formLimit = 4096;
@@ -169,33 +176,14 @@ Operation *IRBuilder::create(OperationName name, ValueRange operands,
   return op;
 }
 
-Operation *IRBuilder::createWithBodies(StringRef name, StringRef yield,
-                                       ValueRange operands, TypeRange types,
-                                       TypeRange argumentTypes,
-                                       ArrayRef<Body> bodies) {
-  Operation *op = insert(lookUp(name), operands, types, bodies.size());
-  if (!op)
-    return nullptr;
-  OpBuilder::InsertionGuard guard(builder);
-  for (auto [region, body] : llvm::zip_equal(op->getRegions(), bodies)) {
-    Block *block = builder.createBlock(
-        &region, {}, argumentTypes,
-        SmallVector<Location>(argumentTypes.size(), op->getLoc()));
-    size_t outside = bound.size();
-    SmallVector<Value> yielded = body(*block);
-    create(lookUp(yield), yielded, {});
-    while (bound.size() > outside)
-      bound.pop_back_val()->built = nullptr;
-  }
-  return verified(op);
-}
-
 void IRBuilder::bind(Node &node, ValueRange results) {
-  MutableArrayRef<Value> values = call.allocate<Value>(node.types.size());
+  // One more, so that an op with no results counts as built too.
+  MutableArrayRef<Value> values = call.allocate<Value>(node.types.size() + 1);
   if (!call.stopped())
     llvm::copy(results, values.begin());
   node.built = values.data();
-  bound.push_back(&node);
+  if (regionDepth != 0)
+    bound.push_back(&node);
 }
 
 Value IRBuilder::buildConstant(TypedAttr value) {
@@ -203,8 +191,13 @@ Value IRBuilder::buildConstant(TypedAttr value) {
   Value *known = shared.constantFor(value, anchor, builder);
   if (known && *known)
     return *known;
-  Operation *op = create(lookUp("arith.constant"), {}, value.getType(),
-                         NamedAttribute(valueName, value));
+  NamedAttribute attribute(valueName, value);
+  Type type = value.getType();
+  Node node{Node::Form::Op};
+  node.name = "arith.constant";
+  node.attributes = attribute;
+  node.types = type;
+  Operation *op = create(node, {});
   if (!op)
     return {};
   if (known)
@@ -215,8 +208,12 @@ Value IRBuilder::buildConstant(TypedAttr value) {
 Value IRBuilder::valueOf(Term term) {
   if (Value value = term.getValue())
     return value;
-  if (Node *node = term.getNode())
-    return node->built[term.getResultNumber()];
+  if (term.getNode() && !term.isEffect())
+    return term.getNode()->built[term.getResultNumber()];
+  if (!term.isLiteral())
+    return call.fail(term.getItem()
+                         ? "an attribute is used as a value; see `Constant`"
+                         : "an op with no results is used as a value");
   int64_t number = *term.getConstant();
   if (term.isBooleanLiteral())
     return buildConstant(builder.getBoolAttr(number != 0));
@@ -241,9 +238,8 @@ Value IRBuilder::buildDim(const Node &node, ValueRange operands) {
       return known;
   }
   Operation *op =
-      create(lookUp(node.name),
-             {shaped, isShared ? valueOf(Term::index(*position)) : operands[1]},
-             node.types);
+      create(node,
+             {shaped, isShared ? valueOf(Term::index(*position)) : operands[1]});
   if (!op)
     return {};
   if (isShared)
@@ -251,106 +247,45 @@ Value IRBuilder::buildDim(const Node &node, ValueRange operands) {
   return op->getResult(0);
 }
 
-SmallVector<Value> IRBuilder::buildInlined(const Node &node,
-                                           ValueRange arguments) {
-  Block &body = node.source->getRegion(0).front();
-  cloned = true;
-  IRMapping mapping;
-  mapping.map(body.getArguments(), arguments);
-  for (Operation &op : body.without_terminator())
-    builder.clone(op, mapping)
-        ->walk<WalkOrder::PreOrder>(
-            [&](Operation *clone) { created.push_back(clone); });
-  return llvm::map_to_vector(
-      body.getTerminator()->getOperands(),
-      [&](Value value) { return mapping.lookupOrDefault(value); });
-}
-
-/// The operands that are built in front of the op and not in its regions.
-static Terms outerOperands(Call &call, const Node &node) {
-  size_t count = node.types.size();
-  switch (node.opcode) {
-  case Opcode::If:
-  case Opcode::Tabulate:
-    return node.operands.take_front();
-  case Opcode::Loop: {
-    SmallVector<Term, 4> operands = {Term::index(0), node.operands[0],
-                                     Term::index(1)};
-    llvm::append_range(operands, node.operands.slice(2 + count, count));
-    return call.keep<Term>(operands);
-  }
-  default:
-    return node.operands;
-  }
-}
-
-Operation *IRBuilder::buildWithRegions(const Node &node, ValueRange operands) {
-  if (node.opcode == Opcode::If)
-    return createWithBodies("scf.if", "scf.yield", operands, node.types, {},
-                            {[&](Block &) { return build(node.operands[1]); },
-                             [&](Block &) { return build(node.operands[2]); }});
-
-  bool isLoop = node.opcode == Opcode::Loop;
-  Terms variables =
-      node.operands.slice(1, 1 + (isLoop ? node.types.size() : 0));
-  auto body = [&](Block &block) {
-    for (auto [variable, argument] : llvm::zip(variables, block.getArguments()))
-      bind(*variable.getNode(), argument);
-    return build(node.operands.take_back(node.types.size()));
-  };
-  SmallVector<Type> argumentTypes = llvm::map_to_vector(
-      variables, [&](Term variable) { return call.typeOf(variable); });
-  return createWithBodies(isLoop ? "scf.for" : "tensor.generate",
-                          isLoop ? "scf.yield" : "tensor.yield", operands,
-                          node.types, argumentTypes, {body});
-}
-
 /// Most new ops compute an index from two others, and so are valid as they are.
 Operation *IRBuilder::buildIndexArithmetic(const Node &node,
                                            ValueRange operands) {
-  if (node.opcode < Opcode::Add || node.opcode >= Opcode::Equal ||
-      !node.types[0].isIndex() || operands[0].getType() != node.types[0] ||
-      operands[1].getType() != node.types[0])
-    return nullptr;
-  std::optional<OperationName> &name =
-      arithmeticNames[llvm::to_underlying(node.opcode) -
-                      llvm::to_underlying(Opcode::Add)];
+  std::optional<OperationName> &name = arithmetic[node.number];
   if (!name)
     name = lookUp(node.name);
-  return insert(*name, operands, node.types, /*regions=*/0);
+  return insert(*name, operands, node.types);
 }
 
 void IRBuilder::buildNode(Node &node) {
   SmallVector<Value, 4> operands;
-  for (Term operand : outerOperands(call, node))
+  for (Term operand : node.operands)
     operands.push_back(valueOf(operand));
   if (call.stopped())
     return;
 
-  Operation *op = nullptr;
-  switch (node.opcode) {
-  case Opcode::Variable:
-    call.fail("a Variable is used outside its Loop or Tabulate");
+  switch (node.form) {
+  case Node::Form::Variable:
+    call.fail("a `Variable` is used outside its `Region`, `Map` or `Fold`");
     return;
-  case Opcode::Constant:
+  case Node::Form::Constant:
     return bind(node,
                 buildConstant(cast<TypedAttr>(node.attributes[0].getValue())));
-  case Opcode::Dim:
+  case Node::Form::Dim:
     return bind(node, buildDim(node, operands));
-  case Opcode::Inline:
-    return bind(node, buildInlined(node, operands));
-  case Opcode::If:
-  case Opcode::Loop:
-  case Opcode::Tabulate:
-    op = buildWithRegions(node, operands);
-    break;
-  default:
-    op = buildIndexArithmetic(node, operands);
-    if (!op)
-      op = create(lookUp(node.name), operands, node.types, node.attributes);
+  case Node::Form::Copy:
+    return bind(node, buildCopy(node, operands));
+  case Node::Form::Hoist:
+    hoist(node.original->getRegion(0).front());
+    return bind(node, {});
+  case Node::Form::Size:
+    return bind(node, buildSize(node, operands[0]));
+  case Node::Form::IndexArithmetic:
+  case Node::Form::Op:
+    if (Operation *op = node.form == Node::Form::Op
+                            ? create(node, operands)
+                            : buildIndexArithmetic(node, operands))
+      bind(node, op->getResults());
   }
-  if (op)
-    bind(node, op->getResults());
 }
 
 SmallVector<Value> IRBuilder::build(Terms terms) {
@@ -369,11 +304,13 @@ SmallVector<Value> IRBuilder::build(Terms terms) {
       continue;
     if (isReady) {
       buildNode(*node);
+      if (call.stopped() && !faultySource)
+        faultySource = node->source;
       continue;
     }
     stack.emplace_back(node, true);
     // A running total goes first, so that each step is built next to its use.
-    Terms operands = outerOperands(call, *node);
+    Terms operands = node->operands;
     if (operands.size() == 2 && operands[0].getNode() &&
         operands[1].getNode() &&
         operands[0].getNode()->depth < operands[1].getNode()->depth)
@@ -381,7 +318,11 @@ SmallVector<Value> IRBuilder::build(Terms terms) {
     else
       push(operands);
   }
+  SmallVector<Value> values;
+  for (Term term : terms)
+    if (!term.isEffect() && !call.stopped())
+      values.push_back(valueOf(term));
   if (call.stopped())
-    return {};
-  return llvm::map_to_vector(terms, [&](Term term) { return valueOf(term); });
+    values.clear();
+  return values;
 }

@@ -1,4 +1,4 @@
-#include "Natives/UseAnalysis.h"
+#include "Cost/UseAnalysis.h"
 
 #include "Pipeline/TensorUses.h"
 #include "Pipeline/Vectorizer.h"

@@ -8,28 +8,20 @@
 using namespace mlir;
 using namespace refold;
 
-static Operation *definingOp(Term term) {
-  Value value = term.getValue();
-  return value ? value.getDefiningOp() : nullptr;
-}
-
 std::optional<int64_t> Term::getConstantOfOp() const {
-  // An `index` or `i1` is planned as a literal.
-  if (getNode())
-    return std::nullopt;
   auto integer = dyn_cast_or_null<IntegerAttr>(constantAttribute(*this));
-  if (!integer ||
-      !(integer.getType().isIndex() || integer.getType().isInteger(1)) ||
-      (getValue() && getValue().getType() != integer.getType()))
+  if (!integer || getValue().getType() != integer.getType() ||
+      !(integer.getType().isIndex() || integer.getType().isInteger(1)))
     return std::nullopt;
   return static_cast<int64_t>(integer.getValue().getZExtValue());
 }
 
 Attribute refold::constantAttribute(Term term) {
   if (Node *node = term.getNode())
-    return node->opcode == Opcode::Constant ? node->attributes[0].getValue()
-                                            : Attribute();
-  Operation *op = definingOp(term);
+    return node->name == "arith.constant" && node->attributes.size() == 1
+               ? node->attributes[0].getValue()
+               : Attribute();
+  Operation *op = term.getDefiningOp();
   if (!op || op->getNumOperands() != 0)
     return {};
   if (auto plain = dyn_cast<arith::ConstantOp>(op))
@@ -43,17 +35,25 @@ Attribute refold::constantAttribute(Term term) {
   return isExact ? constant : Attribute();
 }
 
+Attribute refold::uniformConstant(Term term) {
+  Attribute constant = constantAttribute(term);
+  if (auto splat = dyn_cast_or_null<SplatElementsAttr>(constant))
+    constant = splat.getSplatValue<Attribute>();
+  return isa_and_nonnull<IntegerAttr, FloatAttr>(constant) ? constant
+                                                           : Attribute();
+}
+
 StringRef refold::producerName(Term term) {
   if (Node *node = term.getNode())
     return node->name;
-  Operation *op = definingOp(term);
+  Operation *op = term.getDefiningOp();
   return op ? op->getName().getStringRef() : "";
 }
 
 SmallVector<Term, 4> refold::producerOperands(Term term) {
   if (Node *node = term.getNode())
     return SmallVector<Term, 4>(node->operands);
-  if (Operation *op = definingOp(term))
+  if (Operation *op = term.getDefiningOp())
     return llvm::to_vector_of<Term, 4>(op->getOperands());
   return {};
 }
@@ -64,14 +64,20 @@ static bool haveSameValue(Term lhs, Term rhs, unsigned depth) {
     return true;
   if (lhs.getNode() && lhs.getNode() == rhs.getNode())
     return lhs.getResultNumber() == rhs.getResultNumber();
-  if (std::optional<int64_t> constant = lhs.getConstant())
-    return rhs.is(*constant);
+  if (lhs.isLiteral() || rhs.isLiteral())
+    return lhs.getConstant() == rhs.getConstant();
+  if (lhs.getItem())
+    return lhs.getItem() == rhs.getItem();
+  // Poison is an attribute too, but has no type and equals nothing.
+  if (auto constant = dyn_cast_or_null<TypedAttr>(constantAttribute(lhs)))
+    return constant == constantAttribute(rhs);
 
   // The name and operands of these ops decide their result.
   StringRef name = producerName(lhs);
   bool commutes = name == "arith.muli" || name == "arith.addi";
-  if (depth == 0 || name != producerName(rhs) ||
-      !(commutes || name == "tensor.dim" || name == "tensor.rank"))
+  if (depth == 0 ||
+      !(commutes || name == "tensor.dim" || name == "tensor.rank") ||
+      name != producerName(rhs))
     return false;
   auto same = [&](Term a, Term b) { return haveSameValue(a, b, depth - 1); };
   SmallVector<Term, 4> left = producerOperands(lhs);

@@ -1,0 +1,151 @@
+// The steps that plan a rewrite: new ops, and what they replace.
+
+#include "Driver/Interpreter.h"
+#include "Loading/Checks.h"
+#include "Support/Show.h"
+#include "Terms/Probe.h"
+
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Dominance.h"
+
+using namespace mlir;
+using namespace refold;
+
+/// Gives an `op<>` without a name one that the rule computes.
+static constexpr StringLiteral nameKey = "refold.name";
+
+void Interpreter::planAttributes(const Step &step, Node &node) {
+  ArrayRef<Attribute> keys = cast<ArrayAttr>(step.constant).getValue();
+  ArrayRef<int> inputs = ArrayRef(step.inputs).drop_front(step.creation.operandCount);
+  SmallVector<NamedAttribute, 4> attributes;
+  SmallVector<PlannedRegion, 2> regions;
+  Operation *original = nullptr;
+  for (Attribute key : keys) {
+    const Slot &part = slots[inputs.consume_front()];
+    if (part.size == Slot::RegionPart)
+      regions.push_back(*static_cast<const PlannedRegion *>(part.data));
+    else if (part.size == Slot::OriginalPart)
+      original = part.op();
+    else if (auto name = dyn_cast<StringAttr>(part.attribute());
+             !step.name && name && cast<StringAttr>(key) == nameKey)
+      node.name = name;
+    else
+      attributes.emplace_back(cast<StringAttr>(key), part.attribute());
+  }
+  auto addSegments = [&](StringRef key, ArrayRef<int> groups) {
+    SmallVector<int32_t> sizes;
+    for (int group : groups)
+      sizes.push_back(static_cast<int32_t>(slots[group].size));
+    attributes.emplace_back(key, DenseI32ArrayAttr::get(call.getContext(), sizes));
+  };
+  if (step.creation.hasOperandSegments)
+    addSegments(operandSegments,
+                ArrayRef(step.inputs).take_front(step.creation.operandCount));
+  if (step.creation.hasResultSegments)
+    addSegments(resultSegments, inputs);
+
+  if (original) {
+    if (node.name.empty())
+      node.name = original->getName().getStringRef();
+    if (node.name == original->getName().getStringRef())
+      node.original = original;
+    for (NamedAttribute inherited : original->getAttrDictionary())
+      if (!impl::findAttrUnsorted(attributes.begin(), attributes.end(),
+                                  inherited.getName())
+               .second)
+        attributes.push_back(inherited);
+  }
+  node.attributes = call.keep<NamedAttribute>(attributes);
+  node.regions = call.keep<PlannedRegion>(regions);
+}
+
+static bool takesMemref(const Planner &planner, const Node &node) {
+  return llvm::any_of(node.operands, [&](Term operand) {
+    return isa<BaseMemRefType>(planner.typeOf(operand));
+  });
+}
+
+Slot Interpreter::create(const Step &step) {
+  const Step::Creation &creation = step.creation;
+  ArrayRef<int> inputs = step.inputs;
+  size_t typesStart = creation.operandCount + cast<ArrayAttr>(step.constant).size();
+  Node *node = call.plan(Node::Form::Op,
+                         join(inputs.drop_front(typesStart), true).types(),
+                         join(inputs.take_front(creation.operandCount), false).terms());
+  node->source = step.location;
+  if (step.name)
+    node->name = step.name->getStringRef();
+  if (typesStart != creation.operandCount || creation.hasOperandSegments ||
+      creation.hasResultSegments)
+    planAttributes(step, *node);
+  for (const PlannedRegion &region : node->regions)
+    for (Term content : region.contents)
+      if (Node *inner = content.getNode())
+        node->depth = std::max(node->depth, inner->depth + 1);
+
+  if (node->name.empty()) {
+    call.fail("a new op needs a name, or `Like` another");
+  } else if (creation.infersTypes && step.name && !node->operands.empty() &&
+             step.name->hasTrait<OpTrait::SameOperandsAndResultType>() &&
+             step.name->hasTrait<OpTrait::OneResult>()) {
+    node->types = call.keep<Type>(call.typeOf(node->operands[0]));
+  } else if (creation.infersTypes) {
+    SmallVector<Type> types;
+    if (std::string why = inferResultTypes(call, *node, types); !why.empty())
+      call.fail("the new '" + node->name + "' " + why);
+    node->types = call.keep<Type>(types);
+  }
+
+  if (creation.isStatement == Step::Creation::Always ||
+      (creation.isStatement == Step::Creation::OnMemory &&
+       takesMemref(call, *node)))
+    call.statements.push_back(Term::effectOf(node));
+  return {Slot::PlannedOp, node};
+}
+
+Slot Interpreter::state(const Step &step) {
+  for (Term term : input(step).terms())
+    if (Node *node = term.getNode();
+        node && node->form == Node::Form::Op &&
+        (term.isEffect() || !node->regions.empty() || takesMemref(call, *node)))
+      call.statements.push_back(Term::effectOf(node));
+  return {};
+}
+
+Slot Interpreter::replace(const Step &step) {
+  Operation *op = input(step).op();
+  if (input(step).size == Slot::PlannedOp) {
+    call.fail("only a matched op can be replaced or erased");
+    return {};
+  }
+  if (op == slots[0].op())
+    op = anchor;
+  else if (isa_and_nonnull<vector::MaskOp>(op->getParentOp()))
+    call.decline("an op other than the root is masked");
+  if (llvm::any_of(planned, [&](const PlannedReplacement &other) {
+        return other.op == op;
+      }))
+    call.decline("one op matches twice, and would be replaced twice");
+  planned.insert(op == anchor ? planned.begin() : planned.end(),
+                 {&step, op, join(llvm::ArrayRef(step.inputs).drop_front(), false).terms()});
+  return {};
+}
+
+/// New ops must come before every op whose results they stand in for.
+void Interpreter::choosePlace() {
+  place = anchor;
+  if (planned.size() == 1 && planned[0].op == anchor)
+    return;
+  call.sight = Call::Sight::Users;
+  DominanceInfo dominance;
+  auto comesFirst = [&](Operation *a, Operation *b) {
+    return a == b || dominance.properlyDominates(a, b, /*enclosingOpOk=*/false);
+  };
+  for (const PlannedReplacement &other : planned) {
+    if (other.terms.empty() || comesFirst(place, other.op))
+      continue;
+    if (!comesFirst(other.op, place))
+      call.decline("none of the ops that are replaced comes before all others");
+    place = other.op;
+  }
+}

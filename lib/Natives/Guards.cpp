@@ -1,0 +1,73 @@
+// Natives that decide whether a rule applies.
+
+#include "Natives/Arguments.h"
+#include "Terms/Ranges.h"
+
+#include "mlir/IR/ExtensibleDialect.h"
+
+using namespace mlir;
+using namespace refold;
+
+static Terms known(Call &call, Terms conditions) {
+  return testEach(call, conditions, [&](Term condition) {
+    return call.ranges->decide(condition).value_or(false);
+  });
+}
+
+static const Term *firstInDoubt(Call &call, Terms conditions) {
+  return llvm::find_if_not(conditions, [&](Term condition) {
+    return call.ranges->decide(condition).value_or(false);
+  });
+}
+
+static Guard require(Call &call, Terms conditions, Attribute reason) {
+  const Term *first = firstInDoubt(call, conditions);
+  if (first == conditions.end())
+    return {};
+  if (auto text = dyn_cast<StringAttr>(reason)) {
+    call.decline(text.getValue());
+    call.hasStatedReason = true;
+    return {};
+  }
+  if (!call.wantsReasons)
+    return call.decline();
+  StringRef verdict = call.ranges->decide(*first).has_value()
+                          ? " is false"
+                          : " is known only at run time";
+  if (conditions.size() == 1)
+    return call.decline("the condition" + verdict);
+  return call.decline("condition " + Twine(first - conditions.begin()) +
+                      " of the list" + verdict);
+}
+
+static Guard warnUnless(Call &call, Terms conditions, StringAttr message) {
+  if (firstInDoubt(call, conditions) == conditions.end())
+    return {};
+  return call.warn(message.getValue());
+}
+
+static Guard eitherOrder(Call &call, Operation *op) {
+  if (op->hasTrait<OpTrait::IsCommutative>() || !op->isRegistered() ||
+      isa<DynamicDialect>(op->getDialect()))
+    return {};
+  return call.decline("the op is not commutative");
+}
+
+NativeGroup refold::guardNatives() {
+  return {
+      "Guards",
+      {native<known>("Known", "conditions",
+                     "For each condition, whether it is true on every run, by "
+                     "constants or by the ranges of indices."),
+       native<require>("Require", "conditions, reason",
+                       "Declines unless every condition is `Known`, with a "
+                       "reason for `refold explain`."),
+       native<warnUnless>("WarnUnless", "conditions, message",
+                          "As `Require`, with a warning on the op when it "
+                          "declines."),
+       native<eitherOrder>("EitherOrder", "matched",
+                           "Tries the two operands of a matched op in both "
+                           "orders. Declines an op that is known not to "
+                           "commute.",
+                           Native::Role::Commute)}};
+}

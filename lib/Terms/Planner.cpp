@@ -1,0 +1,156 @@
+// Plans ops, constants, choices and sizes.
+
+#include "Pipeline/IndexWidth.h"
+#include "Terms/Probe.h"
+
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace refold;
+
+Planner::Planner(MLIRContext *context)
+    : indexType(IndexType::get(context)),
+      booleanType(IntegerType::get(context, 1)) {}
+
+Term Planner::wrappedIndex(int64_t number) const {
+  if (llvm::isInt<8>(number))
+    return Term::index(number);
+  unsigned bits = std::min(statedIndexWidth(site).value_or(64), 64U);
+  return Term::index(llvm::SignExtend64(number, bits));
+}
+
+Type Planner::truthsLike(Type type) const {
+  if (type == indexType)
+    return booleanType;
+  auto shaped = dyn_cast<ShapedType>(type);
+  return shaped ? shaped.clone(booleanType) : booleanType;
+}
+
+Node *Planner::plan(Node::Form form, ArrayRef<Type> types, Terms operands) {
+  Node *node = new (reserve<Node>(1)) Node{form};
+  node->types = keep(types);
+  node->operands = generate(operands.size(), [&](size_t i) {
+    if (Node *earlier = operands[i].getNode())
+      node->depth = std::max(node->depth, earlier->depth + 1);
+    return operands[i];
+  });
+  return node;
+}
+
+Term Planner::op(StringRef name, Type type, Terms operands,
+                 ArrayRef<NamedAttribute> attributes) {
+  Node *node = plan(Node::Form::Op, type, operands);
+  node->name = name;
+  node->attributes = keep(attributes);
+  return Term(node);
+}
+
+static Term withForm(Node::Form form, Term term) {
+  term.getNode()->form = form;
+  return term;
+}
+
+Term Planner::constant(TypedAttr value) {
+  auto integer = dyn_cast<IntegerAttr>(value);
+  if (integer && value.getType() == indexType)
+    return wrappedIndex(integer.getInt());
+  if (integer && value.getType() == booleanType)
+    return Term::boolean(!integer.getValue().isZero());
+  return withForm(
+      Node::Form::Constant,
+      op("arith.constant", value.getType(), {}, NamedAttribute("value", value)));
+}
+
+/// Null if a float cannot hold `number` exactly, or `type` holds no numbers.
+static TypedAttr numberAs(int64_t number, Type type) {
+  APInt bits(64, number);
+  if (auto format = dyn_cast<FloatType>(type)) {
+    APFloat value(format.getFloatSemantics());
+    bool isHeld =
+        (number > 0 ||
+         (number == 0 ? APFloat::semanticsHasZero(value.getSemantics())
+                      : APFloat::semanticsHasSignedRepr(value.getSemantics()))) &&
+        value.convertFromAPInt(bits, /*IsSigned=*/true,
+                               APFloat::rmNearestTiesToEven) == APFloat::opOK;
+    return isHeld ? FloatAttr::get(type, value) : TypedAttr();
+  }
+  if (!type.isSignlessIntOrIndex())
+    return {};
+  return IntegerAttr::get(
+      type,
+      bits.sextOrTrunc(type.isIndex() ? 64 : type.getIntOrFloatBitWidth()));
+}
+
+Term Planner::literalAs(Term term, Type type) {
+  if (!term.isLiteral() || typeOf(term) == type)
+    return term;
+  if (type == booleanType)
+    return Term::boolean(*term.getConstant() % 2 != 0);
+  auto shaped = dyn_cast<ShapedType>(type);
+  TypedAttr value = numberAs(*term.getConstant(), getElementTypeOrSelf(type));
+  if (!value || (shaped && (!shaped.hasStaticShape() ||
+                            !isa<VectorType, TensorType>(type))))
+    return term;
+  return constant(shaped ? DenseElementsAttr::get(shaped, Attribute(value))
+                         : value);
+}
+
+Term Planner::folded(Term term) {
+  Node *node = term.getNode();
+  if (!node || node->form != Node::Form::Op || node->types.size() != 1 ||
+      !node->regions.empty())
+    return term;
+  SmallVector<Attribute> constants;
+  for (Term operand : node->operands) {
+    constants.push_back(operand.isLiteral()
+                            ? numberAs(*operand.getConstant(), typeOf(operand))
+                            : constantAttribute(operand));
+    if (!constants.back())
+      return term;
+  }
+  TypedAttr value = foldOnConstants(*this, *node, constants);
+  return value ? constant(value) : term;
+}
+
+Term Planner::select(Term condition, Term ifTrue, Term ifFalse) {
+  Type type = typeOf(ifTrue.isLiteral() ? ifFalse : ifTrue);
+  std::optional<int64_t> known = condition.getConstant();
+  if (known || ifTrue.isSameAs(ifFalse)) {
+    Term chosen = known == 0 ? ifFalse : ifTrue;
+    return type != booleanType && type.isIntOrFloat() ? literalAs(chosen, type)
+                                                      : chosen;
+  }
+  return op("arith.select", type,
+            {condition, literalAs(ifTrue, type), literalAs(ifFalse, type)});
+}
+
+/// The size that a type states for `shaped` or for what it was cast from. The
+/// search is short, so that a long chain costs each reader a constant.
+static std::optional<int64_t> statedSize(const Planner &planner, Term shaped,
+                                         int64_t position) {
+  constexpr int searchLimit = 4;
+  for (int step = 0; step < searchLimit; ++step) {
+    auto type = dyn_cast<ShapedType>(planner.typeOf(shaped));
+    if (type && type.hasRank() && position >= 0 && position < type.getRank() &&
+        !type.isDynamicDim(position))
+      return type.getDimSize(position);
+    if (producerName(shaped) != "tensor.cast" ||
+        producerOperands(shaped).empty())
+      break;
+    shaped = producerOperands(shaped)[0];
+  }
+  return std::nullopt;
+}
+
+Term Planner::dim(Term shaped, Term position) {
+  auto type = cast<ShapedType>(typeOf(shaped));
+  // Rank 0 has no size to ask for, and no op may ask.
+  if (type.hasRank() && type.getRank() == 0)
+    return Term::index(0);
+  if (std::optional<int64_t> known = position.getConstant())
+    if (std::optional<int64_t> size = statedSize(*this, shaped, *known))
+      return Term::index(*size);
+  return withForm(Node::Form::Dim,
+                  op(isa<TensorType>(type) ? "tensor.dim" : "memref.dim",
+                     indexType, {shaped, position}));
+}

@@ -1,0 +1,189 @@
+// Builds the bodies of new ops, and copies those of old ones.
+
+#include "Terms/IRBuilder.h"
+
+#include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
+#include "mlir/Dialect/Vector/Interfaces/MaskingOpInterface.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/InferTypeOpInterface.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace mlir;
+using namespace refold;
+
+struct IRBuilder::Recorder : OpBuilder::Listener {
+  explicit Recorder(IRBuilder &owner) : owner(owner) {
+    owner.builder.setListener(this);
+  }
+  Recorder(const Recorder &) = delete;
+  Recorder &operator=(const Recorder &) = delete;
+  ~Recorder() override { owner.builder.setListener(nullptr); }
+
+  void notifyOperationInserted(Operation *op, OpBuilder::InsertPoint) override {
+    owner.created.push_back(op);
+    owner.clones.push_back(op);
+  }
+  IRBuilder &owner;
+};
+
+unsigned IRBuilder::countRegions(const Node &node, OperationName name) {
+  unsigned least = 0;
+  if (name.hasTrait<OpTrait::OneRegion>())
+    least = 1;
+  else if (name.hasTrait<OpTrait::NRegions<2>::Impl>())
+    least = 2;
+  return std::max<unsigned>(node.regions.size(), least);
+}
+
+void IRBuilder::fillRegions(const Node &node, Operation *op) {
+  // An op is built within the one that holds it, by recursion.
+  constexpr unsigned depthLimit = 512;
+  llvm::SaveAndRestore deeper(regionDepth, regionDepth + 1);
+  if (regionDepth > depthLimit)
+    call.decline("the new ops would nest more than 512 deep");
+  if (call.stopped())
+    return;
+  OpBuilder::InsertionGuard guard(builder);
+  if (node.regions.empty())
+    return fillImpliedBody(op);
+  for (auto [planned, region] : llvm::zip(node.regions, op->getRegions()))
+    fillRegion(planned, region);
+}
+
+void IRBuilder::fillRegion(const PlannedRegion &planned, Region &region) {
+  Operation *owner = region.getParentOp();
+  Types types = planned.arguments->types;
+  Block *block = builder.createBlock(
+      &region, {}, types, SmallVector<Location>(types.size(), owner->getLoc()));
+  size_t outside = bound.size();
+  bind(*planned.arguments, block->getArguments());
+  SmallVector<Value> yielded = isa<vector::MaskingOpInterface>(owner)
+                                   ? buildMasked(planned.contents, *block)
+                                   : build(planned.contents);
+  while (bound.size() > outside)
+    bound.pop_back_val()->built = nullptr;
+  if (call.stopped())
+    return;
+
+  bool isTerminated =
+      !block->empty() && block->back().hasTrait<OpTrait::IsTerminator>();
+  if (yielded.empty() &&
+      (isTerminated || owner->hasTrait<OpTrait::NoTerminator>()))
+    return;
+  std::string yield = (owner->getName().getDialectNamespace() + ".yield").str();
+  Node terminator{Node::Form::Op};
+  terminator.name = yield;
+  create(terminator, yielded);
+}
+
+/// A mask holds one op, whose operands come from outside.
+SmallVector<Value> IRBuilder::buildMasked(Terms contents, Block &block) {
+  Node *masked = contents.empty() ? nullptr : contents.front().getNode();
+  if (!masked || masked->form != Node::Form::Op)
+    return call.fail("only a new op can be masked");
+  builder.setInsertionPoint(block.getParentOp());
+  masked->built = nullptr;
+  size_t before = created.size();
+  SmallVector<Value> results = build(contents);
+  if (call.stopped())
+    return {};
+  // The ops in front of the mask come before it in the list too.
+  auto *mask = llvm::find(MutableArrayRef(created).take_front(before),
+                          block.getParentOp());
+  std::rotate(mask, mask + 1, created.end() - 1);
+  created.back()->moveBefore(&block, block.end());
+  builder.setInsertionPointToEnd(&block);
+  return results;
+}
+
+/// The name of most linalg ops says what their body is.
+void IRBuilder::fillImpliedBody(Operation *op) {
+  auto structured = dyn_cast<linalg::LinalgOp>(op);
+  auto fill = structured ? structured.getRegionBuilder() : nullptr;
+  if (!fill) {
+    call.fail("the new '" + op->getName().getStringRef() +
+              "' needs a body: `{body = Region(...)}`");
+    return;
+  }
+  Block *block = builder.createBlock(&op->getRegion(0));
+  for (Type type : op->getOperandTypes())
+    block->addArgument(isa<VectorType>(type) ? type : getElementTypeOrSelf(type),
+                       op->getLoc());
+  // Stock MLIR does not check that there are enough arguments.
+  constexpr unsigned mostOperands = 5;
+  while (block->getNumArguments() < mostOperands)
+    block->addArgument(builder.getF32Type(), op->getLoc());
+
+  bool isFaulty = false;
+  {
+    Recorder recorder(*this);
+    ImplicitLocOpBuilder located(op->getLoc(), builder);
+    fill(located, *block, op->getAttrDictionary().getValue(), [&] {
+      isFaulty = true;
+      return op->emitOpError();
+    });
+  }
+  auto spare = block->getArguments().drop_front(op->getNumOperands());
+  if (isFaulty || block->empty() ||
+      !llvm::all_of(spare, std::mem_fn(&Value::use_empty)))
+    call.fail("the operands do not fit the new '" +
+              op->getName().getStringRef() + "'");
+  else
+    block->eraseArguments(op->getNumOperands(), spare.size());
+}
+
+SmallVector<Value> IRBuilder::buildCopy(const Node &node,
+                                        ValueRange arguments) {
+  Block &body = node.original->getRegion(node.number).front();
+  IRMapping mapping;
+  mapping.map(body.getArguments(), arguments);
+  for (Operation &op : body.without_terminator()) {
+    clones.push_back(builder.clone(op, mapping));
+    clones.back()->walk<WalkOrder::PreOrder>(
+        [&](Operation *clone) { created.push_back(clone); });
+  }
+  return llvm::map_to_vector(
+      body.getTerminator()->getOperands(),
+      [&](Value value) { return mapping.lookupOrDefault(value); });
+}
+
+Value IRBuilder::buildSize(const Node &node, Value shaped) {
+  auto result = cast<OpResult>(shaped);
+  size_t before = created.size();
+  FailureOr<OpFoldResult> size;
+  {
+    Recorder recorder(*this);
+    OpBuilder::InsertionGuard guard(builder);
+    size = reifyDimOfResult(builder, result.getOwner(),
+                            static_cast<int>(result.getResultNumber()),
+                            static_cast<int>(node.number));
+  }
+  auto asksTheOp = [&](Operation *op) {
+    return llvm::any_of(op->getOperands(), [&](Value operand) {
+      return operand.getDefiningOp() == result.getOwner();
+    });
+  };
+  if (failed(size) || !*size ||
+      llvm::any_of(llvm::drop_begin(created, before), asksTheOp))
+    return call.decline("the op cannot tell its size from its operands");
+  if (auto number = dyn_cast<Attribute>(*size))
+    return valueOf(Term::index(cast<IntegerAttr>(number).getInt()));
+  auto value = cast<Value>(*size);
+  if (value.getDefiningOp() == result.getOwner() || !value.getType().isIndex())
+    return call.decline("the op cannot tell its size from its operands");
+  return value;
+}
+
+void IRBuilder::hoist(Block &body) {
+  if (hoistedFrom) {
+    call.fail("a rule can unwrap only one op");
+    return;
+  }
+  hoistedFrom = &body;
+  hoisted =
+      llvm::to_vector(llvm::make_pointer_range(body.without_terminator()));
+  for (Operation *op : hoisted)
+    op->moveBefore(body.getParentOp());
+}
