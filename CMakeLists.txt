@@ -23,7 +23,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 
-set(refold_mlir_parts MLIRAffineDialect MLIRAsmParser MLIRBufferizationDialect
+set(refold_mlir_parts MLIRAffineDialect MLIRArithValueBoundsOpInterfaceImpl
+  MLIRAsmParser MLIRBufferizationDialect
   MLIRBytecodeReader MLIRBytecodeWriter MLIRControlFlowDialect MLIRDLTIDialect
   MLIRLinalgDialect MLIRParser MLIRPass MLIRPDLDialect MLIRShapeDialect
   MLIRTransformDialect MLIRTransformUtils MLIRUBDialect MLIRVectorDialect)
@@ -32,7 +33,7 @@ if(TARGET MLIR)
   set(refold_all_of_mlir MLIR LLVM)
 else()
   set(refold_libraries RefoldStatic)
-  set(refold_all_of_mlir ${refold_mlir_parts} MLIROptLib MLIRRegisterAllDialects
+  set(refold_all_of_mlir ${refold_mlir_parts} MLIRIRDL MLIROptLib MLIRRegisterAllDialects
     MLIRRegisterAllExtensions MLIRRegisterAllPasses)
 endif()
 

@@ -6,8 +6,8 @@ add_executable(refold-opt refold-opt/refold-opt.cpp)
 target_link_libraries(refold-opt PRIVATE
   Refold::Refold RefoldInternal ${refold_all_of_mlir})
 
-add_executable(refold refold/Compile.cpp refold/Explain.cpp refold/List.cpp
-  refold/Output.cpp refold/refold.cpp refold/Request.cpp)
+add_executable(refold refold/Compile.cpp refold/Editor.cpp refold/Explain.cpp
+  refold/List.cpp refold/Output.cpp refold/refold.cpp refold/Request.cpp)
 target_link_libraries(refold PRIVATE
   Refold::Refold RefoldInternal ${refold_all_of_mlir})
 add_executable(Refold::refold ALIAS refold)

@@ -32,9 +32,21 @@ int64_t refold::copiedElements(Value view) {
   return type ? product(type.getShape(), /*dynamicSize=*/32) : 0;
 }
 
+/// The tensor whose buffer the result of `op` shares, or null.
+static Value aliasedBy(Operation *op) {
+  if (isAliasingView(op))
+    return op->getOperand(0);
+  auto view = dyn_cast_or_null<ViewLikeOpInterface>(op);
+  return view && isTensor(view.getViewSource()) && isTensor(view.getViewDest())
+             ? view.getViewSource()
+             : Value();
+}
+
 /// The tensors whose elements a view hands on.
 static SmallVector<Value> sourcesOf(Operation *view) {
-  if (!(isAliasingView(view) || isCopyingView(view)) ||
+  if (Value source = aliasedBy(view))
+    return {source};
+  if (!isCopyingView(view) ||
       isa<tensor::FromElementsOp, tensor::SplatOp>(view))
     return {};
   SmallVector<Value> sources;
@@ -56,14 +68,19 @@ Value UseAnalysis::copyBehind(Value tensor) {
   Value merged;
   for (int step = 0; step < searchLimit; ++step) {
     Operation *view = tensor.getDefiningOp();
-    if (!isAliasingView(view))
-      return isCopyingView(view) ? tensor : Value();
+    Value source = aliasedBy(view);
+    // A rule that asks about an op of its own is about to skip it.
+    if (!source)
+      return isCopyingView(view) ||
+                     (step == 0 && view && isTensor(tensor) && isMemoryEffectFree(view))
+                 ? tensor
+                 : Value();
     // Merging the dims of a slice with gaps takes a copy.
     if (isa<tensor::CollapseShapeOp, tensor::ReshapeOp>(view))
       merged = tensor;
     if (merged && leavesGaps(view))
       return merged;
-    tensor = view->getOperand(0);
+    tensor = source;
   }
   return {};
 }

@@ -17,7 +17,7 @@ static constexpr StringLiteral nameKey = "refold.name";
 void Interpreter::planAttributes(const Step &step, Node &node) {
   ArrayRef<Attribute> keys = cast<ArrayAttr>(step.constant).getValue();
   ArrayRef<int> inputs = ArrayRef(step.inputs).drop_front(step.creation.operandCount);
-  SmallVector<NamedAttribute, 4> attributes;
+  SmallVector<NamedAttribute, 8> attributes;
   SmallVector<PlannedRegion, 2> regions;
   Operation *original = nullptr;
   for (Attribute key : keys) {
@@ -26,9 +26,9 @@ void Interpreter::planAttributes(const Step &step, Node &node) {
       regions.push_back(*static_cast<const PlannedRegion *>(part.data));
     else if (part.size == Slot::OriginalPart)
       original = part.op();
-    else if (auto name = dyn_cast<StringAttr>(part.attribute());
-             !step.name && name && cast<StringAttr>(key) == nameKey)
-      node.name = name;
+    else if (!step.name && isa<StringAttr>(part.attribute()) &&
+             cast<StringAttr>(key) == nameKey)
+      node.name = cast<StringAttr>(part.attribute());
     else
       attributes.emplace_back(cast<StringAttr>(key), part.attribute());
   }
@@ -56,7 +56,8 @@ void Interpreter::planAttributes(const Step &step, Node &node) {
         attributes.push_back(inherited);
   }
   node.attributes = call.keep<NamedAttribute>(attributes);
-  node.regions = call.keep<PlannedRegion>(regions);
+  if (!regions.empty())
+    node.regions = call.keep<PlannedRegion>(regions);
 }
 
 static bool takesMemref(const Planner &planner, const Node &node) {
@@ -69,10 +70,11 @@ Slot Interpreter::create(const Step &step) {
   const Step::Creation &creation = step.creation;
   ArrayRef<int> inputs = step.inputs;
   size_t typesStart = creation.operandCount + cast<ArrayAttr>(step.constant).size();
-  Node *node = call.plan(Node::Form::Op,
+  Node *node = call.planInPlace(Node::Form::Op,
                          join(inputs.drop_front(typesStart), true).types(),
                          join(inputs.take_front(creation.operandCount), false).terms());
   node->source = step.location;
+  node->knownName = step.name;
   if (step.name)
     node->name = step.name->getStringRef();
   if (typesStart != creation.operandCount || creation.hasOperandSegments ||

@@ -34,18 +34,31 @@ void Interpreter::forgetAll() {
   affineOperands = {};
 }
 
+/// The step for the lowest of `bits`.
+static int slotAt(size_t word, uint64_t bits) {
+  return static_cast<int>(word * StepSet::wordSize) + llvm::countr_zero(bits);
+}
+
 Slot Interpreter::join(ArrayRef<int> inputs, bool ofTypes) {
   if (inputs.size() == 1)
     return slots[inputs[0]];
-  SmallVector<Type> types;
-  SmallVector<Term, 8> terms;
-  for (int slot : inputs) {
-    if (ofTypes)
-      llvm::append_range(types, slots[slot].types());
-    else
-      llvm::append_range(terms, slots[slot].terms());
-  }
-  return ofTypes ? Slot(call.keep<Type>(types)) : Slot(call.keep<Term>(terms));
+  size_t total = 0, next = 0;
+  for (int slot : inputs)
+    total += slots[slot].size;
+  auto step = [&] {
+    for (; next == slots[inputs.front()].size; next = 0)
+      inputs.consume_front();
+    return std::pair(slots[inputs.front()], next++);
+  };
+  if (ofTypes)
+    return call.generate<Type>(total, [&](size_t) {
+      auto [list, position] = step();
+      return list.types()[position];
+    });
+  return call.generate(total, [&](size_t) {
+    auto [list, position] = step();
+    return list.terms()[position];
+  });
 }
 
 Slot Interpreter::invoke(const Step &step) {
@@ -58,28 +71,36 @@ Slot Interpreter::invoke(const Step &step) {
   return {};
 }
 
+void Interpreter::outdate(const StepSet &set) {
+  for (size_t i = 0; i < set.words.size(); ++i)
+    done[set.firstWord + i] &= ~set.words[i];
+}
+
 /// What the native assigns, and all that follows from it, ends with the call.
 Slot Interpreter::invokeBinder(const Step &step) {
   llvm::SaveAndRestore innermost(binder, &step);
   size_t before = saved.size();
-  for (int slot : step.scope)
-    if (stamps[slot] == epoch)
+  const StepSet &scope = step.scope;
+  for (size_t i = 0, word = scope.firstWord; i < scope.words.size(); ++i, ++word) {
+    for (uint64_t bits = done[word] & scope.words[i]; bits; bits &= bits - 1) {
+      int slot = slotAt(word, bits);
       saved.emplace_back(slots[slot], slot);
-  Slot result = invoke(step);
-  for (int slot : step.scope)
-    stamps[slot] = 0;
-  for (auto [content, slot] : llvm::drop_begin(saved, before)) {
-    slots[slot] = content;
-    stamps[slot] = epoch;
+    }
   }
-  saved.truncate(before);
+  Slot result = step.native->function(call, slots, step.inputs.data());
+  outdate(scope);
+  while (saved.size() > before) {
+    auto [content, slot] = saved.pop_back_val();
+    setResult(slot, content);
+  }
   return result;
 }
 
 Slot Interpreter::evaluateOther(const Step &step) {
   switch (step.code) {
   case Code::Variable: {
-    Slot result = invoke(step);
+    (void)evaluate({step.inputs[0]});
+    Slot result = call.stopped() ? Slot() : invoke(step);
     for (Term variable : result.terms())
       variable.getNode()->number = &step - steps;
     return result;
@@ -103,32 +124,29 @@ Slot Interpreter::evaluateOther(const Step &step) {
   }
 }
 
-LLVM_ATTRIBUTE_ALWAYS_INLINE void Interpreter::execute(int slot) {
-  const Step &step = steps[slot];
-  // Most steps are plain calls, which are cheap beside the choice of the others.
-  slots[slot] = step.code == Code::Call && !step.isNegated
-                    ? step.native->function(call, slots, step.inputs.data())
-                    : evaluateOther(step);
-  stamps[slot] = epoch;
-  if (LLVM_UNLIKELY(call.stopped()) && !lastStep)
-    lastStep = &step;
-}
-
-void Interpreter::demand(int slot) {
-  for (int needed : steps[slot].pending) {
-    if (stamps[needed] == epoch)
-      continue;
-    demand(needed);
-    if (call.stopped())
-      return;
+bool Interpreter::runAll(const StepSet &set) {
+  for (size_t i = 0, word = set.firstWord; i < set.words.size(); ++i, ++word) {
+    // A step may have others done on its way.
+    while (uint64_t bits = set.words[i] & ~done[word]) {
+      int slot = slotAt(word, bits);
+      const Step &step = steps[slot];
+      slots[slot] = step.plainCall ? step.plainCall(call, slots, step.inputs.data())
+                                   : evaluateOther(step);
+      done[word] |= bits & -bits;
+      if (LLVM_UNLIKELY(call.stopped())) {
+        lastStep = lastStep ? lastStep : &step;
+        return false;
+      }
+    }
   }
-  execute(slot);
+  return true;
 }
 
 Terms Interpreter::evaluate(Later argument) {
-  if (argument.slot > 0 && stamps[argument.slot] != epoch && !call.stopped())
-    demand(argument.slot);
-  return call.stopped() ? Terms() : slots[argument.slot].terms();
+  int slot = argument.slot;
+  if (call.stopped() || (slot > 0 && !isDone(slot) && !runAll(steps[slot].needs)))
+    return {};
+  return slots[slot].terms();
 }
 
 void Interpreter::countRound() {
@@ -139,8 +157,7 @@ void Interpreter::countRound() {
 
 Terms Interpreter::evaluateAnew(Later argument) {
   countRound();
-  for (int slot : llvm::drop_begin(binder->scope, binder->variableCount))
-    stamps[slot] = 0;
+  outdate(binder->outdated);
   return evaluate(argument);
 }
 
@@ -148,20 +165,16 @@ Placeholders Interpreter::placeholdersAt(int slot) {
   if (slot > 0 && steps[slot].code == Code::Variable)
     return {slot, std::nullopt};
   Terms variables = evaluate({slot});
-  ArrayRef<int> own = ArrayRef(binder->scope).take_front(binder->variableCount);
   for (Term term : variables)
     if (!term.getNode() || term.getNode()->form != Node::Form::Variable ||
-        !llvm::is_contained(own, term.getNode()->number))
+        !binder->scope.contains(term.getNode()->number))
       call.fail("expected a `Variable` that stands for nothing yet");
   return {slot, variables};
 }
 
 void Interpreter::assign(const Placeholders &placeholders, Terms values) {
-  if (!placeholders.variables) {
-    slots[placeholders.slot] = values;
-    stamps[placeholders.slot] = epoch;
-    return;
-  }
+  if (!placeholders.variables)
+    return setResult(placeholders.slot, values);
   if (placeholders.variables->size() != values.size()) {
     call.fail("there are " + Twine(values.size()) + " values for " +
               Twine(placeholders.variables->size()) + " `Variable`s");
@@ -178,57 +191,48 @@ void Interpreter::assign(const Placeholders &placeholders, Terms values) {
 }
 
 /// Goes back to the last step that has another result to give, if there is one.
-bool Interpreter::backtrack(size_t &position) {
-  const std::vector<int> &order = rule->program->order;
+bool Interpreter::backtrack() {
   while (!choices.empty() && call.status == Call::Status::Declined) {
     Choice &choice = choices.back();
     int slot = choice.slot;
-    if (steps[slot].code == Code::User ? !choice.nextUse
-                                       : slots[slot].terms()[0].is(1)) {
+    bool isUser = steps[slot].code == Code::User;
+    if (isUser ? !choice.nextUse : slots[slot].terms()[0].is(1)) {
       choices.pop_back();
       continue;
     }
     call.status = Call::Status::Ok;
     countRound();
-    lastStep = nullptr;
-    position = llvm::lower_bound(order, slot) - order.begin();
     matched.truncate(choice.matchedCount);
     planned.clear();
     call.statements.clear();
-    std::fill_n(stamps.begin() + slot + 1, rule->program->steps.size() - slot - 1, 0);
-    slots[slot] = steps[slot].code == Code::User ? nextUser(steps[slot], choice)
-                                                 : Slot(call.indices(1));
+    size_t word = slot / StepSet::wordSize;
+    done[word] &= StepSet::bitOf(slot) - 1;
+    std::fill(done.begin() + word + 1, done.end(), 0);
+    setResult(slot, isUser ? nextUser(steps[slot], choice) : Slot(call.indices(1)));
+    lastStep = call.stopped() ? &steps[slot] : nullptr;
     if (!call.stopped())
       return true;
-    lastStep = &steps[slot];
   }
   return false;
 }
 
 void Interpreter::run() {
-  ArrayRef<int> order = rule->program->order;
   // Of several tries, the one that got furthest tells why the rule declined.
-  struct {
-    size_t position = 0;
-    const Step *step = nullptr;
-    std::string reason;
-    bool isStated = false;
-  } furthest;
-  for (size_t position = 0; position < order.size(); ++position) {
-    execute(order[position]);
-    if (LLVM_UNLIKELY(position + 1 == order.size()) && !call.stopped())
+  const Step *furthest = nullptr;
+  std::pair<std::string, bool> reason;
+  do {
+    if (runAll(rule->program->always))
       choosePlace();
-    if (LLVM_LIKELY(!call.stopped()))
-      continue;
-    if (!choices.empty() && (!furthest.step || position > furthest.position))
-      furthest = {position, lastStep, call.reason, call.hasStatedReason};
-    if (!backtrack(position))
-      break;
-  }
-  if (furthest.step && call.status == Call::Status::Declined) {
-    lastStep = furthest.step;
-    call.reason = furthest.reason;
-    call.hasStatedReason = furthest.isStated;
+    if (!call.stopped())
+      return;
+    if (!choices.empty() && call.wantsReasons && (!furthest || lastStep > furthest)) {
+      furthest = lastStep;
+      reason = {call.reason, call.hasStatedReason};
+    }
+  } while (backtrack());
+  if (furthest && call.status == Call::Status::Declined) {
+    lastStep = furthest;
+    std::tie(call.reason, call.hasStatedReason) = reason;
   }
 }
 
@@ -258,11 +262,11 @@ Interpreter::Outcome Interpreter::match(const Rule &newRule, Operation *root) {
   if (rule != previous) {
     size_t constants = program.constants.size(), count = program.steps.size();
     storage.resize(std::max(storage.size(), constants + count));
-    stamps.resize(std::max(stamps.size(), count));
+    done.resize(llvm::divideCeil(count, StepSet::wordSize));
     slots = std::copy_n(program.constants.data(), constants, storage.data());
     steps = program.steps.data();
   }
-  ++epoch;
+  llvm::fill(done, 0);
   rounds = 0;
   lastStep = nullptr;
   recentSegments = {};

@@ -84,9 +84,17 @@ private:
 
   // In Interpreter.cpp: which steps run.
   void run();
-  bool backtrack(size_t &position);
-  void execute(int slot);
-  void demand(int slot);
+  bool backtrack();
+  /// Runs those that are not done, in order. False once the call has stopped.
+  bool runAll(const StepSet &set);
+  void outdate(const StepSet &set);
+  bool isDone(unsigned slot) const {
+    return done[slot / StepSet::wordSize] & StepSet::bitOf(slot);
+  }
+  void setResult(unsigned slot, Slot result) {
+    slots[slot] = result;
+    done[slot / StepSet::wordSize] |= StepSet::bitOf(slot);
+  }
   Slot invoke(const Step &step);
   Slot invokeBinder(const Step &step);
   Slot evaluateOther(const Step &step);
@@ -140,9 +148,8 @@ private:
   std::vector<Slot> storage;
   /// Points into `storage`, behind the constants.
   Slot *slots = nullptr;
-  /// A step is computed if its stamp is the `epoch`.
-  std::vector<uint64_t> stamps;
-  uint64_t epoch = 0;
+  /// A bit for each step whose slot is up to date.
+  llvm::SmallVector<uint64_t, 16> done;
   size_t rounds = 0;
   llvm::SmallVector<std::pair<Slot, int>, 0> saved;
   llvm::SmallVector<Choice, 2> choices;

@@ -200,10 +200,10 @@ FailureOr<SmallVector<Value>> Linker::callHelper(pdl::PatternOp helper,
                                                  ValueRange arguments,
                                                  Frame &caller, bool isStandIn) {
   Location location = caller.locate(call);
-  constexpr size_t opLimit = 1 << 18, depthLimit = 256;
+  constexpr size_t opLimit = 1 << 16, depthLimit = 256;
   if (++opCount > opLimit || caller.depth > depthLimit)
     return rule.emitError(location)
-           << "its helpers nest over 256 deep, or add up to over 262144 steps";
+           << "its helpers nest over 256 deep, or add up to over 65536 steps";
   bool hasResults = call.getNumResults() != 0;
   Key key = {helper.getOperation()};
   appendTo(key, arguments);

@@ -3,6 +3,7 @@
 #ifndef REFOLD_LOADING_RULE_H
 #define REFOLD_LOADING_RULE_H
 
+#include "Loading/StepSet.h"
 #include "refold/Native.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -65,13 +66,14 @@ struct Step {
   Kind kind = Kind::ValueRange;
   bool isNegated = false;
   const Native *native = nullptr;
+  /// That of the `native`, if calling it is all that the step does.
+  decltype(Native::function) plainCall = nullptr;
   llvm::SmallVector<int, 4> inputs = {};
-  /// The inputs that may be yet to be computed when this step is asked for.
-  llvm::SmallVector<int, 4> pending = {};
-  /// For a `Binder`, the steps that an assignment outdates, after the
-  /// `variableCount` steps that it assigns to.
-  llvm::SmallVector<int, 0> scope = {};
-  unsigned variableCount = 0;
+  /// For a step that a native may ask for: itself, and what must run first.
+  StepSet needs = {};
+  /// For a `Binder`: the steps that an assignment outdates; and these together
+  /// with the variables.
+  StepSet outdated = {}, scope = {};
   Group group = {};
   Creation creation = {};
   std::optional<mlir::OperationName> name = {};
@@ -82,8 +84,9 @@ struct Step {
 
   /// Whether input `position` is left for the native to ask for.
   bool defers(unsigned position) const {
-    return native && (native->passing[position] == Native::Passing::Later ||
-                      native->passing[position] == Native::Passing::Placeholders);
+    return code == Code::Variable ||
+           (native && (native->passing[position] == Native::Passing::Later ||
+                       native->passing[position] == Native::Passing::Placeholders));
   }
 };
 
@@ -92,7 +95,7 @@ struct Program {
   /// Step 0 is the root.
   std::vector<Step> steps;
   /// The steps that always run, in order. Others run when they are asked for.
-  std::vector<int> order;
+  StepSet always;
   /// Slot -1 is the last.
   std::vector<Slot> constants;
   llvm::BumpPtrAllocator storage;

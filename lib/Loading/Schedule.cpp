@@ -3,99 +3,144 @@
 #include "Loading/Translator.h"
 
 #include "llvm/ADT/BitVector.h"
-#include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
 using namespace refold;
 using Code = Step::Code;
+using Passing = Native::Passing;
 
-/// The `Variable` steps whose placeholders a binder is given.
-static SmallVector<int, 0> variablesOf(const Program &program,
-                                       const Step &binder) {
-  llvm::SmallSetVector<int, 8> reached;
-  for (auto [position, input] : llvm::enumerate(binder.inputs))
-    if (binder.native->passing[position] == Native::Passing::Placeholders)
-      reached.insert(input);
-  SmallVector<int, 0> variables;
+namespace {
+class Scheduler {
+public:
+  explicit Scheduler(Program &program)
+      : program(program), steps(program.steps), repeats(steps.size()),
+        alwaysRuns(steps.size()), isReached(steps.size()) {}
+
+  void findScope(int binder);
+  void findOrder(ArrayRef<int> demanded);
+  void findNeeds(int slot);
+
+private:
+  /// All steps that `starts` lead to, through the inputs that `follows` takes.
+  template <typename Filter>
+  SmallVector<int> reach(ArrayRef<int> starts, Filter follows);
+  SmallVector<int> inputsPassedAs(int slot, Passing passing) const;
+
+  Program &program;
+  std::vector<Step> &steps;
+  llvm::BitVector repeats, alwaysRuns, isReached;
+};
+} // namespace
+
+template <typename Filter>
+SmallVector<int> Scheduler::reach(ArrayRef<int> starts, Filter follows) {
+  SmallVector<int> reached;
+  auto add = [&](int slot) {
+    if (slot > 0 && !isReached[slot]) {
+      isReached.set(slot);
+      reached.push_back(slot);
+    }
+  };
+  llvm::for_each(starts, add);
   for (size_t i = 0; i < reached.size(); ++i) {
-    if (reached[i] < 0)
-      continue;
-    const Step &step = program.steps[reached[i]];
-    if (step.code == Code::Variable)
-      variables.push_back(reached[i]);
-    else
-      reached.insert_range(step.inputs);
+    const Step &step = steps[reached[i]];
+    for (auto [position, input] : llvm::enumerate(step.inputs))
+      if (input > 0 && follows(step, position, input))
+        add(input);
   }
-  return variables;
+  for (int slot : reached)
+    isReached.reset(slot);
+  return reached;
 }
 
-/// Adds the steps that depend on the variables of a binder and that it asks for.
-static void addOutdated(const Program &program, int slot, Step &binder) {
-  int first = *llvm::min_element(binder.scope);
-  llvm::BitVector depends(slot - first), isAsked(slot - first);
-  for (int variable : binder.scope)
-    depends.set(variable - first);
-  for (int other = first + 1; other < slot; ++other)
-    for (int input : program.steps[other].inputs)
-      if (input >= first && depends[input - first])
-        depends.set(other - first);
+SmallVector<int> Scheduler::inputsPassedAs(int slot, Passing passing) const {
+  SmallVector<int> inputs;
+  for (auto [input, own] : llvm::zip(steps[slot].inputs, steps[slot].native->passing))
+    if (own == passing)
+      inputs.push_back(input);
+  return inputs;
+}
 
-  auto ask = [&](int input) {
-    if (input >= first && depends[input - first])
-      isAsked.set(input - first);
-  };
-  for (auto [position, input] : llvm::enumerate(binder.inputs))
-    if (binder.native->passing[position] == Native::Passing::Later)
-      ask(input);
-  for (int other = slot - 1; other > first; --other) {
-    if (!isAsked[other - first] ||
-        llvm::is_contained(ArrayRef(binder.scope).take_front(binder.variableCount),
-                           other))
+/// The `Variable` steps that a binder assigns to, and those among the steps it
+/// asks for that depend on them.
+void Scheduler::findScope(int binder) {
+  SmallVector<int> variables =
+      reach(inputsPassedAs(binder, Passing::Placeholders),
+            [](const Step &step, size_t, int) { return step.code != Code::Variable; });
+  llvm::erase_if(variables,
+                 [&](int slot) { return steps[slot].code != Code::Variable; });
+  if (variables.empty())
+    return;
+  int first = *llvm::min_element(variables);
+  SmallVector<int> asked =
+      reach(inputsPassedAs(binder, Passing::Later),
+            [&](const Step &, size_t, int input) { return input > first; });
+  llvm::sort(asked);
+
+  SmallVector<int> scope = variables;
+  for (int slot : scope)
+    isReached.set(slot);
+  for (int slot : asked) {
+    if (isReached[slot] || llvm::none_of(steps[slot].inputs, [&](int input) {
+          return input > 0 && isReached[input];
+        }))
       continue;
-    binder.scope.push_back(other);
-    llvm::for_each(program.steps[other].inputs, ask);
+    isReached.set(slot);
+    scope.push_back(slot);
   }
+  for (int slot : scope) {
+    isReached.reset(slot);
+    repeats.set(slot);
+  }
+  steps[binder].scope = {scope, program.storage};
+  steps[binder].outdated = {ArrayRef(scope).drop_front(variables.size()),
+                            program.storage};
+}
+
+void Scheduler::findOrder(ArrayRef<int> demanded) {
+  // An op in the body of a loop is stated there, and not in front of it.
+  SmallVector<int> starts(demanded);
+  llvm::erase_if(starts, [&](int slot) {
+    return slot > 0 && steps[slot].code == Code::Create && repeats[slot];
+  });
+  SmallVector<int> order = reach(starts, [](const Step &step, size_t position, int) {
+    return !step.defers(position);
+  });
+  for (int slot : order)
+    alwaysRuns.set(slot);
+  program.always = {order, program.storage};
+}
+
+void Scheduler::findNeeds(int slot) {
+  if (slot <= 0 || !steps[slot].needs.words.empty())
+    return;
+  steps[slot].needs = {
+      reach(slot,
+            [&](const Step &step, size_t position, int input) {
+              return !step.defers(position) && (!alwaysRuns[input] || repeats[input]);
+            }),
+      program.storage};
 }
 
 const Step *refold::schedule(Program &program, ArrayRef<int> demanded) {
   std::vector<Step> &steps = program.steps;
-  auto count = static_cast<int>(steps.size());
-  // Steps are asked for by recursion.
-  constexpr unsigned depthLimit = 4096;
-  std::vector<unsigned> depths(count);
-  llvm::BitVector repeats(count), alwaysRuns(count);
-  for (int slot = 0; slot < count; ++slot) {
-    Step &step = steps[slot];
-    for (int input : step.inputs)
-      if (input >= 0)
-        depths[slot] = std::max(depths[slot], depths[input] + 1);
-    if (step.code == Code::Binder) {
-      step.scope = variablesOf(program, step);
-      step.variableCount = step.scope.size();
-      if (!step.scope.empty())
-        addOutdated(program, slot, step);
-      for (int other : step.scope)
-        repeats.set(other);
-    }
+  // A native asks for steps by recursion.
+  constexpr unsigned depthLimit = 1024;
+  std::vector<unsigned> depths(steps.size());
+  Scheduler scheduler(program);
+  for (auto [slot, step] : llvm::enumerate(steps)) {
+    for (auto [position, input] : llvm::enumerate(step.inputs))
+      if (input > 0)
+        depths[slot] = std::max(depths[slot], depths[input] + step.defers(position));
     if (depths[slot] > depthLimit)
       return &step;
+    if (step.code == Code::Binder)
+      scheduler.findScope(static_cast<int>(slot));
   }
-
-  for (int slot : demanded)
-    // An op in the body of a loop is stated there, and not in front of it.
-    if (slot >= 0 && !(steps[slot].code == Code::Create && repeats[slot]))
-      alwaysRuns.set(slot);
-  for (int slot = count - 1; slot > 0; --slot)
-    for (auto [position, input] : llvm::enumerate(steps[slot].inputs))
-      if (alwaysRuns[slot] && input > 0 && !steps[slot].defers(position))
-        alwaysRuns.set(input);
-  for (int slot = 1; slot < count; ++slot) {
-    if (alwaysRuns[slot])
-      program.order.push_back(slot);
-    for (auto [position, input] : llvm::enumerate(steps[slot].inputs))
-      if (input > 0 && !steps[slot].defers(position) &&
-          (!alwaysRuns[input] || repeats[input]))
-        steps[slot].pending.push_back(input);
-  }
+  scheduler.findOrder(demanded);
+  for (const Step &step : steps)
+    for (auto [position, input] : llvm::enumerate(step.inputs))
+      if (step.defers(position))
+        scheduler.findNeeds(input);
   return nullptr;
 }

@@ -90,6 +90,25 @@ bool Translator::foldLiteral(Operation *op, const Native &native,
   return !scratch.stopped();
 }
 
+/// A native that can do one of several things is told which by number.
+void Translator::resolveKeyword(const Native &native,
+                                MutableArrayRef<int> inputs) {
+  for (auto [slot, passing] : llvm::zip_equal(inputs, native.passing)) {
+    if (passing != Native::Passing::Keyword || slot >= 0)
+      continue;
+    auto text = dyn_cast<StringAttr>(program.constants[-slot - 1].attribute());
+    const StringRef *found = llvm::find(native.keywords, text ? text.getValue() : "");
+    if (found == native.keywords.end())
+      continue;
+    Slot keyword = text;
+    keyword.size = Slot::FirstKeyword + (found - native.keywords.begin());
+    auto [entry, isNew] = keywords.try_emplace(found);
+    if (isNew)
+      entry->second = addConstant(keyword);
+    slot = entry->second;
+  }
+}
+
 LogicalResult Translator::evaluateCall(Operation *op) {
   StringRef name = calleeOf(op);
   const Native *native = nullptr;
@@ -127,11 +146,14 @@ LogicalResult Translator::evaluateCall(Operation *op) {
                          << "' gives a result; write `not Holds(...)`";
   if (foldLiteral(op, *native, *inputs))
     return success();
+  resolveKeyword(*native, *inputs);
   Code code = native->role == Native::Role::Variable ? Code::Variable : Code::Call;
   if (llvm::is_contained(native->passing, Native::Passing::Placeholders))
     code = Code::Binder;
   Step &step = add(code, op, *inputs);
   step.native = native;
+  if (code == Code::Call && !isNegated)
+    step.plainCall = native->function;
   step.isNegated = isNegated;
   program.handlesMask |=
       native->role == Native::Role::Unmask && op->getOperand(0) == root;
@@ -266,7 +288,7 @@ LogicalResult Translator::translate(pdl::PatternOp pattern) {
   std::reverse(program.constants.begin(), program.constants.end());
   if (const Step *faulty = schedule(program, demanded))
     return rule.emitError(faulty->location)
-           << "this depends on a chain of over 4096 other steps";
+           << "this has over 1024 choices and loops within each other";
   return success();
 }
 

@@ -45,6 +45,7 @@ private:
   mlir::LogicalResult evaluateCall(mlir::Operation *op);
   bool foldLiteral(mlir::Operation *op, const Native &native,
                    llvm::ArrayRef<int> inputs);
+  void resolveKeyword(const Native &native, llvm::MutableArrayRef<int> inputs);
   mlir::LogicalResult evaluateResults(mlir::Operation *op);
   mlir::LogicalResult replace(mlir::Operation *op);
 
@@ -69,6 +70,7 @@ private:
   Call &scratch;
   mlir::Value root;
   llvm::DenseMap<mlir::Value, int> slots;
+  llvm::SmallDenseMap<const llvm::StringRef *, int, 32> keywords;
   /// The slots that are computed even if nothing asks for them.
   llvm::SmallVector<int> demanded;
   /// Comparisons with results of natives, which run after the structure

@@ -8,16 +8,19 @@
 
 namespace refold {
 
+LLVM_ATTRIBUTE_NOINLINE inline Call::Stop refuseLengths(Call &call, size_t a, size_t b) {
+  return call.fail("the lists have " + llvm::Twine(a) + " and " + llvm::Twine(b) + " items");
+}
+
 /// The length that `lists` share, where a list of one goes with any other.
 /// Fails the call if they differ.
-inline size_t commonLength(Call &call, std::initializer_list<Terms> lists) {
+LLVM_ATTRIBUTE_ALWAYS_INLINE size_t commonLength(Call &call, std::initializer_list<Terms> lists) {
   size_t length = 1;
   for (Terms list : lists) {
     if (list.size() == 1)
       continue;
     if (length != 1 && length != list.size())
-      return call.fail("the lists have " + llvm::Twine(length) + " and " +
-                       llvm::Twine(list.size()) + " items");
+      return refuseLengths(call, length, list.size());
     length = list.size();
   }
   return length;
@@ -35,19 +38,40 @@ struct Choice {
   T meaning;
 };
 
-/// The meaning of `name`. Fails the call if it is none of `choices`.
+/// The meaning of `name`, if it is one of `choices`.
 template <typename T, size_t Size>
-T choose(Call &call, mlir::Attribute name, const Choice<T> (&choices)[Size]) {
-  auto text = llvm::dyn_cast<mlir::StringAttr>(name);
-  llvm::StringRef wanted = text ? text.getValue() : "";
-  for (const Choice<T> &choice : choices)
-    if (wanted.size() == choice.name.size() && wanted[0] == choice.name[0] &&
-        wanted == choice.name)
-      return choice.meaning;
+const T *lookUp(Keyword name, const Choice<T> (&choices)[Size]) {
+  if (name.number)
+    return &choices[*name.number].meaning;
+  if (auto text = llvm::dyn_cast<mlir::StringAttr>(name.attribute))
+    for (const Choice<T> &choice : choices)
+      if (text == choice.name)
+        return &choice.meaning;
+  return nullptr;
+}
+
+template <typename T, size_t Size>
+LLVM_ATTRIBUTE_NOINLINE Call::Stop refuseKeyword(Call &call, Keyword name,
+                                                 const Choice<T> (&choices)[Size]) {
   std::string expected = "one of";
   for (const Choice<T> &choice : choices)
     expected += (" \"" + choice.name + "\"").str();
-  return call.fail(detail::describeMismatch(name, expected));
+  return call.fail(detail::describeMismatch(name.attribute, expected));
+}
+
+/// `row`, for a native that looks its keyword up among `choices`.
+template <typename T, size_t Size>
+Native withKeywords(const Choice<T> (&choices)[Size], Native row) {
+  for (const Choice<T> &choice : choices)
+    row.keywords.push_back(choice.name);
+  return row;
+}
+
+/// What follows `prefix` in a keyword that starts with it, or else nothing.
+inline llvm::StringRef nameAfter(char prefix, Keyword keyword) {
+  auto text = llvm::dyn_cast<mlir::StringAttr>(keyword.attribute);
+  return text && text.getValue().starts_with(prefix) ? text.getValue().drop_front()
+                                                     : "";
 }
 
 /// A list of truth values, one for each of `items`.

@@ -12,22 +12,35 @@ using namespace refold;
 
 template <typename Function>
 static Terms eachPair(Call &call, Terms lhs, Terms rhs, Function function) {
-  size_t size = rhs.size() == 1 ? lhs.size() : commonLength(call, {lhs, rhs});
-  return call.generate(
-      size, [&](size_t i) { return function(itemOf(lhs, i), itemOf(rhs, i)); });
-}
-
-static Terms compute(Call &call, Opcode opcode, Terms lhs, Terms rhs) {
-  return eachPair(call, lhs, rhs, [&](Term a, Term b) {
-    return computeBinary(call, opcode, a, b);
+  return call.generate(commonLength(call, {lhs, rhs}), [&](size_t i) {
+    return function(itemOf(lhs, i), itemOf(rhs, i));
   });
 }
 
-static Terms apply(Call &call, StringAttr name, Terms lhs, Terms rhs) {
-  if (std::optional<Opcode> opcode = opcodeNamed(name))
-    return compute(call, *opcode, lhs, rhs);
+template <Opcode Code>
+static Terms compute(Call &call, Terms lhs, Terms rhs) {
+  // Rules compute mostly on single constants.
+  if (lhs.size() == 1 && rhs.size() == 1)
+    return call.keep(Terms(computeBinary(call, Code, lhs[0], rhs[0])));
   return eachPair(call, lhs, rhs, [&](Term a, Term b) {
-    return call.binary(name.getValue(), a, b);
+    return computeBinary(call, Code, a, b);
+  });
+}
+
+using Computation = Terms (*)(Call &, Terms, Terms);
+template <Opcode Code>
+static constexpr Choice<Computation> named = {
+    arithmeticNames[llvm::to_underlying(Code)], compute<Code>};
+static constexpr Choice<Computation> computations[] = {named<Opcode::Add>, named<Opcode::Sub>, named<Opcode::Mul>, named<Opcode::Div>, named<Opcode::Rem>, named<Opcode::FloorDiv>, named<Opcode::Min>, named<Opcode::Max>, named<Opcode::And>, named<Opcode::Or>, named<Opcode::Xor>, named<Opcode::ShiftRight>};
+
+static Terms apply(Call &call, Keyword name, Terms lhs, Terms rhs) {
+  if (const Computation *known = lookUp(name, computations))
+    return (*known)(call, lhs, rhs);
+  auto other = dyn_cast<StringAttr>(name.attribute);
+  if (!other)
+    return call.fail(refold::detail::describeMismatch(name.attribute, "an op's name"));
+  return eachPair(call, lhs, rhs, [&](Term a, Term b) {
+    return call.binary(other.getValue(), a, b);
   });
 }
 
@@ -43,24 +56,39 @@ static Attribute predicateFor(StringAttr name, Type type) {
                    : Attribute();
 }
 
-static Terms compare(Call &call, StringAttr name, Terms lhs, Terms rhs) {
-  StringRef text = name;
-  if (text == "eq" || text == "slt")
-    return compute(call, text == "eq" ? Opcode::Equal : Opcode::Less, lhs, rhs);
+static Terms compareByName(Call &call, Attribute name, Terms lhs, Terms rhs) {
   return eachPair(call, lhs, rhs, [&](Term a, Term b) -> Term {
     Type type = call.typeOf(a.isLiteral() ? b : a);
-    bool isFloat = isa<FloatType>(getElementTypeOrSelf(type));
-    if (!isFloat && text == "ult")
-      return computeBinary(call, Opcode::Below, a, b);
-    Attribute predicate = predicateFor(name, type);
+    Attribute predicate = isa<StringAttr>(name) ? predicateFor(cast<StringAttr>(name), type) : Attribute();
     if (!predicate)
       return call.fail("there is no predicate " + show(name) + " for " +
                        show(type));
+    bool isFloat = isa<FloatType>(getElementTypeOrSelf(type));
     return call.folded(call.op(isFloat ? "arith.cmpf" : "arith.cmpi",
                                call.truthsLike(type),
                                {call.literalAs(a, type), call.literalAs(b, type)},
                                NamedAttribute("predicate", predicate)));
   });
+}
+
+/// Floats have a predicate of this name too.
+static Terms computeBelow(Call &call, Terms lhs, Terms rhs) {
+  auto holdsFloats = [&](Terms list) {
+    return !list.empty() && !list[0].isLiteral() &&
+           isa<FloatType>(getElementTypeOrSelf(call.typeOf(list[0])));
+  };
+  if (holdsFloats(lhs) || holdsFloats(rhs))
+    return compareByName(call, StringAttr::get(call.getContext(), "ult"), lhs, rhs);
+  return compute<Opcode::Below>(call, lhs, rhs);
+}
+
+static constexpr Choice<Computation> comparisons[] = {
+    {"eq", compute<Opcode::Equal>}, {"slt", compute<Opcode::Less>}, {"ult", computeBelow}};
+
+static Terms compare(Call &call, Keyword predicate, Terms lhs, Terms rhs) {
+  if (const Computation *known = lookUp(predicate, comparisons))
+    return (*known)(call, lhs, rhs);
+  return compareByName(call, predicate.attribute, lhs, rhs);
 }
 
 static Terms selectEach(Call &call, Terms conditions, Terms ifTrue, Terms ifFalse) {
@@ -122,12 +150,12 @@ static Terms knownDivisor(Call &call, Terms values) {
 NativeGroup refold::arithmeticNatives() {
   return {
       "Arithmetic",
-      {native<apply>("Apply", "name, a, b",
+      {withKeywords(computations, native<apply>("Apply", "name, a, b",
                      "The op `name`, such as `\"arith.mulf\"`, on each pair of "
-                     "values of one type. Constants fold."),
-       native<compare>("Compare", "predicate, a, b",
+                     "values of one type. Constants fold.")),
+       withKeywords(comparisons, native<compare>("Compare", "predicate, a, b",
                        "An `arith.cmpi` or `arith.cmpf` of each pair, with a "
-                       "predicate such as `\"ne\"` or `\"olt\"`."),
+                       "predicate such as `\"ne\"` or `\"olt\"`.")),
        native<selectEach>("Select", "condition, ifTrue, ifFalse",
                       "For each condition one of two values, both of which "
                       "are computed."),

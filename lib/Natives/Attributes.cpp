@@ -134,7 +134,7 @@ static Attribute oneAttribute(Call &call, Term item, Attribute like) {
 static Attribute asAttribute(Call &call, Terms list, Attribute like) {
   MLIRContext *context = call.getContext();
   if (isa<DenseI64ArrayAttr>(like))
-    return DenseI64ArrayAttr::get(context, call.constants(list));
+    return call.denseArray(call.constants(list));
   if (isa<DenseI32ArrayAttr>(like))
     return DenseI32ArrayAttr::get(
         context, llvm::to_vector_of<int32_t>(call.constants(list)));

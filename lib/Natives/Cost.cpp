@@ -18,7 +18,6 @@ static Terms copyBehind(Call &call, Terms tensors) {
   return call.keep<Term>(copies);
 }
 
-static Terms estimate(Call &call, Attribute quantity, Terms tensors) {
   using Measure = int64_t (*)(UseAnalysis &, Value);
   static constexpr Choice<Measure> measures[] = {
       {"reads", [](UseAnalysis &uses, Value v) { return uses.reads(v); }},
@@ -28,10 +27,14 @@ static Terms estimate(Call &call, Attribute quantity, Terms tensors) {
       {"sweeps", [](UseAnalysis &, Value v) {
          return UseAnalysis::isSweptOnce(v) ? 1 : UseAnalysis::unbounded;
        }}};
-  Measure measure = choose(call, quantity, measures);
-  return call.generate(measure ? tensors.size() : 0, [&](size_t i) -> Term {
+
+static Terms estimate(Call &call, Keyword quantity, Terms tensors) {
+  const Measure *measure = lookUp(quantity, measures);
+  if (!measure)
+    return refuseKeyword(call, quantity, measures);
+  return call.generate(tensors.size(), [&](size_t i) -> Term {
     if (Value tensor = tensors[i].getValue())
-      return Term::index(measure(*call.uses, tensor));
+      return Term::index((*measure)(*call.uses, tensor));
     return call.fail("only a matched value can be measured");
   });
 }
@@ -106,9 +109,9 @@ NativeGroup refold::costNatives() {
            "TargetProperty", "subject, name, otherwise",
            "An integer from the nearest DLTI description around an op. For the "
            "type `index`, its bits."),
-       native<estimate>("Estimate", "quantity, tensors",
+       withKeywords(measures, native<estimate>("Estimate", "quantity, tensors",
                         "For each tensor, one of the numbers that the helpers "
-                        "for cost describe."),
+                        "for cost describe.")),
        native<copyBehind>("CopyBehind", "tensors",
                           "For each that has one, the nearest view at or "
                           "behind it that bufferization copies."),

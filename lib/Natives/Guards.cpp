@@ -1,6 +1,7 @@
 // Natives that decide whether a rule applies.
 
 #include "Natives/Arguments.h"
+#include "Terms/Literals.h"
 #include "Terms/Ranges.h"
 
 #include "mlir/IR/ExtensibleDialect.h"
@@ -11,6 +12,12 @@ using namespace refold;
 static Terms known(Call &call, Terms conditions) {
   return testEach(call, conditions, [&](Term condition) {
     return call.ranges->decide(condition).value_or(false);
+  });
+}
+
+static bool isSameList(Call &call, Terms a, Terms b) {
+  return llvm::equal(a, b, [&](Term x, Term y) {
+    return call.ranges->decide(computeBinary(call, Opcode::Equal, x, y)).value_or(false);
   });
 }
 
@@ -59,6 +66,9 @@ NativeGroup refold::guardNatives() {
       {native<known>("Known", "conditions",
                      "For each condition, whether it is true on every run, by "
                      "constants or by the ranges of indices."),
+       native<isSameList>("IsSameList", "a, b",
+                          "Whether the lists have the same length and, on "
+                          "every run, items."),
        native<require>("Require", "conditions, reason",
                        "Declines unless every condition is `Known`, with a "
                        "reason for `refold explain`."),

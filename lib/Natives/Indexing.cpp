@@ -6,88 +6,108 @@
 using namespace mlir;
 using namespace refold;
 
-/// Cuts `list` into runs of the lengths in `groups`. With no groups there are
-/// no runs, which is how a reshape to or from rank 0 treats its unit dims.
-static SmallVector<Terms> split(Call &call, Terms list, Ints groups) {
-  SmallVector<Terms> runs;
-  Terms rest = list;
-  for (int64_t length : groups) {
-    if (static_cast<uint64_t>(length) > rest.size())
-      break;
-    runs.push_back(rest.take_front(length));
-    rest = rest.drop_front(length);
-  }
-  if (runs.size() != groups.size() || (!rest.empty() && !groups.empty()))
-    return call.fail("the groups do not add up to the " + Twine(list.size()) +
-                     " items of the list");
-  return runs;
+/// Fails the call unless runs of the lengths in `groups` make up `list`. With no
+/// groups there are no runs, which is how a reshape to or from rank 0 treats its
+/// unit dims.
+static bool checkGroups(Call &call, Terms list, Ints groups) {
+  uint64_t total = 0;
+  for (int64_t length : groups)
+    total += std::min<uint64_t>(length, list.size() + 1);
+  if (LLVM_LIKELY(total == list.size() || groups.empty()))
+    return true;
+  return call.fail("the groups do not add up to the " + Twine(list.size()) +
+                   " items of the list");
 }
 
-static Opcode associativeOp(Call &call, StringAttr name) {
-  static constexpr Choice<Opcode> choices[] = {
-      {"arith.addi", Opcode::Add},  {"arith.muli", Opcode::Mul},
-      {"arith.andi", Opcode::And},  {"arith.ori", Opcode::Or},
-      {"arith.minsi", Opcode::Min}, {"arith.maxsi", Opcode::Max}};
-  return choose(call, name, choices);
-}
-
-static Terms reduce(Call &call, StringAttr name, Term identity, Terms list,
-                    Ints groups) {
-  Opcode opcode = associativeOp(call, name);
-  SmallVector<Terms> runs = split(call, list, groups);
-  return call.generate(runs.size(), [&](size_t i) {
+template <Opcode Code>
+static Terms reduceBy(Call &call, Term identity, Terms list, Ints groups) {
+  return call.generate(groups.size(), [&](size_t i) {
     // Constants first, so that they all fold into one.
     Term constant = identity;
     std::optional<Term> variable;
-    for (Term item : runs[i]) {
+    for (int64_t left = groups[i]; left > 0; --left) {
+      Term item = list.consume_front();
       if (item.getConstant())
-        constant = computeBinary(call, opcode, item, constant);
+        constant = computeBinary(call, Code, item, constant);
       else
-        variable = variable ? call.binary(opcode, item, *variable) : item;
+        variable = variable ? call.binary(Code, item, *variable) : item;
     }
-    return variable ? call.binary(opcode, *variable, constant) : constant;
+    return variable ? call.binary(Code, *variable, constant) : constant;
   });
 }
 
-static Terms scan(Call &call, StringAttr name, Term identity, Terms list,
+namespace {
+struct Join {
+  Opcode opcode;
+  Terms (*reduce)(Call &, Term, Terms, Ints);
+};
+} // namespace
+
+template <Opcode Code>
+static constexpr Choice<Join> named = {arithmeticNames[llvm::to_underlying(Code)],
+                                       {Code, reduceBy<Code>}};
+static constexpr Choice<Join> joins[] = {named<Opcode::Add>, named<Opcode::Mul>,
+    named<Opcode::And>, named<Opcode::Or>, named<Opcode::Min>, named<Opcode::Max>};
+
+static Terms reduce(Call &call, Keyword name, Term identity, Terms list,
+                    Ints groups) {
+  const Join *join = lookUp(name, joins);
+  if (!join)
+    return refuseKeyword(call, name, joins);
+  return checkGroups(call, list, groups) ? join->reduce(call, identity, list, groups)
+                                         : Terms();
+}
+
+static Terms scan(Call &call, Keyword name, Term identity, Terms list,
                   Ints groups, int64_t isBackwards) {
-  Opcode opcode = associativeOp(call, name);
-  MutableArrayRef<Term> result = call.allocate<Term>(list.size());
-  llvm::fill(result, identity);
-  for (Terms run : split(call, list, groups)) {
-    Term *totals = &result.data()[run.begin() - list.begin()];
-    for (size_t i = 1, last = run.size() - 1; i < run.size(); ++i) {
+  const Join *join = lookUp(name, joins);
+  if (!join)
+    return refuseKeyword(call, name, joins);
+  if (!checkGroups(call, list, groups))
+    return {};
+  MutableArrayRef<Term> totals = call.allocate<Term>(list.size());
+  llvm::fill(totals, identity);
+  size_t first = 0;
+  for (int64_t length : groups) {
+    size_t last = first + length - 1;
+    for (int64_t i = 1; i < length; ++i) {
       if (isBackwards)
-        totals[last - i] = computeBinary(call, opcode, run[last - i + 1],
+        totals[last - i] = computeBinary(call, join->opcode, list[last - i + 1],
                                          totals[last - i + 1]);
       else
-        totals[i] = computeBinary(call, opcode, totals[i - 1], run[i - 1]);
+        totals[first + i] = computeBinary(call, join->opcode, totals[first + i - 1],
+                                          list[first + i - 1]);
     }
+    first += length;
   }
-  return result;
+  return totals;
 }
 
 static Terms delinearize(Call &call, Terms flat, Terms sizes, Ints groups) {
   if (flat.size() != groups.size())
     return call.fail("there are " + Twine(flat.size()) + " indices for " +
                      Twine(groups.size()) + " groups");
-  MutableArrayRef<Term> result = call.allocate<Term>(sizes.size());
-  for (auto [position, run] : llvm::zip(flat, split(call, sizes, groups))) {
-    Term *index = &result.data()[run.begin() - sizes.begin()];
+  if (!checkGroups(call, sizes, groups))
+    return {};
+  MutableArrayRef<Term> indices = call.allocate<Term>(sizes.size());
+  size_t end = 0;
+  for (size_t group = 0; group < groups.size(); ++group) {
     // The outermost dim that is not 1 takes what is left, undivided.
-    size_t outermost =
-        llvm::find_if(run, [](Term size) { return !size.is(1); }) - run.begin();
-    Term rest = position;
-    for (size_t i = run.size(); i > outermost + 1; --i) {
+    size_t outermost = end;
+    end += groups[group];
+    while (outermost < end && sizes[outermost].is(1))
+      ++outermost;
+    Term rest = flat[group];
+    for (size_t i = end; i > outermost + 1; --i) {
       // An empty tensor must not divide by zero, wherever the op is moved to.
-      Term divisor = computeBinary(call, Opcode::Max, run[i - 1], Term::index(1));
-      index[i - 1] = computeBinary(call, Opcode::Rem, rest, divisor);
+      Term divisor = computeBinary(call, Opcode::Max, sizes[i - 1], Term::index(1));
+      indices[i - 1] = computeBinary(call, Opcode::Rem, rest, divisor);
       rest = computeBinary(call, Opcode::Div, rest, divisor);
     }
-    if (outermost < run.size())
-      index[outermost] = rest;
+    if (outermost < end)
+      indices[outermost] = rest;
   }
-  return result;
+  return indices;
 }
 
 static Terms paddedGrid(Call &call, Ints sizes, Ints steps, Ints padded) {
@@ -116,13 +136,13 @@ static Terms paddedGrid(Call &call, Ints sizes, Ints steps, Ints padded) {
 NativeGroup refold::indexingNatives() {
   return {
       "Indexing",
-      {native<reduce>("Reduce", "name, identity, list, groups",
+      {withKeywords(joins, native<reduce>("Reduce", "name, identity, list, groups",
                       "Each group joined, in any order, by the op `name`: "
                       "`addi`, `muli`, `andi`, `ori`, `minsi` or `maxsi` of "
-                      "`arith`. `groups` lists the lengths of the groups."),
-       native<scan>("Scan", "name, identity, list, groups, isBackwards",
+                      "`arith`. `groups` lists the lengths of the groups.")),
+       withKeywords(joins, native<scan>("Scan", "name, identity, list, groups, isBackwards",
                     "For each item, those before it in its group joined as by "
-                    "`Reduce`, or else those after it."),
+                    "`Reduce`, or else those after it.")),
        native<delinearize>(
            "Delinearize", "flat, sizes, groups",
            "Splits each in-bounds index into row-major indices for the sizes "

@@ -40,9 +40,8 @@ static Guard defines(Call &call, Operation *op, Term value) {
   return call.decline("the value comes from another op");
 }
 
-static Terms termIs(Call &call, Terms values, StringAttr what) {
-  using Test = bool (*)(Term);
-  static constexpr Choice<Test> tests[] = {
+  using TermTest = bool (*)(Term);
+  static constexpr Choice<TermTest> termTests[] = {
       {"number", [](Term t) { return t.getConstant().has_value(); }},
       {"literal", [](Term t) { return t.isLiteral(); }},
       {"planned", [](Term t) { return t.getNode() != nullptr; }},
@@ -52,13 +51,16 @@ static Terms termIs(Call &call, Terms values, StringAttr what) {
       {"used", [](Term t) { return t.getValue() && !t.getValue().use_empty(); }},
       {"used once",
        [](Term t) { return t.getValue() && t.getValue().hasOneUse(); }}};
-  if (StringRef name = what; name.consume_front("#"))
-    return testEach(call, values, [&](Term value) {
-      return value.getItem() &&
-             value.getItem().getAbstractAttribute().getName() == name;
-    });
-  Test test = choose(call, what, tests);
-  return test ? testEach(call, values, test) : Terms();
+
+static Terms termIs(Call &call, Terms values, Keyword what) {
+  if (const TermTest *test = lookUp(what, termTests))
+    return testEach(call, values, *test);
+  StringRef name = nameAfter('#', what);
+  if (name.empty())
+    return refuseKeyword(call, what, termTests);
+  return testEach(call, values, [&](Term value) {
+    return value.getItem() && value.getItem().getAbstractAttribute().getName() == name;
+  });
 }
 
 bool refold::isLanewise(Operation *op) {
@@ -97,9 +99,8 @@ static bool passes(Call &, Operation *op) {
   return Test(op);
 }
 
-static bool has(Call &call, Operation *op, Attribute trait) {
-  using Test = bool (*)(Call &, Operation *);
-  static constexpr Choice<Test> tests[] = {
+  using OpTest = bool (*)(Call &, Operation *);
+  static constexpr Choice<OpTest> opTests[] = {
       {"lanewise", passes<isLanewise>},
       {"total", passes<isTotal>},
       {"no effects", passes<hasNoEffects>},
@@ -114,8 +115,11 @@ static bool has(Call &call, Operation *op, Attribute trait) {
       {"loop", implements<LoopLikeOpInterface>},
       {"call", implements<CallOpInterface>},
       {"linalg", implements<linalg::LinalgOp>}};
-  Test test = choose(call, trait, tests);
-  return test && test(call, op);
+
+static bool has(Call &call, Operation *op, Keyword trait) {
+  if (const OpTest *test = lookUp(trait, opTests))
+    return (*test)(call, op);
+  return refuseKeyword(call, trait, opTests);
 }
 
 static Term destinationOf(Call &call, Term value) {
@@ -148,16 +152,16 @@ NativeGroup refold::questionNatives() {
                        "Matches an `op<>` against the op that computes a "
                        "value, such as one that a body yields.",
                        Native::Role::Define),
-       native<termIs>("TermIs", "values, what",
+       withKeywords(termTests, native<termIs>("TermIs", "values, what",
                       "The test behind `IsConstant`, `IsUsedOnce` and their "
                       "like. For items, whether each has a name such as "
-                      "`\"#builtin.string\"`."),
-       native<has>("Has", "subject, trait",
+                      "`\"#builtin.string\"`.")),
+       withKeywords(opTests, native<has>("Has", "subject, trait",
                    "Whether an op is `\"commutative\"`, `\"elementwise\"`, "
                    "`\"lanewise\"`, `\"total\"`, a `\"view\"`, `\"loop\"`, "
                    "`\"call\"` or `\"linalg\"` op, or has a `\"destination\"`, "
                    "`\"reified sizes\"`, `\"no effects\"`, `\"no effects "
-                   "within\"` or a `\"vectorizable place\"`."),
+                   "within\"` or a `\"vectorizable place\"`.")),
        native<destinationOf>("DestinationOf", "result",
                              "The tensor that an op in destination style "
                              "writes this result into. Declines any other."),

@@ -63,7 +63,7 @@ static Term shuffleTwo(Call &call, Term a, Term b, Ints mask) {
     return a;
   return call.op(
       "vector.shuffle", type, {a, b},
-      NamedAttribute("mask", DenseI64ArrayAttr::get(call.getContext(), lanes)));
+      NamedAttribute("mask", call.denseArray(lanes)));
 }
 
 namespace {
@@ -151,8 +151,7 @@ Term Lanes::rowAt(size_t source, int64_t row) {
           sources[source],
           NamedAttribute(
               "static_position",
-              DenseI64ArrayAttr::get(call.getContext(),
-                                     delinearize(row, computeStrides(outer)))));
+call.denseArray(delinearize(row, computeStrides(outer)))));
   }
   return entry->second;
 }

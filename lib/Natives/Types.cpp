@@ -14,9 +14,8 @@ static Types typesOf(Call &call, Terms values) {
 
 static Type scalarOf(Call &, Type type) { return getElementTypeOrSelf(type); }
 
-static Terms is(Call &call, Types types, Attribute what) {
-  using Test = bool (*)(Type);
-  static constexpr Choice<Test> tests[] = {
+  using TypeTest = bool (*)(Type);
+  static constexpr Choice<TypeTest> typeTests[] = {
       {"vector", [](Type t) { return isa<VectorType>(t); }},
       {"tensor", [](Type t) { return isa<TensorType>(t); }},
       {"encoded",
@@ -42,16 +41,16 @@ static Terms is(Call &call, Types types, Attribute what) {
       {"index", [](Type t) { return t.isIndex(); }},
       {"integer", [](Type t) { return t.isSignlessInteger(); }},
       {"float", [](Type t) { return isa<FloatType>(t); }}};
-  if (auto other = dyn_cast<TypeAttr>(what))
-    return testEach(call, types,
-                    [&](Type type) { return type == other.getValue(); });
-  if (auto name = dyn_cast<StringAttr>(what);
-      name && name.getValue().starts_with("!"))
-    return testEach(call, types, [&](Type type) {
-      return type.getAbstractType().getName() == name.getValue().drop_front();
-    });
-  Test test = choose(call, what, tests);
-  return test ? testEach(call, types, test) : Terms();
+
+static Terms is(Call &call, Types types, Keyword what) {
+  if (auto other = what.number ? nullptr : dyn_cast<TypeAttr>(what.attribute))
+    return testEach(call, types, [wanted = other.getValue()](Type type) { return type == wanted; });
+  if (const TypeTest *test = lookUp(what, typeTests))
+    return testEach(call, types, *test);
+  StringRef name = nameAfter('!', what);
+  if (name.empty())
+    return refuseKeyword(call, what, typeTests);
+  return testEach(call, types, [&](Type type) { return type.getAbstractType().getName() == name; });
 }
 
 static bool isSameType(Call &, Types a, Types b) { return a == b; }
@@ -148,12 +147,12 @@ NativeGroup refold::typeNatives() {
       {native<typesOf>("TypesOf", "values", "The type of each value."),
        native<scalarOf>("ScalarOf", "shaped",
                           "The type of a type's elements, or a scalar type."),
-       native<is>("Is", "subjects, what",
+       withKeywords(typeTests, native<is>("Is", "subjects, what",
                   "Whether each type is the given type, has a name such as "
                   "`\"!builtin.complex\"`, or is `\"index\"`, `\"integer\"` "
                   "(signless), `\"float\"`, `\"tensor\"`, `\"memref\"`, "
                   "`\"vector\"`, `\"ranked\"`, `\"unranked\"`, `\"encoded\"`, "
-                  "`\"strided\"` or `\"scalable\"`."),
+                  "`\"strided\"` or `\"scalable\"`.")),
        native<isSameType>("IsSameType", "a, b",
                           "Whether two types, or lists of them, are equal."),
        native<sizesOf>("SizesOf", "shaped",

@@ -39,7 +39,7 @@ struct Shaping {
             tensor,
             [&] {
               // The survey knows nothing of what the rewrite has built.
-              return llvm::any_of(rewrite.sources(), [&](const Source &source) {
+              return llvm::any_of(rewrite.sources(), [&](const UsedTensor &source) {
                 return survey.buffersAround(rewrite)
                     .versionsOf(source.tensor)
                     .hasExpand;

@@ -21,8 +21,8 @@ static void forEachElementUse(Operation *op, Visit visit) {
     op->walk(visitOwn);
 }
 
-SmallVector<Source, 2> BuiltRewrite::sources() const {
-  SmallVector<Source, 2> used;
+SmallVector<UsedTensor, 2> BuiltRewrite::sources() const {
+  SmallVector<UsedTensor, 2> used;
   // Most rewrites have one source, but a concat may have thousands.
   llvm::SmallDenseMap<Value, unsigned, 4> positions;
   auto note = [&](Value tensor, TensorUse use) {
@@ -39,8 +39,9 @@ SmallVector<Source, 2> BuiltRewrite::sources() const {
       if (isTensor(use.get()))
         if (TensorUse kind = classify(use); kind != TensorUse::Size)
           note(use.get(), kind);
-    llvm::append_range(fresh,
-                       llvm::make_filter_range(op->getResults(), isTensor));
+    for (Value result : op->getResults())
+      if (isTensor(result))
+        fresh.push_back(result);
     for (Region &region : op->getRegions())
       llvm::append_range(fresh, region.getArguments());
   }
@@ -55,24 +56,24 @@ SmallVector<Source, 2> BuiltRewrite::sources() const {
   };
   // Neither a new tensor nor one that the root used alike lives any longer.
   for (Value tensor : fresh)
-    if (Source *source = find(tensor))
+    if (UsedTensor *source = find(tensor))
       source->tensor = nullptr;
   forEachElementUse(anchor, [&](OpOperand &use) {
-    if (Source *source = find(use.get());
+    if (UsedTensor *source = find(use.get());
         source && classify(use) >= source->use)
       source->tensor = nullptr;
   });
   for (Operation *op : matched) {
     forEachElementUse(op, [&](OpOperand &use) {
-      if (Source *source = find(use.get())) {
+      if (UsedTensor *source = find(use.get())) {
         source->skipped = &use;
         source->view = op->getResult(0);
       }
     });
   }
-  llvm::erase_if(used, [](const Source &source) { return !source.tensor; });
-  if (llvm::any_of(used, std::mem_fn(&Source::skipsWrite)))
-    for (Source &source : used)
+  llvm::erase_if(used, [](const UsedTensor &source) { return !source.tensor; });
+  if (llvm::any_of(used, std::mem_fn(&UsedTensor::skipsWrite)))
+    for (UsedTensor &source : used)
       source.outlastsWrite = true;
   return used;
 }

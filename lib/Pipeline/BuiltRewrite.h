@@ -6,7 +6,7 @@
 namespace refold {
 
 /// A tensor that a rewrite uses, and that its root did not use alike.
-struct Source {
+struct UsedTensor {
   mlir::Value tensor;
   /// The result of the matched op that used it, or else the tensor itself: up
   /// to there, the program kept its elements.
@@ -37,7 +37,7 @@ struct BuiltRewrite {
   llvm::ArrayRef<mlir::Operation *> created;
   llvm::ArrayRef<mlir::Value> replacement;
 
-  llvm::SmallVector<Source, 2> sources() const;
+  llvm::SmallVector<UsedTensor, 2> sources() const;
   /// Whether it gives no tensor but a list of scalars, and builds no transfer
   /// and no slice.
   bool onlyReadsScalars() const;

@@ -39,7 +39,7 @@ static bool isNoSlice(Value tensor) {
 }
 
 /// Whether no `insert_slice` may have put the source back where it came from.
-static bool isNotPutBack(const Source &source) {
+static bool isNotPutBack(const UsedTensor &source) {
   auto mayPutBack = [&](OpOperand &use) {
     return &use != source.skipped && (isa<tensor::InsertSliceOp>(use.getOwner())
                                           ? use.getOperandNumber() == 0
@@ -61,7 +61,7 @@ static bool mayHaveEqualCopy(Operation *view, Value tensor) {
 }
 
 /// Whether `reader` alone uses the view, and nothing is written between them.
-static bool followsItsViewClosely(Operation *reader, const Source &source) {
+static bool followsItsViewClosely(Operation *reader, const UsedTensor &source) {
   Operation *view = source.view.getDefiningOp();
   return source.view.hasOneUse() && isQuietBetween(view, reader) &&
          isNotPutBack(source) &&
@@ -69,7 +69,7 @@ static bool followsItsViewClosely(Operation *reader, const Source &source) {
 }
 
 /// Whether the view has only scalar reads, and nothing is written before them.
-static bool isOnlyReadNearby(const Source &source) {
+static bool isOnlyReadNearby(const UsedTensor &source) {
   Operation *view = source.view.getDefiningOp();
   auto isNearbyRead = [&](Operation *user) {
     return isa<tensor::ExtractOp>(user) && isQuietBetween(view, user);
@@ -79,7 +79,7 @@ static bool isOnlyReadNearby(const Source &source) {
 
 /// Whether `reader` is no different from a later read of the source that the
 /// program has anyway, and the view keeps a reader.
-static bool hasLaterTwin(Operation *reader, const Source &source) {
+static bool hasLaterTwin(Operation *reader, const UsedTensor &source) {
   auto isScalarRead = [&](Operation *op) {
     return op != reader && isa<tensor::ExtractOp>(op) && !op->use_empty();
   };
@@ -105,7 +105,7 @@ static bool startsInOwnBuffer(Value tensor, const Callers &callers) {
 
 /// For a read, where a walk over the function would serve this root alone.
 static bool isHarmlessAtSecondGlance(const BuiltRewrite &rewrite,
-                                     const Source &source, Survey &survey) {
+                                     const UsedTensor &source, Survey &survey) {
   if (!source.skipped)
     return false;
   // A view that is no copy has always seen what happens to the buffer.
@@ -120,7 +120,7 @@ static bool isHarmlessAtSecondGlance(const BuiltRewrite &rewrite,
 }
 
 bool refold::isPlainlyHarmless(const BuiltRewrite &rewrite,
-                               const Source &source, Survey &survey) {
+                               const UsedTensor &source, Survey &survey) {
   if (source.isBrief() &&
       ((!survey.weighsCost && followsItsViewClosely(rewrite.anchor, source)) ||
        (survey.isShortLived &&

@@ -8,7 +8,7 @@
 
 namespace refold {
 
-bool isPlainlyHarmless(const BuiltRewrite &rewrite, const Source &source,
+bool isPlainlyHarmless(const BuiltRewrite &rewrite, const UsedTensor &source,
                        Survey &survey);
 
 } // namespace refold

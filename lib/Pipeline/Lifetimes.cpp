@@ -22,7 +22,7 @@ static constexpr int searchLimit = 32;
 
 /// The part of the function through which the source now has to last.
 static Buffers::Spans stretchOf(const BuiltRewrite &rewrite,
-                                const Source &source, Survey &survey) {
+                                const UsedTensor &source, Survey &survey) {
   Operation *anchor = rewrite.anchor;
   Value view = source.view;
   Buffers &known = survey.buffersAround(rewrite);
@@ -42,7 +42,7 @@ static Buffers::Spans stretchOf(const BuiltRewrite &rewrite,
 }
 
 static StringRef memoryObjectionTo(const BuiltRewrite &rewrite,
-                                   const Source &source,
+                                   const UsedTensor &source,
                                    const Buffers::Spans &stretch,
                                    Buffers &known) {
   Operation *anchor = rewrite.anchor;
@@ -94,7 +94,7 @@ static bool endsNeededConflict(const BuiltRewrite &rewrite, Survey &survey) {
 /// Stock MLIR gets some ops right only by chance, which a rewrite nearby may
 /// end.
 static StringRef neighbourObjectionTo(const BuiltRewrite &rewrite,
-                                      const Source &source, Survey &survey) {
+                                      const UsedTensor &source, Survey &survey) {
   Value tensor = source.tensor, view = source.view;
   Buffers &known = survey.buffersAround(rewrite);
   const Buffers::Group &versions = known.versionsOf(tensor);
@@ -116,7 +116,7 @@ static StringRef neighbourObjectionTo(const BuiltRewrite &rewrite,
 /// Whether the body that holds a new read may move to another function, which
 /// changes the source.
 static bool mayChangeElsewhere(const BuiltRewrite &rewrite,
-                               const Source &source, Survey &survey) {
+                               const UsedTensor &source, Survey &survey) {
   if (!lastHost(rewrite.anchor, survey.callers).mayLeaveFunction)
     return false;
   Value origin = stripAliasingViews(source.tensor);
@@ -124,7 +124,7 @@ static bool mayChangeElsewhere(const BuiltRewrite &rewrite,
          !survey.buffersAround(rewrite).versionsOf(origin).memories.empty();
 }
 
-static StringRef objectionTo(const BuiltRewrite &rewrite, const Source &source,
+static StringRef objectionTo(const BuiltRewrite &rewrite, const UsedTensor &source,
                              Survey &survey) {
   if (spoilsUsefulFold(rewrite, source, survey))
     return "stock MLIR merges the view with its source, and saves a copy";
@@ -160,7 +160,7 @@ static bool getsPastStrides(const BuiltRewrite &rewrite, Value tensor,
     if (!isa_and_nonnull<tensor::ExtractSliceOp, tensor::CastOp>(view) &&
         (survey.weighsCost || !isAliasingView(view)))
       return false;
-    Source source{view->getOperand(0), tensor, &view->getOpOperand(0),
+    UsedTensor source{view->getOperand(0), tensor, &view->getOpOperand(0),
                   TensorUse::Read};
     BuiltRewrite next = rewrite;
     next.matched = view;
@@ -173,10 +173,10 @@ static bool getsPastStrides(const BuiltRewrite &rewrite, Value tensor,
 
 StringRef refold::lifetimeObjectionTo(const BuiltRewrite &rewrite,
                                       Survey &survey) {
-  SmallVector<Source, 2> sources = rewrite.sources();
+  SmallVector<UsedTensor, 2> sources = rewrite.sources();
   if (sources.empty())
     return endsNeededConflict(rewrite, survey) ? needsItsCopy : "";
-  for (const Source &source : sources) {
+  for (const UsedTensor &source : sources) {
     StringRef objection = objectionTo(rewrite, source, survey);
     if (!objection.empty())
       return objection;

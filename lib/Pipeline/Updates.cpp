@@ -45,7 +45,7 @@ static bool isHandedOnOnce(const BuiltRewrite &rewrite, Value tensor,
 }
 
 /// Where uses are in conflict already, any change may get another one copied.
-static bool mayMoveDueCopy(const BuiltRewrite &rewrite, const Source &source,
+static bool mayMoveDueCopy(const BuiltRewrite &rewrite, const UsedTensor &source,
                            Buffers &known) {
   const Buffers::Group &views = known.viewsOf(source.tensor);
   // What is written before the only view is in conflict with any later use.
@@ -63,8 +63,19 @@ static bool mayMoveDueCopy(const BuiltRewrite &rewrite, const Source &source,
              0;
 }
 
+/// Whether two ops that permute become one. The survey takes both for writes to
+/// the source, since they might have undone each other.
+static bool mergesPermutations(const BuiltRewrite &rewrite, const UsedTensor &source) {
+  Value view = source.view;
+  return permutes(rewrite.anchor) && source.skipped && source.isBrief() &&
+         rewrite.skipsOnly(permutes) && view.hasOneUse() &&
+         view.getParentBlock() == rewrite.anchor->getBlock() &&
+         stripAliasingViews(rewrite.anchor->getOperand(1)) !=
+             stripAliasingViews(source.tensor);
+}
+
 bool refold::keepsUpdatesInPlace(const BuiltRewrite &rewrite,
-                                 const Source &source,
+                                 const UsedTensor &source,
                                  const Buffers::Spans &stretch,
                                  Survey &survey) {
   Value tensor = source.tensor, view = source.view;
@@ -94,6 +105,10 @@ bool refold::keepsUpdatesInPlace(const BuiltRewrite &rewrite,
              Buffers::count(known.versionsOf(result).writes,
                             known.after(result)) == 0;
     };
+    if (mergesPermutations(rewrite, source))
+      return Buffers::count(versions.writes,
+                            Buffers::Span{known.positionOf(view.getDefiningOp()) + 1,
+                                          known.positionOf(rewrite.anchor)}) == 0;
     return Buffers::count(versions.writes, stretch) == 0 &&
            llvm::all_of(rewrite.anchor->getResults(), staysAsItIs);
   }

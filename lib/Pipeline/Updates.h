@@ -8,7 +8,7 @@
 namespace refold {
 
 /// Whether that holds as before if `source` is needed throughout `stretch`.
-bool keepsUpdatesInPlace(const BuiltRewrite &rewrite, const Source &source,
+bool keepsUpdatesInPlace(const BuiltRewrite &rewrite, const UsedTensor &source,
                          const Buffers::Spans &stretch, Survey &survey);
 
 } // namespace refold

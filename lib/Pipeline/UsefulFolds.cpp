@@ -15,7 +15,7 @@ static bool regroupsDims(Operation *op) {
 
 /// Whether `--canonicalize` would fill one buffer twice: it gives each reshape
 /// of a `linalg.fill` a fill of its own.
-static bool splitsFill(const BuiltRewrite &rewrite, const Source &source) {
+static bool splitsFill(const BuiltRewrite &rewrite, const UsedTensor &source) {
   // One element of a fill folds to its value.
   if (isa<tensor::ExtractOp>(rewrite.root) || source.view.hasOneUse() ||
       !regroupsDims(source.view.getDefiningOp()))
@@ -26,7 +26,7 @@ static bool splitsFill(const BuiltRewrite &rewrite, const Source &source) {
 
 /// Whether the source is a `collapse_shape` that takes a copy, and that
 /// `--canonicalize` would cancel against the view.
-static bool keepsCollapseAlive(const Source &source) {
+static bool keepsCollapseAlive(const UsedTensor &source) {
   auto expand = source.view.getDefiningOp<tensor::ExpandShapeOp>();
   // Stock MLIR first makes one of two expands.
   auto inner = source.tensor.getDefiningOp<tensor::ExpandShapeOp>();
@@ -41,7 +41,7 @@ static bool keepsCollapseAlive(const Source &source) {
 }
 
 /// Whether the view is a cast that shows stock MLIR that a pad adds nothing.
-static bool keepsIdlePadAlive(const Source &source) {
+static bool keepsIdlePadAlive(const UsedTensor &source) {
   auto pad = source.tensor.getDefiningOp<tensor::PadOp>();
   return pad && source.view.getDefiningOp<tensor::CastOp>() &&
          pad.getSourceType().hasStaticShape() &&
@@ -50,7 +50,7 @@ static bool keepsIdlePadAlive(const Source &source) {
 
 /// Whether the source is computed in place, and fusion with the view would give
 /// it a buffer of its own.
-static bool keepsProducerInPlace(const Source &source) {
+static bool keepsProducerInPlace(const UsedTensor &source) {
   if (!source.view.getDefiningOp<tensor::ExpandShapeOp>())
     return false;
   Value result = skipBack(source.tensor, regroupsDims);
@@ -69,7 +69,7 @@ static bool keepsProducerInPlace(const Source &source) {
 /// Whether the view is a linalg op that stays for a dynamic expand. Left alone
 /// the two may be fused, and the old buffer then be kept for the sake of a
 /// size.
-static bool leavesViewToExpand(const Source &source) {
+static bool leavesViewToExpand(const UsedTensor &source) {
   Value view = source.view;
   return view.getDefiningOp<linalg::LinalgOp>() && view.hasNUses(2) &&
          !cast<ShapedType>(view.getType()).hasStaticShape() &&
@@ -79,7 +79,7 @@ static bool leavesViewToExpand(const Source &source) {
 /// Whether the view may take out again what was inserted, and the read could
 /// not go on to that part: it may be empty, and a linalg body takes no branch.
 static bool keepsInsertAlive(const BuiltRewrite &rewrite,
-                             const Source &source) {
+                             const UsedTensor &source) {
   if (!source.view.getDefiningOp<tensor::ExtractSliceOp>() ||
       !isInLinalgBody(rewrite.anchor))
     return false;
@@ -91,7 +91,7 @@ static bool keepsInsertAlive(const BuiltRewrite &rewrite,
 
 /// Whether the view may undo a copy that another function makes. A read could
 /// skip only one of the two.
-static bool keepsForeignCopyAlive(const Source &source,
+static bool keepsForeignCopyAlive(const UsedTensor &source,
                                   const Callers &callers) {
   return permutes(source.view.getDefiningOp()) &&
          callers.mayComeFrom(Origin::Permutation, source.tensor);
@@ -112,13 +112,13 @@ bool refold::mayFuseWithUser(Value tensor) {
 }
 
 bool refold::keepsExpandFromFusing(const BuiltRewrite &rewrite,
-                                   const Source &source, Survey &survey) {
+                                   const UsedTensor &source, Survey &survey) {
   return source.view.getDefiningOp<tensor::ExpandShapeOp>() &&
          mayFuseWithUser(source.tensor) &&
          !survey.losesAllReaders(source.view, rewrite.root);
 }
 
-bool refold::spoilsUsefulFold(const BuiltRewrite &rewrite, const Source &source,
+bool refold::spoilsUsefulFold(const BuiltRewrite &rewrite, const UsedTensor &source,
                               Survey &survey) {
   if (!source.skipped)
     return false;

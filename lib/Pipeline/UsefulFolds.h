@@ -8,12 +8,12 @@
 
 namespace refold {
 
-bool spoilsUsefulFold(const BuiltRewrite &rewrite, const Source &source,
+bool spoilsUsefulFold(const BuiltRewrite &rewrite, const UsedTensor &source,
                       Survey &survey);
 
 /// Whether the view is an expand that stays, and can no longer fuse with its
 /// source.
-bool keepsExpandFromFusing(const BuiltRewrite &rewrite, const Source &source,
+bool keepsExpandFromFusing(const BuiltRewrite &rewrite, const UsedTensor &source,
                            Survey &survey);
 
 /// Whether fusion may merge the op that gives `tensor` with its only user.

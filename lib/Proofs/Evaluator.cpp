@@ -222,14 +222,24 @@ Symbol Evaluator::unknown(Type type) {
 
 void Evaluator::assumeLoopBounds(BlockArgument counter, const Expr &value) {
   auto loop = dyn_cast<LoopLikeOpInterface>(counter.getOwner()->getParentOp());
-  if (!loop || loop.getSingleInductionVar() != counter)
+  auto plain = dyn_cast_or_null<scf::ForOp>(loop.getOperation());
+  if (!loop || (plain && plain.getUnsignedCmp()))
     return;
-  auto low = loop.getSingleLowerBound(), step = loop.getSingleStep();
-  if (!low || !step)
+  SmallVector<Value> counters = loop.getLoopInductionVars().value_or(SmallVector<Value>());
+  size_t number = llvm::find(counters, counter) - counters.begin();
+  auto lows = loop.getLoopLowerBounds(), highs = loop.getLoopUpperBounds();
+  auto steps = loop.getLoopSteps();
+  if (number == counters.size())
     return;
-  Exprs bounds = scalars(ArrayRef{*low, *step});
-  Expr steps = fresh(z3.int_sort());
-  assume(steps >= 0 && value == bounds[0] + steps * bounds[1]);
+  if (!lows || !highs || !steps)
+    approximated = show(loop->getName());
+  if (highs)
+    assume(value < scalars(ArrayRef((*highs)[number]))[0]);
+  if (!lows || !steps)
+    return;
+  Exprs bounds = scalars(ArrayRef{(*lows)[number], (*steps)[number]});
+  Expr taken = fresh(z3.int_sort());
+  assume(taken >= 0 && value >= bounds[0] && value == bounds[0] + taken * bounds[1]);
 }
 
 Evaluator::Scope &Evaluator::scopeOf(Block *block) {

@@ -5,8 +5,9 @@
 #include "Proofs/Reductions.h"
 #include "Proofs/Solver.h"
 
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace mlir;
 using namespace refold;
@@ -215,6 +216,11 @@ Verdict Prover::Attempt::run(Solver::Effort effort) {
   return verdict;
 }
 
+static SmallVector<Value> indexOperandsOf(Operation *op) {
+  return llvm::filter_to_vector(op->getOperands(),
+                                [](Value value) { return value.getType().isIndex(); });
+}
+
 /// How many ops, other than index arithmetic, lie between each op and a firing.
 static DenseMap<Operation *, unsigned> distancesFrom(const Firing &firing) {
   constexpr size_t opLimit = 2000;
@@ -235,8 +241,10 @@ static DenseMap<Operation *, unsigned> distancesFrom(const Firing &firing) {
       SmallVector<Value> operands = user->getOperands();
       // A loop's bounds tell something about its counter.
       for (Value operand : user->getOperands())
-        if (auto loop = scf::getForInductionVarOwner(operand))
-          operands.append({loop.getLowerBound(), loop.getStep()});
+        if (auto counter = dyn_cast<BlockArgument>(operand);
+            counter && operand.getType().isIndex() &&
+            isa<LoopLikeOpInterface>(counter.getOwner()->getParentOp()))
+          llvm::append_range(operands, indexOperandsOf(counter.getOwner()->getParentOp()));
       for (Value operand : operands) {
         Operation *producer = operand.getDefiningOp();
         // Memory may have changed since an earlier op read it.

@@ -307,6 +307,9 @@ static void addOtherViews(Instances &set, const Sizes &sizes) {
                   source, empty(f, wider).value, dim),
              wider});
   }
+  read(f, {f.op(tensor(sizes), "bufferization.alloc_tensor({1}) : {0}",
+                f.dynamicOnly(sizes)),
+           sizes});
   for (const Sizes &order : permutations(rank)) {
     View init = empty(f, permuted(sizes, order));
     read(f, {f.op(init.value.type,

@@ -2,6 +2,7 @@
 
 #include "Proofs/Evaluator.h"
 
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/SmallBitVector.h"
@@ -339,10 +340,12 @@ static std::optional<Symbol> interpretOne(Evaluator &e, Operation *op) {
       .Case<tensor::RankOp, memref::RankOp>(
           [&](auto) -> Symbol { return *e.get(op->getOperand(0)).rank; })
       .Case([&](tensor::CastOp cast) { return e.get(cast.getSource()); })
-      .Case([&](tensor::EmptyOp empty) {
+      .Case<tensor::EmptyOp, bufferization::AllocTensorOp>([&](auto fresh) {
+        if (auto copy = dyn_cast<bufferization::AllocTensorOp>(op); copy && copy.getCopy())
+          return e.get(copy.getCopy());
         Symbol content = e.unknown(
-            UnrankedTensorType::get(empty.getType().getElementType()));
-        return e.flatTensor(sizesFrom(e, op, empty.getDynamicSizes()),
+            UnrankedTensorType::get(fresh.getType().getElementType()));
+        return e.flatTensor(sizesFrom(e, op, fresh.getDynamicSizes()),
                             content.atFlat);
       })
       .Case([&](tensor::SplatOp splat) {

@@ -114,7 +114,6 @@ Term Planner::compare(Opcode opcode, Term lhs, Term rhs) {
                                                 cast<IntegerAttr>(b).getValue());
     return literalAs(Term::index(holds ? -1 : 0), truths);
   }
-  // Looking an attribute up in the context takes a lock.
   IntegerAttr &number = predicates[llvm::to_underlying(opcode) -
                                    llvm::to_underlying(Opcode::Equal)];
   if (!number)

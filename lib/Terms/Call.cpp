@@ -29,24 +29,14 @@ bool Call::refuseLength(int64_t length) {
                  " items");
 }
 
-/// An integer constant of any type that fits 64 bits, read with its sign.
-static std::optional<int64_t> integerOf(Term term) {
-  if (std::optional<int64_t> number = term.getConstant())
-    return number;
+int64_t Call::constantOfOp(Term term) {
+  std::optional<int64_t> number = term.getConstant();
   auto integer = dyn_cast_or_null<IntegerAttr>(constantAttribute(term));
-  if (!integer || !integer.getType().isSignlessInteger())
-    return std::nullopt;
-  return integer.getValue().trySExtValue();
-}
-
-Ints Call::constants(Terms terms) {
-  return generate<int64_t>(terms.size(), [&](size_t i) -> int64_t {
-    if (terms[i].isLiteral())
-      return *terms[i].getConstant();
-    if (std::optional<int64_t> number = integerOf(terms[i]))
-      return *number;
-    return decline("a value that must be a constant is known only at run time");
-  });
+  if (!number && integer && integer.getType().isSignlessInteger())
+    number = integer.getValue().trySExtValue();
+  if (number)
+    return *number;
+  return decline("a value that must be a constant is known only at run time");
 }
 
 Call::Stop refold::detail::refuseArgument(Call &call, Kind kind, size_t size) {

@@ -38,11 +38,12 @@ void IRBuilder::rollBack() {
 }
 
 OperationName IRBuilder::lookUp(StringRef name) {
-  auto found = names.find(name);
-  if (found != names.end())
-    return found->second;
-  OperationName result(name, call.getContext());
-  return names.try_emplace(name, result).first->second;
+  // Equal names mostly lie at one address, which is quicker to look up.
+  auto &recent = recentNames[DenseMapInfo<const void *>::getHashValue(name.data()) %
+                             recentNames.size()];
+  if (!recent || recent->getStringRef() != name)
+    recent = names.try_emplace(name, name, call.getContext()).first->second;
+  return *recent;
 }
 
 /// Whether `name` is registered, or may stand in a program without that.
@@ -54,18 +55,6 @@ static bool isKnown(OperationName name) {
                  : name.getContext()->allowsUnregisteredDialects();
 }
 
-Operation *IRBuilder::insert(OperationName name, ValueRange operands,
-                             TypeRange types, unsigned regions) {
-  if (!isKnown(name))
-    call.fail("there is no op '" + name.getStringRef() + "'");
-  if (call.stopped())
-    return nullptr;
-  Operation *op = Operation::create(anchor->getLoc(), name, types, operands,
-                                    NamedAttrList(), nullptr, {}, regions);
-  created.push_back(builder.insert(op));
-  return op;
-}
-
 Operation *IRBuilder::verified(Operation *op) {
   if (call.stopped())
     return nullptr;
@@ -75,15 +64,6 @@ Operation *IRBuilder::verified(Operation *op) {
     return op;
   call.fail("the new '" + name.getStringRef() + "' is invalid");
   return nullptr;
-}
-
-/// Whether the verifier of such an op looks at its types and attributes alone.
-static bool isVerifiedByTypes(OperationName name) {
-  static constexpr StringLiteral names[] = {
-      "tensor.extract",    "vector.extract", "vector.insert",
-      "vector.shape_cast", "vector.shuffle", "vector.transpose"};
-  return name.getDialectNamespace() == "arith" ||
-         llvm::is_contained(names, name.getStringRef());
 }
 
 /// An unranked tensor with the same sizes, which never has rank 0.
@@ -129,59 +109,58 @@ void IRBuilder::checkAttributesKept(const Node &node, Operation *op) {
                 "'; `mlir-opt --mlir-print-op-generic` shows what it takes");
 }
 
-Operation *IRBuilder::create(const Node &node, ValueRange operands) {
+Operation *IRBuilder::insertLike(Operation *prototype, ArrayRef<Value> operands,
+                                 Types types) {
+  Operation *op = Operation::create(anchor->getLoc(), prototype->getName(), types,
+                                    operands, prototype->getRawDictionaryAttrs(),
+                                    prototype->getPropertiesStorage(), {}, 0);
+  created.push_back(builder.insert(op));
+  return op;
+}
+
+Operation *IRBuilder::create(const Node &node, ArrayRef<Value> operands) {
   if (call.stopped())
     return nullptr;
-  OperationName name = lookUp(node.name);
+  OperationName name = node.knownName ? *node.knownName : lookUp(node.name);
   SmallVector<Value> disguised;
   if (std::optional<unsigned> position =
           misreadOperand(name, operands, node.types, anchor,
                          builder.getInsertionBlock(), callers)) {
-    disguised = operands;
+    disguised.assign(operands);
     disguised[*position] = disguise(operands[*position]);
     operands = disguised;
   }
 
-  SmallVector<const void *, 16> form = {name.getAsOpaquePointer()};
-  for (Value operand : operands)
-    form.push_back(operand.getType().getAsOpaquePointer());
-  form.push_back(nullptr);
-  for (Type type : node.types)
-    form.push_back(type.getAsOpaquePointer());
-  for (NamedAttribute attribute : node.attributes)
-    form.append({attribute.getName().getAsOpaquePointer(),
-                 attribute.getValue().getAsOpaquePointer()});
-  // Verifying an op costs twice as much as building it.
-  bool isValid = node.regions.empty() && validForms.contains(form);
+  if (Operation *prototype = validForms.find(name, operands, node))
+    return insertLike(prototype, operands, node.types);
 
-  Operation *op = insert(name, operands, node.types,
-                         isValid ? 0 : countRegions(node, name));
-  if (!op)
+  if (!isKnown(name))
+    call.fail("there is no op '" + node.name + "'");
+  if (call.stopped())
     return nullptr;
-  if (node.original && op->getPropertiesStorageSize() != 0)
-    op->copyProperties(node.original->getPropertiesStorage());
+  Operation *op = Operation::create(
+      anchor->getLoc(), name, node.types, operands, NamedAttrList(),
+      node.original ? node.original->getPropertiesStorage() : nullptr, {},
+      countRegions(node, name));
+  created.push_back(builder.insert(op));
   for (NamedAttribute attribute : node.attributes)
     op->setAttr(attribute.getName(), attribute.getValue());
-  if (isValid)
-    return op;
-
   checkAttributesKept(node, op);
   if (op->getNumRegions() != 0)
     fillRegions(node, op);
   if (!verified(op))
     return nullptr;
-  constexpr size_t formLimit = 4096;
-  if (validForms.size() < formLimit && isVerifiedByTypes(name))
-    validForms.insert(ArrayRef(form).copy(formStorage));
+  validForms.add(op, operands, node);
   return op;
 }
 
 void IRBuilder::bind(Node &node, ValueRange results) {
+  if (call.stopped())
+    return;
   // One more, so that an op with no results counts as built too.
-  MutableArrayRef<Value> values = call.allocate<Value>(node.types.size() + 1);
-  if (!call.stopped())
-    llvm::copy(results, values.begin());
-  node.built = values.data();
+  node.built = call.generate<Value>(results.size() + 1, [&](size_t i) {
+                     return i < results.size() ? results[i] : Value();
+                   }).data();
   if (regionDepth != 0)
     bound.push_back(&node);
 }
@@ -249,11 +228,11 @@ Value IRBuilder::buildDim(const Node &node, ValueRange operands) {
 
 /// Most new ops compute an index from two others, and so are valid as they are.
 Operation *IRBuilder::buildIndexArithmetic(const Node &node,
-                                           ValueRange operands) {
-  std::optional<OperationName> &name = arithmetic[node.number];
-  if (!name)
-    name = lookUp(node.name);
-  return insert(*name, operands, node.types);
+                                           ArrayRef<Value> operands) {
+  OwningOpRef<Operation *> &prototype = arithmetic[node.number];
+  if (!prototype)
+    prototype = Operation::create(OperationState(anchor->getLoc(), node.name));
+  return insertLike(*prototype, operands, node.types);
 }
 
 void IRBuilder::buildNode(Node &node) {

@@ -5,6 +5,7 @@
 
 #include "Pipeline/Callers.h"
 #include "Terms/SharedValues.h"
+#include "Terms/ValidForms.h"
 #include "refold/Native.h"
 
 #include "mlir/IR/Builders.h"
@@ -49,13 +50,11 @@ private:
   void buildNode(Node &node);
   mlir::Value buildConstant(mlir::TypedAttr value);
   mlir::Value buildDim(const Node &node, mlir::ValueRange operands);
-  mlir::Operation *buildIndexArithmetic(const Node &node,
-                                        mlir::ValueRange operands);
+  mlir::Operation *buildIndexArithmetic(const Node &node, llvm::ArrayRef<mlir::Value> operands);
   /// Builds and verifies an op, and disguises an operand that stock MLIR would
   /// misread. Returns null after an error.
-  mlir::Operation *create(const Node &node, mlir::ValueRange operands);
-  mlir::Operation *insert(mlir::OperationName name, mlir::ValueRange operands,
-                          mlir::TypeRange types, unsigned regions = 0);
+  mlir::Operation *create(const Node &node, llvm::ArrayRef<mlir::Value> operands);
+  mlir::Operation *insertLike(mlir::Operation *prototype, llvm::ArrayRef<mlir::Value> operands, Types types);
   void checkAttributesKept(const Node &node, mlir::Operation *op);
 
   // In Regions.cpp.
@@ -84,12 +83,12 @@ private:
   unsigned regionDepth = 0;
   std::array<mlir::IntegerAttr, 64> recentIndices = {};
   llvm::StringMap<mlir::OperationName> names;
-  std::array<std::optional<mlir::OperationName>,
+  std::array<std::optional<mlir::OperationName>, 32> recentNames;
+  /// A prototype for each kind of index arithmetic.
+  std::array<mlir::OwningOpRef<mlir::Operation *>,
              llvm::to_underlying(Opcode::Equal)>
       arithmetic;
-  /// The names, types and attributes of ops that have passed the verifier.
-  llvm::DenseSet<llvm::ArrayRef<const void *>> validForms;
-  llvm::BumpPtrAllocator formStorage;
+  ValidForms validForms;
 };
 
 } // namespace refold

@@ -25,7 +25,7 @@ inline std::optional<Opcode> opcodeNamed(llvm::StringRef name) {
 }
 
 /// Wraps like the ops do. Division by zero is left to run time.
-inline std::optional<int64_t> evaluate(Opcode opcode, int64_t a, int64_t b) {
+LLVM_ATTRIBUTE_ALWAYS_INLINE std::optional<int64_t> evaluate(Opcode opcode, int64_t a, int64_t b) {
   uint64_t x = a, y = b;
   switch (opcode) {
   case Opcode::Add:
@@ -65,7 +65,7 @@ inline std::optional<int64_t> evaluate(Opcode opcode, int64_t a, int64_t b) {
   }
 }
 
-inline std::optional<Term> foldLiterals(Opcode opcode, Term lhs, Term rhs) {
+LLVM_ATTRIBUTE_ALWAYS_INLINE std::optional<Term> foldLiterals(Opcode opcode, Term lhs, Term rhs) {
   std::optional<int64_t> result =
       evaluate(opcode, *lhs.getConstant(), *rhs.getConstant());
   if (!result)

@@ -12,6 +12,12 @@ Planner::Planner(MLIRContext *context)
     : indexType(IndexType::get(context)),
       booleanType(IntegerType::get(context, 1)) {}
 
+void Planner::addSlab(size_t leastBytes) {
+  size_t size = std::max(leastBytes, slabSize);
+  slabStart = slabNext = static_cast<char *>(arena.Allocate(size, alignof(void *)));
+  slabEnd = slabStart + size;
+}
+
 Term Planner::wrappedIndex(int64_t number) const {
   if (llvm::isInt<8>(number))
     return Term::index(number);
@@ -26,14 +32,13 @@ Type Planner::truthsLike(Type type) const {
   return shaped ? shaped.clone(booleanType) : booleanType;
 }
 
-Node *Planner::plan(Node::Form form, ArrayRef<Type> types, Terms operands) {
+Node *Planner::planInPlace(Node::Form form, ArrayRef<Type> types, Terms operands) {
   Node *node = new (reserve<Node>(1)) Node{form};
-  node->types = keep(types);
-  node->operands = generate(operands.size(), [&](size_t i) {
-    if (Node *earlier = operands[i].getNode())
+  node->types = types;
+  node->operands = operands;
+  for (Term operand : operands)
+    if (Node *earlier = operand.getNode())
       node->depth = std::max(node->depth, earlier->depth + 1);
-    return operands[i];
-  });
   return node;
 }
 
@@ -59,6 +64,16 @@ Term Planner::constant(TypedAttr value) {
   return withForm(
       Node::Form::Constant,
       op("arith.constant", value.getType(), {}, NamedAttribute("value", value)));
+}
+
+DenseI64ArrayAttr Planner::denseArray(Ints numbers) {
+  uint64_t hash = 0;
+  for (int64_t number : numbers)
+    hash = hash * 11 + number + 1;
+  DenseI64ArrayAttr &recent = recentArrays[hash % recentArrays.size()];
+  if (!recent || recent.asArrayRef() != numbers)
+    recent = DenseI64ArrayAttr::get(getContext(), numbers);
+  return recent;
 }
 
 /// Null if a float cannot hold `number` exactly, or `type` holds no numbers.

@@ -2,7 +2,7 @@
 // RUN: refold explain %s | FileCheck %s
 
 // CHECK: `tensor.extract` is not rewritten
-// CHECK-NEXT: ExtractOfCollapse: `Pays` (rules/refold.pdll:{{[0-9]+}}) declined: cost:
+// CHECK-NEXT: ExtractOfCollapse: `Pays(Or(DividesNothing(split), SavesCopy(view.result)));` (rules/tensor/extract.pdll:{{[0-9]+}}) declined: cost:
 // DECLINES: ExtractOfCollapse
 func.func @would_divide(%t: tensor<64x63xf32>, %i: index) -> f32 {
   %v = tensor.collapse_shape %t [[0, 1]] : tensor<64x63xf32> into tensor<4032xf32>

@@ -11,8 +11,7 @@ from toolchain import pipe
 # These match by structure alone.
 UNGUARDED = """AssumingAllOfOne AssumingAllOfTrue AssumingAllOfFalse
  AssumingOfConstant CstrRequire DimOfCast DimOfConcat DimOfEmpty DimOfFromElements
- DimOfGenerate DimOfIndexCast DimOfInsert DimOfInsertSlice DimOfLinalgBroadcast
- DimOfLinalgTranspose DimOfPack DimOfReshape DimOfSplat DimOfUnpack
+ DimOfGenerate DimOfIndexCast DimOfReshape DimOfSplat
  ExtractOfIndexCast TransposeOfTranspose""".split()
 
 

@@ -7,6 +7,8 @@
 
 namespace refold {
 
+class Source;
+
 /// Which rules run, and on what.
 struct Request {
   std::string input;
@@ -27,9 +29,12 @@ struct Request {
 struct CompileOptions {
   std::string output;
   std::vector<std::string> includeFolders;
-  std::string depfile, arrayName;
+  std::string depfile, arrayName, editorFolder;
 };
 int compileCommand(const Request &request, const CompileOptions &options);
+/// Writes a compilation database for `source` into `folder`, and its includes.
+mlir::LogicalResult writeEditorFolder(const Source &source, llvm::StringRef folder,
+                                      llvm::ArrayRef<std::string> includeFolders);
 int listCommand(const Request &request, bool asMarkdown);
 int nativesCommand(const Request &request);
 int explainCommand(const Request &request);

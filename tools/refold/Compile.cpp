@@ -70,7 +70,7 @@ static SmallString<256> normalized(StringRef path) {
 
 int refold::compileCommand(const Request &request,
                            const CompileOptions &options) {
-  const auto &[output, includeFolders, depfile, arrayName] = options;
+  const auto &[output, includeFolders, depfile, arrayName, editorFolder] = options;
   Library library(request.commandLine);
   llvm::append_range(library.includeFolders, includeFolders);
   FailureOr<Source> source = readInput(request, library);
@@ -85,6 +85,10 @@ int refold::compileCommand(const Request &request,
   if (!depfile.empty() && normalized(depfile) == normalized(output))
     return failed(
         emitError(request.commandLine, "-o and --depfile name one file"));
+  // An editor is of most use while the file has errors.
+  if (!editorFolder.empty() &&
+      failed(writeEditorFolder(*source, editorFolder, library.includeFolders)))
+    return 1;
   OwningOpRef<ModuleOp> module = library.compile(*source);
   if (!module)
     return 1;

@@ -5,6 +5,7 @@
 #include "Loading/Library.h"
 #include "refold/Registration.h"
 
+#include "mlir/Dialect/IRDL/IRDLLoading.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/Tools/Plugins/DialectPlugin.h"
@@ -52,7 +53,9 @@ struct Options {
       cl::CommaSeparated, cl::sub(rewriters), cl::cat(own)};
   cl::opt<bool> allowUnregistered{"allow-unregistered-dialect",
                                   cl::desc("Accept ops of unknown dialects"),
-                                  cl::sub(rewriters), cl::cat(own)};
+                                  cl::sub(cl::SubCommand::getAll()), cl::cat(own)};
+  cl::list<std::string> irdlFiles{"irdl-file", cl::desc("Load the dialects of an IRDL file"),
+                                  cl::sub(cl::SubCommand::getAll()), cl::cat(own)};
   cl::opt<std::string> output{
       "o", cl::desc("The .mlirbc file to write; without it, only check"),
       cl::sub(compile), cl::cat(own)};
@@ -65,6 +68,9 @@ struct Options {
   cl::opt<std::string> depfile{"depfile",
                                cl::desc("Write the includes as a Make rule"),
                                cl::sub(compile), cl::cat(own)};
+  cl::opt<std::string> editorFolder{
+      "editor", cl::desc("Fill this folder with what mlir-pdll-lsp-server needs to open the file"),
+      cl::sub(compile), cl::cat(own)};
   cl::opt<bool> all{
       "all", cl::desc("Prove the rules on generated instances, not on a file"),
       cl::sub(verify), cl::cat(own)};
@@ -101,6 +107,13 @@ static int run(Options &options, MLIRContext &context) {
   Request request{options.input,    rejoinPaths(options.rules),
                   options.sequence, rejoinPaths(options.exclude),
                   *settings,        commandLine};
+  for (const std::string &path : options.irdlFiles) {
+    Request dialects = request;
+    dialects.input = path;
+    OwningOpRef<ModuleOp> module = dialects.parseInput();
+    if (!module || failed(irdl::loadDialects(*module)))
+      return options.usageError();
+  }
   if (options.list)
     return listCommand(request, options.markdown);
   if (options.natives)
@@ -112,7 +125,7 @@ static int run(Options &options, MLIRContext &context) {
   }
   if (options.compile)
     return compileCommand(request, {options.output, options.includeFolders,
-                                    options.depfile, options.arrayName});
+                                    options.depfile, options.arrayName, options.editorFolder});
   if (options.explain)
     return explainCommand(request);
 #ifdef REFOLD_PROOFS

@@ -44,7 +44,7 @@ llvm::StringRef spell(Kind kind);
 /// one, because PDLL converts between the two without notice.
 struct Slot {
   /// What the `size` of an `Op` or an `Attr` says about its `data`.
-  enum Tag : uint8_t { Plain, PlannedOp, RegionPart, OriginalPart };
+  enum Tag : uint8_t { Plain, PlannedOp, RegionPart, OriginalPart, FirstKeyword };
 
   Slot() = default;
   Slot(Tag tag, const void *data) : data(data), size(tag) {}
@@ -79,6 +79,13 @@ struct NewOp {
 /// attributes it inherits.
 struct OpPart {
   Slot slot;
+};
+
+/// An attribute that selects what a native does.
+struct Keyword {
+  mlir::Attribute attribute;
+  /// Its place among the `keywords` of the native, if that was found at load.
+  std::optional<size_t> number;
 };
 
 /// An argument that is computed only if the native asks for it.
@@ -140,7 +147,13 @@ public:
                                                 : refuseLength(length);
   }
   /// The numbers behind `terms`; declines unless all are integer constants.
-  Ints constants(Terms terms);
+  Ints constants(Terms terms) {
+    return generate<int64_t>(terms.size(),
+                             [&](size_t i) { return constantOf(terms[i]); });
+  }
+  int64_t constantOf(Term term) {
+    return term.isLiteral() ? *term.getConstant() : constantOfOp(term);
+  }
 
   Status status = Status::Ok;
   std::string reason;
@@ -162,6 +175,7 @@ public:
 private:
   static constexpr int64_t lengthLimit = 1 << 22;
   bool refuseLength(int64_t length);
+  int64_t constantOfOp(Term term);
 };
 
 /// One row of the table of natives.
@@ -178,7 +192,7 @@ struct Native {
     Rewrite,  ///< Adds a statement, so it belongs in the rewrite section.
   };
   /// How an argument is passed.
-  enum class Passing : uint8_t { Computed, Later, Placeholders, NewOp };
+  enum class Passing : uint8_t { Computed, Later, Placeholders, NewOp, Keyword };
 
   llvm::StringRef name;
   /// The names of the parameters, separated by ", ".
@@ -191,6 +205,7 @@ struct Native {
   Slot (*function)(Call &, const Slot *slots, const int *positions);
   Role role = Role::Plain;
   bool givesOpPart = false;
+  llvm::SmallVector<llvm::StringRef, 0> keywords = {};
 
   /// The PDLL declaration, without its semicolon.
   std::string declaration() const;
@@ -209,7 +224,7 @@ constexpr std::optional<Kind> kindOf() {
   else if constexpr (llvm::is_one_of<T, mlir::Operation *, NewOp>::value)
     return Kind::Op;
   else if constexpr (std::is_base_of_v<mlir::Attribute, T> ||
-                     std::is_same_v<T, OpPart>)
+                     llvm::is_one_of<T, OpPart, Keyword>::value)
     return Kind::Attr;
   else if constexpr (std::is_same_v<T, Types>)
     return Kind::TypeRange;
@@ -227,6 +242,8 @@ constexpr Native::Passing passingOf() {
     return Native::Passing::Placeholders;
   else if constexpr (std::is_same_v<T, NewOp>)
     return Native::Passing::NewOp;
+  else if constexpr (std::is_same_v<T, Keyword>)
+    return Native::Passing::Keyword;
   return Native::Passing::Computed;
 }
 
@@ -234,9 +251,13 @@ constexpr Native::Passing passingOf() {
 Call::Stop refuseArgument(Call &call, Kind kind, size_t size);
 
 template <typename T>
-T unpack(Call &call, const Slot *slots, int position) {
+LLVM_ATTRIBUTE_ALWAYS_INLINE T unpack(Call &call, const Slot *slots, int position) {
   constexpr Kind kind = *kindOf<T>();
   const Slot &slot = slots[position];
+  if constexpr (std::is_same_v<T, Keyword>) {
+    if (slot.size >= Slot::FirstKeyword)
+      return {slot.attribute(), slot.size - Slot::FirstKeyword};
+  }
   if constexpr (kind == Kind::Value || kind == Kind::Type) {
     if (slot.size != 1)
       return refuseArgument(call, kind, slot.size);
@@ -248,6 +269,8 @@ T unpack(Call &call, const Slot *slots, int position) {
     return {position};
   } else if constexpr (std::is_same_v<T, Placeholders>) {
     return call.evaluator->placeholdersAt(position);
+  } else if constexpr (std::is_same_v<T, Keyword>) {
+    return {slot.attribute(), std::nullopt};
   } else if constexpr (std::is_same_v<T, NewOp>) {
     return {slot.node()};
   } else if constexpr (std::is_same_v<T, Types>) {
@@ -259,8 +282,7 @@ T unpack(Call &call, const Slot *slots, int position) {
   } else if constexpr (std::is_same_v<T, Ints>) {
     return call.constants(slot.terms());
   } else if constexpr (kind == Kind::Value) {
-    Term term = slot.terms()[0];
-    return term.isLiteral() ? *term.getConstant() : call.constants(term)[0];
+    return call.constantOf(slot.terms()[0]);
   } else if constexpr (kind == Kind::Op) {
     return slot.op();
   } else if constexpr (kind == Kind::Attr) {

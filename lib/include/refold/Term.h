@@ -9,6 +9,7 @@
 
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/OperationSupport.h"
 #include "mlir/IR/Value.h"
 #include "llvm/Support/Allocator.h"
 
@@ -134,6 +135,8 @@ struct Node {
   /// The length of the longest chain of planned ops that leads here.
   unsigned depth = 0;
   llvm::StringRef name = {};
+  /// The same, if it has been looked up.
+  std::optional<mlir::OperationName> knownName = {};
   Terms operands = {};
   llvm::ArrayRef<mlir::NamedAttribute> attributes = {};
   llvm::ArrayRef<mlir::Type> types = {};
@@ -143,7 +146,7 @@ struct Node {
   /// Where a rule spells the op out, for errors.
   mlir::LocationAttr source = {};
   /// The results, once built.
-  mlir::Value *built = nullptr;
+  const mlir::Value *built = nullptr;
 };
 
 inline Term Term::effectOf(Node *node) { return Term(node, node->types.size()); }
@@ -181,6 +184,7 @@ public:
   Term select(Term condition, Term ifTrue, Term ifFalse);
   Term dim(Term shaped, Term position);
   Term constant(mlir::TypedAttr value);
+  mlir::DenseI64ArrayAttr denseArray(Ints numbers);
   /// A literal as a constant of `type`, if that can hold it; else `term`.
   Term literalAs(Term term, mlir::Type type);
   /// The constant that MLIR folds an op on constants to; else `term`.
@@ -189,7 +193,11 @@ public:
   Term op(llvm::StringRef name, mlir::Type type, Terms operands,
           llvm::ArrayRef<mlir::NamedAttribute> attributes = {});
 
-  Node *plan(Node::Form form, llvm::ArrayRef<mlir::Type> types, Terms operands);
+  Node *plan(Node::Form form, llvm::ArrayRef<mlir::Type> types, Terms operands) {
+    return planInPlace(form, keep(types), keep(operands));
+  }
+  /// The same for lists that last as long as the plan.
+  Node *planInPlace(Node::Form form, llvm::ArrayRef<mlir::Type> types, Terms operands);
   /// The results of `node`, or its effect if it has none.
   Terms resultsOf(Node *node) {
     return generate(std::max<size_t>(node->types.size(), 1),
@@ -214,7 +222,7 @@ public:
   }
   /// The list `[function(0), ..., function(size - 1)]`.
   template <typename T = Term, typename Function>
-  llvm::ArrayRef<T> generate(size_t size, Function function) {
+  LLVM_ATTRIBUTE_ALWAYS_INLINE llvm::ArrayRef<T> generate(size_t size, Function function) {
     T *list = reserve<T>(size);
     for (size_t i = 0; i < size; ++i)
       new (list + i) T(function(i));
@@ -232,7 +240,11 @@ public:
 
   /// Starts a plan for the place where `newSite` stands.
   void reset(mlir::Operation *newSite) {
-    arena.Reset();
+    if (arena.getBytesAllocated() > slabSize) {
+      arena.Reset();
+      slabStart = slabEnd = nullptr;
+    }
+    slabNext = slabStart;
     site = newSite;
   }
   mlir::Operation *getSite() const { return site; }
@@ -243,13 +255,22 @@ public:
 private:
   template <typename T>
   LLVM_ATTRIBUTE_ALWAYS_INLINE T *reserve(size_t size) {
-    return static_cast<T *>(
-        arena.Allocate(size * sizeof(T), llvm::Align::Of<T>()));
+    // Nearly every step of a rule comes here, so this is cut to the bone.
+    static_assert(alignof(T) == alignof(void *));
+    size_t bytes = size * sizeof(T);
+    if (LLVM_UNLIKELY(bytes > size_t(slabEnd - slabNext)))
+      addSlab(bytes);
+    return reinterpret_cast<T *>(std::exchange(slabNext, slabNext + bytes));
   }
+  void addSlab(size_t leastBytes);
   Term compare(Opcode opcode, Term lhs, Term rhs);
 
-  llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, 65536> arena;
+  static constexpr size_t slabSize = 65536;
+  llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, slabSize> arena;
+  char *slabStart = nullptr, *slabNext = nullptr, *slabEnd = nullptr;
   mlir::Type indexType, booleanType;
+  /// Looking an attribute up in the context takes a lock.
+  std::array<mlir::DenseI64ArrayAttr, 64> recentArrays = {};
   mlir::StringAttr predicateName;
   std::array<mlir::IntegerAttr, 3> predicates = {};
   mlir::Operation *site = nullptr;

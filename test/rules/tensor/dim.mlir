@@ -23,7 +23,7 @@ func.func @aliases(%t: !v, %s: tensor<2xindex>, %a: index, %b: index) -> (index,
   return %x, %y, %z : index, index, index
 }
 
-// FIRES: DimOfPad DimOfConcat DimOfSplat DimOfInsert DimOfInsertSlice
+// FIRES: DimOfPad DimOfConcat DimOfSplat DimOfDestination
 // CHECK-LABEL: func @copies(
 // CHECK-NOT: tensor.
 // CHECK: %[[TWICE:.*]] = arith.addi %arg1, %arg1
@@ -40,7 +40,7 @@ func.func @copies(%e: f32, %n: index) -> index {
   return %x : index
 }
 
-// FIRES: DimOfEmpty DimOfLinalgTranspose DimOfLinalgBroadcast DimOfPack DimOfUnpack
+// FIRES: DimOfEmpty DimOfDestination
 // CHECK-LABEL: func @destinations(
 // CHECK-NEXT: return %arg3, %arg3, %arg3, %arg2
 func.func @destinations(%v: !v, %m: !m, %a: index, %b: index) -> (index, index, index, index) {
@@ -59,10 +59,23 @@ func.func @destinations(%v: !v, %m: !m, %a: index, %b: index) -> (index, index, 
   return %x, %y, %z, %w : index, index, index, index
 }
 
+// FIRES: DimOfDestination DimOfReified
+// CHECK-LABEL: func @interfaces(
+// CHECK-NEXT: return %arg1, %arg2
+func.func @interfaces(%e: f32, %a: index, %b: index) -> (index, index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %fresh = bufferization.alloc_tensor(%a, %b) : !m
+  %filled = linalg.fill ins(%e : f32) outs(%fresh : !m) -> !m
+  %x = tensor.dim %filled, %c0 : !m
+  %y = tensor.dim %fresh, %c1 : !m
+  return %x, %y : index, index
+}
+
 !ev = tensor<?xf32, "e">
 !em = tensor<?x?xf32, "e">
 
-// DECLINES: DimOfExpand DimOfCollapse DimOfSlice DimOfPad
+// DECLINES: DimOfExpand DimOfCollapse DimOfSlice DimOfPad DimOfDestination DimOfReified
 func.func @encoded(%v: !ev, %m: !em, %i: index, %e: f32) {
   %0 = tensor.expand_shape %v [[0, 1]] output_shape [%i, %i] : !ev into !em
   %x0 = tensor.dim %0, %i : !em
@@ -79,10 +92,15 @@ func.func @encoded(%v: !ev, %m: !em, %i: index, %e: f32) {
 // RUN:   | refold-opt --refold=rules=shape,tensor | %execute \
 // RUN:   | FileCheck %s --check-prefix=PRINTS --match-full-lines
 // PRINTS: 13
+// PRINTS-NEXT: 5
+// PRINTS-NEXT: 13
 func.func @main() {
   %e = arith.constant 1.0 : f32
   %c5 = arith.constant 5 : index
   %n = func.call @copies(%e, %c5) : (f32, index) -> index
   vector.print %n : index
+  %x, %y = func.call @interfaces(%e, %c5, %n) : (f32, index, index) -> (index, index)
+  vector.print %x : index
+  vector.print %y : index
   return
 }
