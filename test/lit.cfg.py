@@ -27,6 +27,7 @@ root, build, python = map(shlex.quote, [config.source_root, config.build_root,
 plugin = f"{build}/lib/libRefold.so"
 config.substitutions += [
     ("%check-rules", f"{python} {root}/test/harness/check_rules.py"),
+    ("%check-cases", f"{python} {root}/test/language/Inputs/check_cases.py"),
     ("%execute", f"{python} {root}/test/harness/execute.py"),
     ("%every-pipeline", f"{python} {root}/test/harness/every_pipeline.py"),
     ("%law", f"{python} {root}/test/random/law.py"),

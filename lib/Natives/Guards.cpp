@@ -27,15 +27,10 @@ static const Term *firstInDoubt(Call &call, Terms conditions) {
   });
 }
 
-static Guard require(Call &call, Terms conditions, Attribute reason) {
+static Guard holds(Call &call, Terms conditions) {
   const Term *first = firstInDoubt(call, conditions);
   if (first == conditions.end())
     return {};
-  if (auto text = dyn_cast<StringAttr>(reason)) {
-    call.decline(text.getValue());
-    call.hasStatedReason = true;
-    return {};
-  }
   if (!call.wantsReasons)
     return call.decline();
   StringRef verdict = call.ranges->decide(*first).has_value()
@@ -45,6 +40,14 @@ static Guard require(Call &call, Terms conditions, Attribute reason) {
     return call.decline("the condition" + verdict);
   return call.decline("condition " + Twine(first - conditions.begin()) +
                       " of the list" + verdict);
+}
+
+static Guard require(Call &call, Terms conditions, StringAttr reason) {
+  if (firstInDoubt(call, conditions) == conditions.end())
+    return {};
+  call.decline(reason.getValue());
+  call.hasStatedReason = true;
+  return {};
 }
 
 static Guard warnUnless(Call &call, Terms conditions, StringAttr message) {
@@ -69,9 +72,10 @@ NativeGroup refold::guardNatives() {
        native<isSameList>("IsSameList", "a, b",
                           "Whether the lists have the same length and, on "
                           "every run, items."),
+       native<holds>("Holds", "conditions",
+                     "Declines unless every condition is `Known`."),
        native<require>("Require", "conditions, reason",
-                       "Declines unless every condition is `Known`, with a "
-                       "reason for `refold explain`."),
+                       "As `Holds`, with a reason for `refold explain`."),
        native<warnUnless>("WarnUnless", "conditions, message",
                           "As `Require`, with a warning on the op when it "
                           "declines."),

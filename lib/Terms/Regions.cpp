@@ -111,9 +111,12 @@ void IRBuilder::fillImpliedBody(Operation *op) {
   for (Type type : op->getOperandTypes())
     block->addArgument(isa<VectorType>(type) ? type : getElementTypeOrSelf(type),
                        op->getLoc());
-  // Stock MLIR does not check that there are enough arguments.
+  // Stock MLIR counts the arguments only of ops that take maps. The others read
+  // as many as they need.
   constexpr unsigned mostOperands = 5;
-  while (block->getNumArguments() < mostOperands)
+  bool isCounted =
+      llvm::is_contained(op->getName().getAttributeNames(), "indexing_maps");
+  while (!isCounted && block->getNumArguments() < mostOperands)
     block->addArgument(builder.getF32Type(), op->getLoc());
 
   bool isFaulty = false;

@@ -61,6 +61,7 @@ func.func @destinations(%v: !v, %m: !m, %a: index, %b: index) -> (index, index, 
 
 // FIRES: DimOfDestination DimOfReified
 // CHECK-LABEL: func @interfaces(
+// CHECK-NEXT: alloc_tensor
 // CHECK-NEXT: return %arg1, %arg2
 func.func @interfaces(%e: f32, %a: index, %b: index) -> (index, index) {
   %c0 = arith.constant 0 : index
