@@ -78,13 +78,16 @@ def run_batch(arguments, name, seeds):
     family, faults = FAMILIES[name], []
     steps = [[f"sequence=refold_{sequence}", *arguments.option]
              for sequence in family.sequences]
+    if arguments.rules:
+        steps = [[f"rules={arguments.rules}", *arguments.option]]
+        family = family._replace(gone=None)
     if arguments.subsets:
         rules = [line.split()[0] for line in pipe(["refold", "list"], "").splitlines()]
         off = random.Random(seeds[0]).sample(rules, len(rules) // 3)
         partial = [options + ["exclude=" + ",".join(off)] for options in steps]
         # Stock cannot run every op that a subset leaves, so finish the job.
         steps, family = partial + steps, family._replace(gone=None)
-    programs = generate(name, seeds, stock_runs_it=arguments.subsets)
+    programs = generate(name, seeds, stock_runs_it=arguments.subsets or bool(arguments.rules))
     if arguments.print:
         print(module_of(programs))
         return []
@@ -107,6 +110,7 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--option", action="append", default=[],
                         help="an option of the refold pass")
+    parser.add_argument("--rules", help="selectors to apply in place of the sequences")
     parser.add_argument("--subsets", action="store_true",
                         help="first apply a random two thirds of the rules")
     parser.add_argument("--print", action="store_true",
