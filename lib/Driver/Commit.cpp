@@ -146,6 +146,10 @@ Interpreter::Outcome Interpreter::build() {
     last = plan.step;
     checkReplacement(replacement, /*erases=*/plan.step->inputs.size() == 1);
   }
+  if (call.copiesEffects && !call.stopped() &&
+      llvm::all_of(builder.getClones(), hasNoEffects))
+    call.fail("the effects of the body would be lost, because the replacement "
+              "does not use the new op that holds their copy");
   if (call.sight != Call::Sight::Operands && !call.stopped())
     checkReach();
   for (Replacement &replacement : replacements)

@@ -276,6 +276,7 @@ Interpreter::Outcome Interpreter::match(const Rule &newRule, Operation *root) {
   call.reset(root);
   call.status = Call::Status::Ok;
   call.statements.clear();
+  call.copiesEffects = false;
   call.sight = Call::Sight::Operands;
 
   slots[0] = anchor = root;

@@ -3,9 +3,9 @@
 #include "Loading/Format.h"
 #include "Loading/Rule.h"
 #include "Natives/Table.h"
+#include "Support/Definitions.h"
 
 #include "mlir/Dialect/PDL/IR/PDLOps.h"
-#include "mlir/IR/ExtensibleDialect.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace mlir;
@@ -45,10 +45,6 @@ FailureOr<OperationName> refold::resolveOp(StringRef name, MLIRContext *context,
       context->getRegisteredOperations(),
       [](RegisteredOperationName op) { return op.getStringRef(); });
   return error() << "there is no op '" << name << "'" << suggest(name, names);
-}
-
-bool refold::hasNoDefinition(OperationName op) {
-  return !op.isRegistered() || isa<DynamicDialect>(op.getDialect());
 }
 
 LogicalResult refold::checkAttributeName(OperationName op, StringAttr name,

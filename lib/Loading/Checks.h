@@ -24,10 +24,6 @@ mlir::LogicalResult checkAttributeName(mlir::OperationName op,
 const Native *resolveCall(mlir::Operation *call, llvm::StringRef name,
                           const NativeTable &natives, ErrorFn error);
 
-/// Whether the program alone tells what attributes and groups such an op has,
-/// as for an unregistered or an IRDL dialect.
-bool hasNoDefinition(mlir::OperationName op);
-
 inline constexpr llvm::StringLiteral operandSegments = "operandSegmentSizes";
 inline constexpr llvm::StringLiteral resultSegments = "resultSegmentSizes";
 

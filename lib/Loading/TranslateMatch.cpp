@@ -2,6 +2,7 @@
 
 #include "Loading/Format.h"
 #include "Loading/Translator.h"
+#include "Support/Definitions.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
 

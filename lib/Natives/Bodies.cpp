@@ -57,6 +57,7 @@ static Terms copyOf(Call &call, Operation *op, int64_t number,
     if (op != call.getSite() || call.regionDepth == 0)
       return call.decline("the region touches memory");
     call.statements.push_back(Term::effectOf(copy));
+    call.copiesEffects = true;
   }
   return call.generate(copy->types.size(),
                        [&](size_t i) { return Term(copy, i); });

@@ -3,8 +3,7 @@
 #include "Natives/Arguments.h"
 #include "Terms/Literals.h"
 #include "Terms/Ranges.h"
-
-#include "mlir/IR/ExtensibleDialect.h"
+#include "Support/Definitions.h"
 
 using namespace mlir;
 using namespace refold;
@@ -57,8 +56,7 @@ static Guard warnUnless(Call &call, Terms conditions, StringAttr message) {
 }
 
 static Guard eitherOrder(Call &call, Operation *op) {
-  if (op->hasTrait<OpTrait::IsCommutative>() || !op->isRegistered() ||
-      isa<DynamicDialect>(op->getDialect()))
+  if (op->hasTrait<OpTrait::IsCommutative>() || hasNoDefinition(op->getName()))
     return {};
   return call.decline("the op is not commutative");
 }

@@ -12,16 +12,10 @@ static Terms iota(Call &call, int64_t count) {
       count, [](size_t i) { return Term::index(static_cast<int64_t>(i)); });
 }
 
-static Call::Stop refusePosition(Call &call, int64_t position, Terms list) {
-  return call.fail("position " + Twine(position) +
-                   " is out of range for a list of " + Twine(list.size()));
-}
-
 static Terms sublist(Call &call, Terms list, int64_t start, int64_t end) {
-  if (end < 0 || end > llvm::size(list))
-    return refusePosition(call, end, list);
-  if (start < 0 || start > end)
-    return refusePosition(call, start, list.take_front(end));
+  if (start < 0 || start > end || end > llvm::size(list))
+    return call.fail("a list of " + Twine(list.size()) + " has no items from " +
+                     Twine(start) + " up to " + Twine(end));
   return list.slice(start, end - start);
 }
 
@@ -29,7 +23,8 @@ static Terms pick(Call &call, Terms list, Ints positions) {
   return call.generate(positions.size(), [&](size_t i) -> Term {
     if (static_cast<uint64_t>(positions[i]) < list.size())
       return list[positions[i]];
-    return refusePosition(call, positions[i], list);
+    return call.fail("position " + Twine(positions[i]) +
+                     " is out of range for a list of " + Twine(list.size()));
   });
 }
 

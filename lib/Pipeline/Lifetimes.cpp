@@ -7,6 +7,7 @@
 #include "Pipeline/PartialTransfers.h"
 #include "Pipeline/Updates.h"
 #include "Pipeline/UsefulFolds.h"
+#include "Support/Definitions.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -143,7 +144,8 @@ static StringRef objectionTo(const BuiltRewrite &rewrite, const UsedTensor &sour
     return objection;
   if (objection.empty())
     objection = neighbourObjectionTo(rewrite, source, survey);
-  if (objection.empty() &&
+  // Stock MLIR updates nothing in place for an op that it does not know.
+  if (objection.empty() && !hasNoDefinition(rewrite.root->getName()) &&
       !keepsUpdatesInPlace(rewrite, source, stretch, survey))
     objection = "the source is updated in place, and would have to be copied";
   return objection;

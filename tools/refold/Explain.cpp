@@ -54,7 +54,7 @@ static Finding tryRule(const Rule &rule, Operation *op,
   if (outcome == Outcome::Applies) {
     interpreter.rollBack();
     finding.rank = Finding::GaveReason;
-    os << "matches only now, after a later step of the sequence";
+    os << "matches only now, after the other rewrites";
     return finding;
   }
   if (step && step->native) {

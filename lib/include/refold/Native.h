@@ -166,6 +166,8 @@ public:
   UseAnalysis *uses = nullptr;
   /// The effects of ops that are built, in order, even if nothing uses them.
   llvm::SmallVector<Term> statements;
+  /// A planned copy of the root's body has taken over its effects.
+  bool copiesEffects = false;
   /// How many regions are being planned, one within the other.
   unsigned regionDepth = 0;
   /// How far the rule has looked. All that operands lead to is in the root's
