@@ -71,8 +71,8 @@ Value UseAnalysis::copyBehind(Value tensor) {
     Value source = aliasedBy(view);
     // A rule that asks about an op of its own is about to skip it.
     if (!source)
-      return isCopyingView(view) ||
-                     (step == 0 && view && isTensor(tensor) && isMemoryEffectFree(view))
+      return isCopyingView(view) || (step == 0 && view && isTensor(tensor) &&
+                                     isMemoryEffectFree(view))
                  ? tensor
                  : Value();
     // Merging the dims of a slice with gaps takes a copy.

@@ -23,7 +23,8 @@ BuiltRewrite Interpreter::rewriteOf(const Replacement &replacement) const {
           replacement.op, matched, getCreated(), replacement.values};
 }
 
-void Interpreter::checkReplacement(const Replacement &replacement, bool erases) {
+void Interpreter::checkReplacement(const Replacement &replacement,
+                                   bool erases) {
   Operation *old = replacement.op;
   auto isReplaced = [&](Operation *user) {
     return llvm::any_of(replacements, [&](const Replacement &other) {
@@ -61,7 +62,8 @@ void Interpreter::checkReplacement(const Replacement &replacement, bool erases) 
     return;
   // The op's own operands may lead back to it in a graph region, and where the
   // rule has looked at its users or its body.
-  call.stop(mayBeGraphRegion(*old->getParentRegion()) || call.sight != Call::Sight::Operands
+  call.stop(mayBeGraphRegion(*old->getParentRegion()) ||
+                    call.sight != Call::Sight::Operands
                 ? Call::Status::Declined
                 : Call::Status::Failed,
             "the replacement uses a value of the op that it replaces");
@@ -93,7 +95,8 @@ void Interpreter::checkReach() {
 void Interpreter::checkAgainstLaterPasses(Replacement &replacement) {
   BuiltRewrite rewrite = rewriteOf(replacement);
   bool hasClones = !builder.getClones().empty();
-  for (auto [from, to] : llvm::zip(replacement.op->getResults(), replacement.values)) {
+  for (auto [from, to] :
+       llvm::zip(replacement.op->getResults(), replacement.values)) {
     if (isMisreadInPlaceOf(from, to, survey.callers)) {
       // Stock MLIR could no longer drop a write of what was read.
       if (survey.weighsCost && isa<vector::TransferReadOp>(rewrite.root))
@@ -106,14 +109,14 @@ void Interpreter::checkAgainstLaterPasses(Replacement &replacement) {
     if (!affineOperands.stayValid(from, to))
       call.decline("an affine op could not take the new index");
   }
-  if (hasClones &&
-      !llvm::all_of(builder.getCreated(), isValidIfAffine))
+  if (hasClones && !llvm::all_of(builder.getCreated(), isValidIfAffine))
     call.decline("an affine op of the region would not be valid here");
   if (call.stopped())
     return;
   rewrite.created = builder.getCreated();
   StringRef objection = vectorizerObjectionTo(rewrite, hasClones);
-  if (survey.callers.isAmidShapeCalls(replacement.op) && rewrite.lowersShapeOp())
+  if (survey.callers.isAmidShapeCalls(replacement.op) &&
+      rewrite.lowersShapeOp())
     objection = "a shape crosses a call; stock MLIR can inline and fold it "
                 "only as it is";
   if (objection.empty() && survey.weighsCost && turnsLoadIntoGather(rewrite))
@@ -134,6 +137,12 @@ Interpreter::Outcome Interpreter::build() {
   builder.begin(place);
   replacements.clear();
   const Step *last = planned.front().step;
+  if (call.writeCount != 0) {
+    SmallVector<Term> used = call.statements;
+    for (const PlannedReplacement &plan : planned)
+      llvm::append_range(used, plan.terms);
+    builder.buildEffects(used);
+  }
   if (!call.statements.empty())
     builder.build(call.statements);
   for (const PlannedReplacement &plan : planned) {

@@ -2,6 +2,7 @@
 
 #include "Driver/Interpreter.h"
 #include "Loading/Checks.h"
+#include "Support/Definitions.h"
 #include "Support/Show.h"
 #include "Terms/Probe.h"
 
@@ -16,7 +17,8 @@ static constexpr StringLiteral nameKey = "refold.name";
 
 void Interpreter::planAttributes(const Step &step, Node &node) {
   ArrayRef<Attribute> keys = cast<ArrayAttr>(step.constant).getValue();
-  ArrayRef<int> inputs = ArrayRef(step.inputs).drop_front(step.creation.operandCount);
+  ArrayRef<int> inputs =
+      ArrayRef(step.inputs).drop_front(step.creation.operandCount);
   SmallVector<NamedAttribute, 8> attributes;
   SmallVector<PlannedRegion, 2> regions;
   Operation *original = nullptr;
@@ -36,7 +38,8 @@ void Interpreter::planAttributes(const Step &step, Node &node) {
     SmallVector<int32_t> sizes;
     for (int group : groups)
       sizes.push_back(static_cast<int32_t>(slots[group].size));
-    attributes.emplace_back(key, DenseI32ArrayAttr::get(call.getContext(), sizes));
+    attributes.emplace_back(key,
+                            DenseI32ArrayAttr::get(call.getContext(), sizes));
   };
   if (step.creation.hasOperandSegments)
     addSegments(operandSegments,
@@ -55,7 +58,8 @@ void Interpreter::planAttributes(const Step &step, Node &node) {
                .second)
         attributes.push_back(inherited);
   }
-  node.attributes = call.keep<NamedAttribute>(attributes);
+  if (!attributes.empty())
+    node.attributes = call.keep<NamedAttribute>(attributes);
   if (!regions.empty())
     node.regions = call.keep<PlannedRegion>(regions);
 }
@@ -66,13 +70,34 @@ static bool takesMemref(const Planner &planner, const Node &node) {
   });
 }
 
+void Interpreter::orderEffects(const Step &step, Node &node) {
+  bool isOnMemory = takesMemref(call, node);
+  bool hasBody =
+      !node.regions.empty() || (step.name && !hasNoDefinition(*step.name) &&
+                                !step.name->hasTrait<OpTrait::ZeroRegions>());
+  if (hasBody && !isOnMemory) {
+    if (call.effectCount != 0)
+      call.takeTurn(node, /*mayWrite=*/false);
+    return;
+  }
+  // A name that the rule computes is that of arithmetic.
+  if (!step.name && !node.original && !isOnMemory)
+    return;
+  auto [known, isNew] = effectsByName[isOnMemory].try_emplace(node.name);
+  if (isNew)
+    known->second = effectsOf(call, node);
+  if (known->second != Effects::None)
+    call.takeTurn(node, known->second == Effects::Writes);
+}
+
 Slot Interpreter::create(const Step &step) {
   const Step::Creation &creation = step.creation;
   ArrayRef<int> inputs = step.inputs;
-  size_t typesStart = creation.operandCount + cast<ArrayAttr>(step.constant).size();
-  Node *node = call.planInPlace(Node::Form::Op,
-                         join(inputs.drop_front(typesStart), true).types(),
-                         join(inputs.take_front(creation.operandCount), false).terms());
+  size_t typesStart =
+      creation.operandCount + cast<ArrayAttr>(step.constant).size();
+  Node *node = call.planInPlace(
+      Node::Form::Op, join(inputs.drop_front(typesStart), true).types(),
+      join(inputs.take_front(creation.operandCount), false).terms());
   node->source = step.location;
   node->knownName = step.name;
   if (step.name)
@@ -98,6 +123,8 @@ Slot Interpreter::create(const Step &step) {
     node->types = call.keep<Type>(types);
   }
 
+  if (!creation.isPure && !call.stopped())
+    orderEffects(step, *node);
   if (creation.isStatement == Step::Creation::Always ||
       (creation.isStatement == Step::Creation::OnMemory &&
        takesMemref(call, *node)))
@@ -128,8 +155,10 @@ Slot Interpreter::replace(const Step &step) {
         return other.op == op;
       }))
     call.decline("one op matches twice, and would be replaced twice");
-  planned.insert(op == anchor ? planned.begin() : planned.end(),
-                 {&step, op, join(llvm::ArrayRef(step.inputs).drop_front(), false).terms()});
+  planned.insert(
+      op == anchor ? planned.begin() : planned.end(),
+      {&step, op,
+       join(llvm::ArrayRef(step.inputs).drop_front(), false).terms()});
   return {};
 }
 

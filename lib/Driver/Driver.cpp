@@ -63,9 +63,10 @@ bool Driver::mayErase(Operation *op) const {
     return scope->isProperAncestor(op);
   auto isResult = [&](Value value) { return value.getDefiningOp() == op; };
   return draft->created.contains(op) &&
-         llvm::none_of(draft->replacements, [&](const Replacement &replacement) {
-           return llvm::any_of(replacement.values, isResult);
-         });
+         llvm::none_of(draft->replacements,
+                       [&](const Replacement &replacement) {
+                         return llvm::any_of(replacement.values, isResult);
+                       });
 }
 
 bool Driver::mayReplace(const Replacement &replacement) const {
@@ -169,8 +170,8 @@ void Driver::record(const Rule &rule) {
   for (Operation *op : interpreter.getCreated())
     draft->created.push(op);
   if (draft->anchor) {
-    for (auto [from, to] :
-         llvm::zip(anchor->getResults(), interpreter.getReplacements()[0].values))
+    for (auto [from, to] : llvm::zip(anchor->getResults(),
+                                     interpreter.getReplacements()[0].values))
       for (Replacement &earlier : draft->replacements)
         llvm::replace(earlier.values, Value(from), to);
     return;

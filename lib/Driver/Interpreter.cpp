@@ -81,7 +81,8 @@ Slot Interpreter::invokeBinder(const Step &step) {
   llvm::SaveAndRestore innermost(binder, &step);
   size_t before = saved.size();
   const StepSet &scope = step.scope;
-  for (size_t i = 0, word = scope.firstWord; i < scope.words.size(); ++i, ++word) {
+  for (size_t i = 0, word = scope.firstWord; i < scope.words.size();
+       ++i, ++word) {
     for (uint64_t bits = done[word] & scope.words[i]; bits; bits &= bits - 1) {
       int slot = slotAt(word, bits);
       saved.emplace_back(slots[slot], slot);
@@ -130,8 +131,9 @@ bool Interpreter::runAll(const StepSet &set) {
     while (uint64_t bits = set.words[i] & ~done[word]) {
       int slot = slotAt(word, bits);
       const Step &step = steps[slot];
-      slots[slot] = step.plainCall ? step.plainCall(call, slots, step.inputs.data())
-                                   : evaluateOther(step);
+      slots[slot] = step.plainCall
+                        ? step.plainCall(call, slots, step.inputs.data())
+                        : evaluateOther(step);
       done[word] |= bits & -bits;
       if (LLVM_UNLIKELY(call.stopped())) {
         lastStep = lastStep ? lastStep : &step;
@@ -144,7 +146,8 @@ bool Interpreter::runAll(const StepSet &set) {
 
 Terms Interpreter::evaluate(Later argument) {
   int slot = argument.slot;
-  if (call.stopped() || (slot > 0 && !isDone(slot) && !runAll(steps[slot].needs)))
+  if (call.stopped() ||
+      (slot > 0 && !isDone(slot) && !runAll(steps[slot].needs)))
     return {};
   return slots[slot].terms();
 }
@@ -158,7 +161,14 @@ void Interpreter::countRound() {
 Terms Interpreter::evaluateAnew(Later argument) {
   countRound();
   outdate(binder->outdated);
-  return evaluate(argument);
+  // After a write, the next round can take over nothing from this one.
+  auto doneBefore = done;
+  unsigned writesBefore = call.writeCount;
+  Terms result = evaluate(argument);
+  if (call.writeCount != writesBefore)
+    for (auto [word, before] : llvm::zip_equal(done, doneBefore))
+      word &= before;
+  return result;
 }
 
 Placeholders Interpreter::placeholdersAt(int slot) {
@@ -180,13 +190,14 @@ void Interpreter::assign(const Placeholders &placeholders, Terms values) {
               Twine(placeholders.variables->size()) + " `Variable`s");
     return;
   }
-  for (auto [variable, value] : llvm::zip_equal(*placeholders.variables, values)) {
+  for (auto [variable, value] :
+       llvm::zip_equal(*placeholders.variables, values)) {
     Slot &slot = slots[variable.getNode()->number];
     Terms before = slot.terms();
-    slot = call.generate(before.size(), [&, &variable = variable,
-                                         &value = value](size_t i) {
-      return i == variable.getResultNumber() ? value : before[i];
-    });
+    slot = call.generate(
+        before.size(), [&, &variable = variable, &value = value](size_t i) {
+          return i == variable.getResultNumber() ? value : before[i];
+        });
   }
 }
 
@@ -208,7 +219,8 @@ bool Interpreter::backtrack() {
     size_t word = slot / StepSet::wordSize;
     done[word] &= StepSet::bitOf(slot) - 1;
     std::fill(done.begin() + word + 1, done.end(), 0);
-    setResult(slot, isUser ? nextUser(steps[slot], choice) : Slot(call.indices(1)));
+    setResult(slot,
+              isUser ? nextUser(steps[slot], choice) : Slot(call.indices(1)));
     lastStep = call.stopped() ? &steps[slot] : nullptr;
     if (!call.stopped())
       return true;
@@ -225,7 +237,8 @@ void Interpreter::run() {
       choosePlace();
     if (!call.stopped())
       return;
-    if (!choices.empty() && call.wantsReasons && (!furthest || lastStep > furthest)) {
+    if (!choices.empty() && call.wantsReasons &&
+        (!furthest || lastStep > furthest)) {
       furthest = lastStep;
       reason = {call.reason, call.hasStatedReason};
     }
@@ -239,7 +252,8 @@ void Interpreter::run() {
 Interpreter::Outcome Interpreter::conclude(Location where) {
   Operation *root = slots[0].op();
   if (call.status == Call::Status::Warned && warned.insert(root).second)
-    emitWarning(root->getLoc()) << "'" << root->getName() << "' " << call.reason;
+    emitWarning(root->getLoc())
+        << "'" << root->getName() << "' " << call.reason;
   if (call.status != Call::Status::Failed)
     return call.stopped() ? Outcome::Declines : Outcome::Applies;
   InFlightDiagnostic error = rule->emitError(where);
@@ -276,6 +290,7 @@ Interpreter::Outcome Interpreter::match(const Rule &newRule, Operation *root) {
   call.reset(root);
   call.status = Call::Status::Ok;
   call.statements.clear();
+  call.effectCount = call.writeCount = 0;
   call.copiesEffects = false;
   call.sight = Call::Sight::Operands;
 

@@ -8,6 +8,7 @@
 #include "Loading/Rule.h"
 #include "Pipeline/Survey.h"
 #include "Terms/IRBuilder.h"
+#include "Terms/Probe.h"
 #include "Terms/Ranges.h"
 
 namespace refold {
@@ -122,6 +123,7 @@ private:
   Slot decline(llvm::function_ref<std::string()> why);
 
   // In Create.cpp: the steps that plan the rewrite.
+  void orderEffects(const Step &step, Node &node);
   Slot create(const Step &step);
   void planAttributes(const Step &step, Node &node);
   Slot state(const Step &step);
@@ -150,6 +152,8 @@ private:
   Slot *slots = nullptr;
   /// A bit for each step whose slot is up to date.
   llvm::SmallVector<uint64_t, 16> done;
+  /// For ops without a memref operand, and with one.
+  std::array<llvm::StringMap<Effects>, 2> effectsByName;
   size_t rounds = 0;
   llvm::SmallVector<std::pair<Slot, int>, 0> saved;
   llvm::SmallVector<Choice, 2> choices;

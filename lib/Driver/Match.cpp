@@ -20,7 +20,8 @@ Slot Interpreter::producer(const Step &step) {
   if (op && (!step.name || op->getName() == *step.name))
     return step.code == Code::Definer ? op : matched.emplace_back(op);
   return decline([&] {
-    std::string found = values.empty() ? " is absent" : " is no part of the program";
+    std::string found =
+        values.empty() ? " is absent" : " is no part of the program";
     if (value)
       found = op ? " comes from `" + show(op->getName()) + "`"
                  : " is a block argument";
@@ -31,7 +32,8 @@ Slot Interpreter::producer(const Step &step) {
 
 Slot Interpreter::nextUser(const Step &step, Choice &choice) {
   while (OpOperand *use = choice.nextUse) {
-    choice.nextUse = static_cast<OpOperand *>(use->getNextOperandUsingThisValue());
+    choice.nextUse =
+        static_cast<OpOperand *>(use->getNextOperandUsingThisValue());
     if (!step.name || use->getOwner()->getName() == *step.name)
       return use->getOwner();
   }
@@ -54,8 +56,8 @@ DenseI32ArrayAttr Interpreter::segmentsOf(const Step &step) {
     return owner.op()->getAttrOfType<DenseI32ArrayAttr>(resultSegments);
   // The attribute is made anew each time that it is asked for.
   if (recentSegments.first != owner.op())
-    recentSegments = {owner.op(),
-                      owner.op()->getAttrOfType<DenseI32ArrayAttr>(operandSegments)};
+    recentSegments = {owner.op(), owner.op()->getAttrOfType<DenseI32ArrayAttr>(
+                                      operandSegments)};
   return recentSegments.second;
 }
 
@@ -65,7 +67,8 @@ std::pair<unsigned, unsigned> Interpreter::span(const Step &step,
   const Step::Group &group = step.group;
   unsigned singles = group.count - group.ranges;
   std::optional<std::pair<unsigned, unsigned>> found;
-  if (DenseI32ArrayAttr segments = group.bySegments ? segmentsOf(step) : nullptr) {
+  if (DenseI32ArrayAttr segments =
+          group.bySegments ? segmentsOf(step) : nullptr) {
     ArrayRef<int32_t> sizes = segments;
     if (sizes.size() == group.count && *llvm::min_element(sizes) >= 0 &&
         llvm::sum_of(sizes, int64_t(0)) == total)
@@ -84,9 +87,11 @@ std::pair<unsigned, unsigned> Interpreter::span(const Step &step,
   bool isNew = owner.size == Slot::PlannedOp;
   if (!isNew && !call.wantsReasons)
     return call.decline();
-  std::string name = isNew ? owner.node()->name.str() : show(owner.op()->getName());
+  std::string name =
+      isNew ? owner.node()->name.str() : show(owner.op()->getName());
   std::string why =
-      found ? "a group of " + std::to_string(found->second) + " where the rule wants one"
+      found ? "a group of " + std::to_string(found->second) +
+                  " where the rule wants one"
             : std::to_string(total) +
                   (step.code == Code::Operands ? " operands" : " results") +
                   "; the rule wants " + (group.ranges ? "at least " : "") +
@@ -165,8 +170,9 @@ Slot Interpreter::inspect(const Step &step) {
     Terms values = input(step).terms();
     Value value = values.empty() ? Value() : values[0].getValue();
     call.sight = Call::Sight::Users;
-    choices.push_back({slot, matched.size(),
-                       value && !value.use_empty() ? &*value.use_begin() : nullptr});
+    choices.push_back(
+        {slot, matched.size(),
+         value && !value.use_empty() ? &*value.use_begin() : nullptr});
     return nextUser(step, choices.back());
   }
   case Code::Order:
@@ -184,8 +190,8 @@ Slot Interpreter::inspect(const Step &step) {
     return decline([&] { return step.subject + " is absent"; });
   case Code::TypeOfValues: {
     Terms values = input(step).terms();
-    return call.generate<Type>(values.size(),
-                               [&](size_t i) { return call.typeOf(values[i]); });
+    return call.generate<Type>(
+        values.size(), [&](size_t i) { return call.typeOf(values[i]); });
   }
   case Code::TypeOfAttribute:
     if (auto typed = dyn_cast<TypedAttr>(input(step).attribute()))

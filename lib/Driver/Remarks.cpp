@@ -55,7 +55,8 @@ printBeforeAndAfter(const Interpreter &firing) {
   for (Operation *op : firing.getCreated())
     if (!created.contains(op->getParentOp()))
       after.push_back(copy(op));
-  auto results = llvm::map_to_vector(firing.getReplacements()[0].values, copyOf);
+  auto results =
+      llvm::map_to_vector(firing.getReplacements()[0].values, copyOf);
 
   AsmState names(*excerpt, OpPrintingFlags().assumeVerified());
   std::pair<std::string, std::string> text;

@@ -37,8 +37,9 @@ FailureOr<OperationName> refold::resolveOp(StringRef name, MLIRContext *context,
     InFlightDiagnostic diagnostic = error();
     diagnostic << "there is no dialect '" << dialect << "' for op '" << name
                << "'" << suggest(dialect, context->getAvailableDialects());
-    diagnostic.attachNote() << "load it with --load-dialect-plugin or "
-                               "--irdl-file, or pass --allow-unregistered-dialect";
+    diagnostic.attachNote()
+        << "load it with --load-dialect-plugin or "
+           "--irdl-file, or pass --allow-unregistered-dialect";
     return diagnostic;
   }
   auto names = llvm::map_to_vector(
@@ -87,7 +88,8 @@ const Native *refold::resolveCall(Operation *call, StringRef name,
     error() << what << "; it is `" << native->declaration() << "`";
     return nullptr;
   };
-  if (native->role == Native::Role::Rewrite && !isa<pdl::ApplyNativeRewriteOp>(call))
+  if (native->role == Native::Role::Rewrite &&
+      !isa<pdl::ApplyNativeRewriteOp>(call))
     return mismatch("'" + name + "' changes the IR, so it is no constraint");
   if (call->getNumOperands() != native->parameters.size())
     return mismatch("'" + name + "' takes " + Twine(native->parameters.size()) +
@@ -97,7 +99,9 @@ const Native *refold::resolveCall(Operation *call, StringRef name,
       return mismatch("argument " + Twine(position + 1) + " of '" + name +
                       "' cannot be of kind " + spell(kindOf(argument)));
   // The guard of a helper has a result, by which the helper asks for it.
-  auto isAsked = [](Operation *user) { return calleeOf(user) == afterCallName; };
+  auto isAsked = [](Operation *user) {
+    return calleeOf(user) == afterCallName;
+  };
   if (native->result ? call->getNumResults() != 1 ||
                            !fits(kindOf(call->getResult(0)), *native->result)
                      : !llvm::all_of(call->getUsers(), isAsked))

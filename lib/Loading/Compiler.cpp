@@ -40,6 +40,9 @@ static std::string adviceFor(StringRef message, StringRef code,
   }
   if (message.contains("`Constraint` within a rewrite section"))
     return "; declare the results of this helper, or call it above the rewrite";
+  if (message.contains("connected component"))
+    return "; the rewrite can use what `Defines` binds only through a `let` "
+           "above it, such as `let same = First(bound);`";
   if (message.contains("bindable user"))
     return "; give such an op to `Exists`, and let a helper that returns "
            "something match ops in its `return` or `=>`, not in a `let`";
@@ -59,7 +62,8 @@ static bool reportErrors(StringRef log, StringRef inputPath,
         llvm::to_integer(parts[4], column)) {
       source.emitError(number, column)
           << withoutSuffixes(parts[5])
-          << adviceFor(parts[5], source.codeAt(number, column), source, natives);
+          << adviceFor(parts[5], source.codeAt(number, column), source,
+                       natives);
       return true;
     }
     if (entry.contains("error: ")) {
@@ -77,8 +81,8 @@ struct PdllOutput {
 } // namespace
 
 static FailureOr<PdllOutput> runPdll(const Source &source,
-                                      const NativeTable &natives,
-                                      ArrayRef<std::string> includeFolders) {
+                                     const NativeTable &natives,
+                                     ArrayRef<std::string> includeFolders) {
   constexpr unsigned timeLimitSeconds = 20, memoryLimitMegabytes = 4096;
   // Unlike a folder, these files go even if a signal ends the process.
   SmallVector<llvm::sys::fs::TempFile, 3> files;
@@ -133,7 +137,8 @@ static FailureOr<PdllOutput> runPdll(const Source &source,
   if (status != 0 || !outputText || !logText)
     return emitError(source.location)
            << "'" << program << "' failed on this file: " << trouble;
-  return PdllOutput{(*outputText)->getBuffer().str(), (*logText)->getBuffer().str()};
+  return PdllOutput{(*outputText)->getBuffer().str(),
+                    (*logText)->getBuffer().str()};
 }
 
 static unsigned lineOf(Operation *op) {
@@ -187,7 +192,8 @@ static LogicalResult restore(pdl::PatternOp pattern, const Source &source) {
           location);
     op->setLoc(location);
   });
-  Rule rule{builder.getStringAttr(withoutSuffixes(*pattern.getSymName())), {}, start};
+  Rule rule{
+      builder.getStringAttr(withoutSuffixes(*pattern.getSymName())), {}, start};
   return parseDeferredLiterals(
       pattern, [&](Location where) { return rule.emitError(where); },
       [](StringRef text) {
@@ -219,16 +225,17 @@ static void noteDefinitions(ModuleOp module, StringRef dump) {
   });
 }
 
-static OwningOpRef<ModuleOp> compileUnlinked(Source source, bool keepsAll,
-                                             const NativeTable &natives,
-                                             ArrayRef<std::string> includeFolders) {
+static OwningOpRef<ModuleOp>
+compileUnlinked(Source source, bool keepsAll, const NativeTable &natives,
+                ArrayRef<std::string> includeFolders) {
   outlineHelpers(source, keepsAll);
   FailureOr<PdllOutput> output = runPdll(source, natives, includeFolders);
   if (failed(output))
     return nullptr;
   // `mlir-pdll` has verified it.
   ParserConfig config(source.location.getContext(), /*verifyAfterParse=*/false);
-  OwningOpRef<ModuleOp> module = parseSourceString<ModuleOp>(output->pdl, config);
+  OwningOpRef<ModuleOp> module =
+      parseSourceString<ModuleOp>(output->pdl, config);
   if (!module) {
     emitError(source.location) << "cannot read what mlir-pdll made of this";
     return nullptr;

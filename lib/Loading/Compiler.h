@@ -14,7 +14,8 @@ class NativeTable;
 /// the user's files; null after an error. The PDL dialect must be loaded.
 mlir::OwningOpRef<mlir::ModuleOp>
 compile(const Source &source, const NativeTable &natives,
-        llvm::ArrayRef<std::string> includeFolders = {}, StandIns standIns = nullptr);
+        llvm::ArrayRef<std::string> includeFolders = {},
+        StandIns standIns = nullptr);
 
 /// A pattern for each helper of `source`, as `StandIns` gives them.
 mlir::OwningOpRef<mlir::ModuleOp> compileHelpers(const Source &source,

@@ -16,7 +16,8 @@ static size_t lengthOfToken(StringRef text) {
     return std::max<size_t>(text.take_while(isWordPart).size(), 1);
   size_t end = 1;
   while (end < text.size() && text[end] != '"' && text[end] != '\n')
-    end += text.substr(end, 2) == "\\\"" || text.substr(end, 2) == "\\\\" ? 2 : 1;
+    end +=
+        text.substr(end, 2) == "\\\"" || text.substr(end, 2) == "\\\\" ? 2 : 1;
   return end + text.substr(end).starts_with("\"");
 }
 
@@ -36,7 +37,8 @@ std::vector<Token> refold::tokenize(StringRef text) {
 /// By how much `token` changes the number of open brackets.
 static int nesting(const Token &token) {
   char c = token.text.size() == 1 ? token.text[0] : ' ';
-  return (c == '(' || c == '{' || c == '[') - (c == ')' || c == '}' || c == ']');
+  return (c == '(' || c == '{' || c == '[') -
+         (c == ')' || c == '}' || c == ']');
 }
 
 SmallVector<Tokens> refold::splitAt(Tokens tokens, StringRef separator) {

@@ -44,7 +44,7 @@ std::string refold::writeRuleFile(ModuleOp module) {
 }
 
 StoredRules refold::readRuleFile(llvm::MemoryBufferRef file,
-                                           MLIRContext *context) {
+                                 MLIRContext *context) {
   auto refuse = [&](const Twine &why) {
     emitError(FileLineColLoc::get(context, file.getBufferIdentifier(), 0, 0))
         << why;

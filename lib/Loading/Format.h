@@ -36,7 +36,8 @@ struct StoredRules {
 };
 
 /// Refuses a file that is foreign, newer or damaged before MLIR reads it.
-StoredRules readRuleFile(llvm::MemoryBufferRef file, mlir::MLIRContext *context);
+StoredRules readRuleFile(llvm::MemoryBufferRef file,
+                         mlir::MLIRContext *context);
 
 /// Gives each op under `root` that has a `refold.literal` its constant.
 mlir::LogicalResult parseDeferredLiterals(

@@ -34,7 +34,8 @@ private:
   static void collect(ModuleOp module, llvm::StringMap<pdl::PatternOp> &into) {
     if (module)
       for (pdl::PatternOp pattern : module.getOps<pdl::PatternOp>())
-        if (StringRef name = *pattern.getSymName(); name.consume_back(bodySuffix))
+        if (StringRef name = *pattern.getSymName();
+            name.consume_back(bodySuffix))
           into[name] = pattern;
   }
 
@@ -76,7 +77,8 @@ private:
 
   LogicalResult expand(Block &body, Frame &frame);
   LogicalResult expandCall(Operation &call, Frame &frame);
-  FailureOr<SmallVector<Value>> callHelper(pdl::PatternOp helper, Operation &call,
+  FailureOr<SmallVector<Value>> callHelper(pdl::PatternOp helper,
+                                           Operation &call,
                                            ValueRange arguments, Frame &caller,
                                            bool isStandIn);
   SmallVector<Value> callNative(StringRef name, Operation &call,
@@ -131,8 +133,7 @@ Operation *Linker::emitCall(StringRef name, Location location,
                             ValueRange arguments, TypeRange types,
                             bool isNegated) {
   Operation *call;
-  if (!isNegated &&
-      isa<pdl::RewriteOp>(builder.getBlock()->getParentOp()))
+  if (!isNegated && isa<pdl::RewriteOp>(builder.getBlock()->getParentOp()))
     call = pdl::ApplyNativeRewriteOp::create(builder, location, types, name,
                                              arguments);
   else
@@ -166,8 +167,7 @@ SmallVector<Value> Linker::callNative(StringRef name, Operation &call,
   if (auto found = shared.find(key); isShared && found != shared.end())
     return found->second;
 
-  Operation *op = emitCall(name, frame.locate(call),
-                           arguments, types, negates);
+  Operation *op = emitCall(name, frame.locate(call), arguments, types, negates);
   if (!native)
     return op->getResults();
   if (native->role == Native::Role::Define) {
@@ -195,10 +195,9 @@ SmallVector<Value> Linker::callNative(StringRef name, Operation &call,
   return shared[key] = op->getResults();
 }
 
-FailureOr<SmallVector<Value>> Linker::callHelper(pdl::PatternOp helper,
-                                                 Operation &call,
-                                                 ValueRange arguments,
-                                                 Frame &caller, bool isStandIn) {
+FailureOr<SmallVector<Value>>
+Linker::callHelper(pdl::PatternOp helper, Operation &call, ValueRange arguments,
+                   Frame &caller, bool isStandIn) {
   Location location = caller.locate(call);
   constexpr size_t opLimit = 1 << 16, depthLimit = 256;
   if (++opCount > opLimit || caller.depth > depthLimit)
@@ -223,26 +222,29 @@ FailureOr<SmallVector<Value>> Linker::callHelper(pdl::PatternOp helper,
   frame.site = caller.site;
   bool isWord = isStandIn || helper->hasAttr(preludeAttrName);
   if (!frame.site && isWord)
-    frame.site =
-        isa<NameLoc>(location)
-            ? location
-            : NameLoc::get(builder.getStringAttr(withoutSuffixes(calleeOf(&call))),
-                           location);
+    frame.site = isa<NameLoc>(location)
+                     ? location
+                     : NameLoc::get(builder.getStringAttr(
+                                        withoutSuffixes(calleeOf(&call))),
+                                    location);
   if (failed(expand(helper.getBodyRegion().front(), frame)))
     return failure();
   if (isNegated(call) && (hasResults || negations != 1 || caller.negations))
     return rule.emitError(location)
            << "`not` applies to a single guard, which '"
-           << withoutSuffixes(calleeOf(&call)) << "' is not; write `not Holds(...)`";
+           << withoutSuffixes(calleeOf(&call))
+           << "' is not; only a condition has an opposite, as in `not "
+              "Holds(...)`";
   if (frame.results.size() != call.getNumResults())
     return rule.emitError(location)
            << "'" << calleeOf(&call) << "' is declared with the wrong results";
 
   // A word of the prelude declines only if it is asked for, as a native does.
   // Any other guard always runs, unless it has to wait for a `Variable`.
-  auto *waiting = std::stable_partition(guards.begin(), guards.end(), [&](Value guard) {
-    return isWord || free.contains(guard);
-  });
+  auto *waiting =
+      std::stable_partition(guards.begin(), guards.end(), [&](Value guard) {
+        return isWord || free.contains(guard);
+      });
   demand(ArrayRef(waiting, guards.end()), location, caller);
   guards.erase(waiting, guards.end());
   for (Value &result : frame.results) {
@@ -250,7 +252,8 @@ FailureOr<SmallVector<Value>> Linker::callHelper(pdl::PatternOp helper,
       break;
     SmallVector<Value> steps = guards;
     steps.push_back(result);
-    result = emitCall(afterCallName, location, steps, result.getType())->getResult(0);
+    result = emitCall(afterCallName, location, steps, result.getType())
+                 ->getResult(0);
   }
   // A helper that hands out a `Variable` gives a new one each time.
   Variables own = freeIn(frame.results);
@@ -266,13 +269,15 @@ LogicalResult Linker::expandCall(Operation &call, Frame &frame) {
   if (name.starts_with(argumentPrefix) && frame.depth != 0) {
     if (frame.arguments.empty())
       return rule.emitError(location) << "this call has too few arguments";
-    frame.values.map(call.getNumResults() ? call.getResult(0) : call.getOperand(0),
- frame.arguments.front());
+    frame.values.map(call.getNumResults() ? call.getResult(0)
+                                          : call.getOperand(0),
+                     frame.arguments.front());
     frame.arguments = frame.arguments.drop_front();
     return success();
   }
-  auto arguments = llvm::map_to_vector(
-      call.getOperands(), [&](Value value) { return frame.values.lookup(value); });
+  auto arguments = llvm::map_to_vector(call.getOperands(), [&](Value value) {
+    return frame.values.lookup(value);
+  });
   if (name.starts_with(resultPrefix)) {
     frame.results.append(arguments);
     return success();
@@ -295,20 +300,21 @@ LogicalResult Linker::expandCall(Operation &call, Frame &frame) {
     // Where an op is matched, a value is one operand and a range any number.
     bool isCast = old.getType() != result.getType() &&
                   llvm::any_of(old.getUsers(), llvm::IsaPred<pdl::OperationOp>);
-    frame.values.map(old, isCast ? emitCall(afterCallName, location, result,
-                                            old.getType())
-                                       ->getResult(0)
-                                 : result);
+    frame.values.map(
+        old, isCast ? emitCall(afterCallName, location, result, old.getType())
+                          ->getResult(0)
+                    : result);
   }
   // A call whose result goes unused is there to decline, unless it belongs to
   // the spare copy that `mlir-pdll` makes of the body of a loop.
   bool isAsked = call.getNumResults() == 0 ||
                  (call.use_empty() && freeIn(*results).empty());
   // An op of the rewrite section keeps its turn, whichever helper builds it.
-  bool buildsOp = helper && llvm::any_of(arguments, [&](Value argument) {
-    Operation *op = argument.getDefiningOp();
-    return planned.contains(op) && isa<pdl::RewriteOp>(op->getParentOp());
-  });
+  bool buildsOp =
+      helper && llvm::any_of(arguments, [&](Value argument) {
+        Operation *op = argument.getDefiningOp();
+        return planned.contains(op) && isa<pdl::RewriteOp>(op->getParentOp());
+      });
   if (isAsked || (buildsOp && freeIn(*results).empty()))
     demand(*results, location, frame);
   return success();

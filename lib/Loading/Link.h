@@ -1,4 +1,5 @@
-// Puts the body of each helper in the place of its calls, and shares equal work.
+// Puts the body of each helper in the place of its calls, and shares equal
+// work.
 
 #ifndef REFOLD_LOADING_LINK_H
 #define REFOLD_LOADING_LINK_H

@@ -89,7 +89,8 @@ static std::optional<Helper> readHeading(const Declaration &declaration) {
   helper.parameters = splitAt(parts[0].drop_front().drop_back(), ",");
   if (parts.size() == 2)
     helper.results = splitAt(
-        inBrackets(parts[1]) ? parts[1].drop_front().drop_back() : parts[1], ",");
+        inBrackets(parts[1]) ? parts[1].drop_front().drop_back() : parts[1],
+        ",");
   auto isNamed = [](Tokens part) {
     return part.size() == 3 && part[0].isWord() && part[0] != "_" &&
            part[1] == ":" && is_contained(kinds, part[2].text);
@@ -157,12 +158,14 @@ void Outliner::findHelpers() {
     bool returnsLast =
         helper && count(body, "return") ==
                       (!declaration.isLambda() && !helper->returned.empty());
-    if (helper && (body.empty() || (returnsLast && canOutline(declaration, *helper))))
+    if (helper &&
+        (body.empty() || (returnsLast && canOutline(declaration, *helper))))
       helpers.try_emplace(declaration.name()->text, std::move(*helper));
     else
-      expanded[declaration.name()->text] = any_of(body, [&](const Token &token) {
-        return matchesOp(token) || expanded.lookup(token.text);
-      });
+      expanded[declaration.name()->text] =
+          any_of(body, [&](const Token &token) {
+            return matchesOp(token) || expanded.lookup(token.text);
+          });
   }
 }
 
@@ -187,16 +190,17 @@ void Outliner::outline(const Declaration &declaration, const Helper &helper) {
                        parameter[0].text, argumentPrefix, parameter[2].text);
 
   for (auto [number, result] : enumerate(helper.results))
-    closing += formatv(" {0}{1}(refold_results{2});", resultPrefix,
-                       result.back().text,
-                       helper.results.size() == 1 ? "" : "." + utostr(number));
+    closing +=
+        formatv(" {0}{1}(refold_results{2});", resultPrefix, result.back().text,
+                helper.results.size() == 1 ? "" : "." + utostr(number));
   closing += " erase refold_root; } Constraint " + name;
   // PDL has no constraint without arguments.
   if (helper.parameters.empty())
-    closing += formatv("{1}(unused: Attr{2}; Constraint {0}{3} => {0}{1}(attr<"
-                       "\"unit\">);",
-                       name, callSuffix, StringRef(helper.signature).drop_front(),
-                       helper.signature);
+    closing +=
+        formatv("{1}(unused: Attr{2}; Constraint {0}{3} => {0}{1}(attr<"
+                "\"unit\">);",
+                name, callSuffix, StringRef(helper.signature).drop_front(),
+                helper.signature);
   else
     closing += helper.signature + ";";
 
@@ -230,7 +234,8 @@ std::string Outliner::run(bool keepsAll) {
         renameCallsInRewrite(
             rest.drop_until([](const Token &next) { return next == "with"; }));
       if (token == "Rewrite")
-        renameCallsInRewrite(Declaration::at(rest).value_or(Declaration()).body);
+        renameCallsInRewrite(
+            Declaration::at(rest).value_or(Declaration()).body);
     }
     auto helper = isConstraint ? helpers.find(name) : helpers.end();
     if (helper == helpers.end())

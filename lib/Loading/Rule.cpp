@@ -59,7 +59,8 @@ static StringRef firstProducerIn(pdl::OperationOp root,
 
 Synopsis::Synopsis(Operation *pattern, const NativeTable &natives) {
   Value rootValue = cast<pdl::PatternOp>(pattern).getRewriter().getRoot();
-  if (auto op = rootValue ? rootValue.getDefiningOp<pdl::OperationOp>() : nullptr) {
+  if (auto op =
+          rootValue ? rootValue.getDefiningOp<pdl::OperationOp>() : nullptr) {
     root = op.getOpName().value_or("");
     firstProducer = firstProducerIn(op, natives);
   }

@@ -57,6 +57,8 @@ struct Step {
     unsigned operandCount = 0;
     bool hasOperandSegments = false, hasResultSegments = false;
     bool infersTypes = false;
+    /// Every op of this name has no effects.
+    bool isPure = false;
     /// The op is built even if nothing uses it: always, or if it has a memref.
     enum : uint8_t { Never, OnMemory, Always } isStatement = Never;
   };
@@ -85,8 +87,9 @@ struct Step {
   /// Whether input `position` is left for the native to ask for.
   bool defers(unsigned position) const {
     return code == Code::Variable ||
-           (native && (native->passing[position] == Native::Passing::Later ||
-                       native->passing[position] == Native::Passing::Placeholders));
+           (native &&
+            (native->passing[position] == Native::Passing::Later ||
+             native->passing[position] == Native::Passing::Placeholders));
   }
 };
 
@@ -147,7 +150,8 @@ using RuleFile = std::vector<Rule>;
 llvm::FailureOr<RuleFile> translateRules(mlir::ModuleOp module,
                                          const NativeTable &natives);
 
-/// What a rule says of itself, from its `pdl.pattern` and with no dialect loaded.
+/// What a rule says of itself, from its `pdl.pattern` and with no dialect
+/// loaded.
 struct Synopsis {
   Synopsis(mlir::Operation *pattern, const NativeTable &natives);
 

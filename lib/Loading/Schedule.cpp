@@ -55,7 +55,8 @@ SmallVector<int> Scheduler::reach(ArrayRef<int> starts, Filter follows) {
 
 SmallVector<int> Scheduler::inputsPassedAs(int slot, Passing passing) const {
   SmallVector<int> inputs;
-  for (auto [input, own] : llvm::zip(steps[slot].inputs, steps[slot].native->passing))
+  for (auto [input, own] :
+       llvm::zip(steps[slot].inputs, steps[slot].native->passing))
     if (own == passing)
       inputs.push_back(input);
   return inputs;
@@ -66,7 +67,9 @@ SmallVector<int> Scheduler::inputsPassedAs(int slot, Passing passing) const {
 void Scheduler::findScope(int binder) {
   SmallVector<int> variables =
       reach(inputsPassedAs(binder, Passing::Placeholders),
-            [](const Step &step, size_t, int) { return step.code != Code::Variable; });
+            [](const Step &step, size_t, int) {
+              return step.code != Code::Variable;
+            });
   llvm::erase_if(variables,
                  [&](int slot) { return steps[slot].code != Code::Variable; });
   if (variables.empty())
@@ -103,9 +106,10 @@ void Scheduler::findOrder(ArrayRef<int> demanded) {
   llvm::erase_if(starts, [&](int slot) {
     return slot > 0 && steps[slot].code == Code::Create && repeats[slot];
   });
-  SmallVector<int> order = reach(starts, [](const Step &step, size_t position, int) {
-    return !step.defers(position);
-  });
+  SmallVector<int> order =
+      reach(starts, [](const Step &step, size_t position, int) {
+        return !step.defers(position);
+      });
   for (int slot : order)
     alwaysRuns.set(slot);
   program.always = {order, program.storage};
@@ -114,12 +118,12 @@ void Scheduler::findOrder(ArrayRef<int> demanded) {
 void Scheduler::findNeeds(int slot) {
   if (slot <= 0 || !steps[slot].needs.words.empty())
     return;
-  steps[slot].needs = {
-      reach(slot,
-            [&](const Step &step, size_t position, int input) {
-              return !step.defers(position) && (!alwaysRuns[input] || repeats[input]);
-            }),
-      program.storage};
+  steps[slot].needs = {reach(slot,
+                             [&](const Step &step, size_t position, int input) {
+                               return !step.defers(position) &&
+                                      (!alwaysRuns[input] || repeats[input]);
+                             }),
+                       program.storage};
 }
 
 const Step *refold::schedule(Program &program, ArrayRef<int> demanded) {
@@ -131,7 +135,8 @@ const Step *refold::schedule(Program &program, ArrayRef<int> demanded) {
   for (auto [slot, step] : llvm::enumerate(steps)) {
     for (auto [position, input] : llvm::enumerate(step.inputs))
       if (input > 0)
-        depths[slot] = std::max(depths[slot], depths[input] + step.defers(position));
+        depths[slot] =
+            std::max(depths[slot], depths[input] + step.defers(position));
     if (depths[slot] > depthLimit)
       return &step;
     if (step.code == Code::Binder)

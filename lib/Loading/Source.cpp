@@ -65,8 +65,8 @@ StringRef Source::codeAt(unsigned number, unsigned column) const {
 InFlightDiagnostic Source::emitError(unsigned number, unsigned column) const {
   const Line &at = line(number);
   // A literal in front of the column has another length in `text`.
-  bool isExact =
-      column != 0 && !at.isEdited && !StringRef(at.text).take_front(column).contains('"');
+  bool isExact = column != 0 && !at.isEdited &&
+                 !StringRef(at.text).take_front(column).contains('"');
   InFlightDiagnostic error = mlir::emitError(
       isExact ? FileLineColLoc::get(at.location.getFilename(),
                                     at.location.getLine(), column)
@@ -142,8 +142,8 @@ static std::optional<SourceFile> findBeside(const SourceFile &file,
   return SourceFile::read(path, from);
 }
 
-LogicalResult Source::append(const SourceFile &file,
-                             IncludeFinder findInclude, Line current) {
+LogicalResult Source::append(const SourceFile &file, IncludeFinder findInclude,
+                             Line current) {
   // By content, so that two paths to one file, or a copy of it, count once.
   if (!included.insert(file.text).second)
     return success();

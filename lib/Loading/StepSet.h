@@ -10,7 +10,9 @@ namespace refold {
 /// words can be compared with, or taken out of, the steps that are done.
 struct StepSet {
   static constexpr unsigned wordSize = 64;
-  static uint64_t bitOf(unsigned slot) { return uint64_t(1) << slot % wordSize; }
+  static uint64_t bitOf(unsigned slot) {
+    return uint64_t(1) << slot % wordSize;
+  }
 
   StepSet() = default;
   StepSet(llvm::ArrayRef<int> slots, llvm::BumpPtrAllocator &storage) {

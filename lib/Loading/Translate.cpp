@@ -81,10 +81,11 @@ bool Translator::foldLiteral(Operation *op, const Native &native,
     arguments.push_back(program.constants[-slot - 1]);
   scratch.reset(nullptr);
   scratch.status = Call::Status::Ok;
-  Terms terms = native
-                    .function(scratch, arguments.data(),
-                              llvm::to_vector(llvm::seq<int>(inputs.size())).data())
-                    .terms();
+  Terms terms =
+      native
+          .function(scratch, arguments.data(),
+                    llvm::to_vector(llvm::seq<int>(inputs.size())).data())
+          .terms();
   if (!scratch.stopped())
     slots[op->getResult(0)] = addConstant(terms.copy(program.storage));
   return !scratch.stopped();
@@ -97,7 +98,8 @@ void Translator::resolveKeyword(const Native &native,
     if (passing != Native::Passing::Keyword || slot >= 0)
       continue;
     auto text = dyn_cast<StringAttr>(program.constants[-slot - 1].attribute());
-    const StringRef *found = llvm::find(native.keywords, text ? text.getValue() : "");
+    const StringRef *found =
+        llvm::find(native.keywords, text ? text.getValue() : "");
     if (found == native.keywords.end())
       continue;
     Slot keyword = text;
@@ -111,12 +113,20 @@ void Translator::resolveKeyword(const Native &native,
 
 LogicalResult Translator::evaluateCall(Operation *op) {
   StringRef name = calleeOf(op);
+  auto constraint = dyn_cast<pdl::ApplyNativeConstraintOp>(op);
+  bool isNegated = constraint && constraint.getIsNegated();
   const Native *native = nullptr;
   if (name != afterCallName) {
     native = resolveCall(op, name, natives, errorAt(op));
     if (!native)
       return failure();
-    if (native->role == Native::Role::Define && !slots.contains(op->getOperand(0)))
+    if (isNegated &&
+        llvm::is_contained({Native::Role::Define, Native::Role::Commute},
+                           native->role))
+      return errorAt(op)() << "'" << name
+                           << "' is part of the match, and has no opposite";
+    if (native->role == Native::Role::Define &&
+        !slots.contains(op->getOperand(0)))
       return matchDefiner(op);
   }
   std::optional<SmallVector<int>> inputs = slotsOf(op->getOperands(), op);
@@ -125,8 +135,9 @@ LogicalResult Translator::evaluateCall(Operation *op) {
   if (!native) {
     if (op->getNumResults() == 0) {
       for (auto [value, slot] : llvm::zip_equal(op->getOperands(), *inputs)) {
-        bool isStated = isa<pdl::RewriteOp>(op->getParentOp()) &&
-                        llvm::is_contained({Kind::Value, Kind::ValueRange}, kindOf(value));
+        bool isStated =
+            isa<pdl::RewriteOp>(op->getParentOp()) &&
+            llvm::is_contained({Kind::Value, Kind::ValueRange}, kindOf(value));
         if (isStated)
           add(Code::State, op, slot);
         demanded.push_back(isStated ? lastSlot() : slot);
@@ -135,19 +146,19 @@ LogicalResult Translator::evaluateCall(Operation *op) {
     }
     if (inputs->size() != 1)
       add(Code::After, op, *inputs);
-    slots[op->getResult(0)] = inputs->size() == 1 ? inputs->front() : lastSlot();
+    slots[op->getResult(0)] =
+        inputs->size() == 1 ? inputs->front() : lastSlot();
     return success();
   }
 
-  auto constraint = dyn_cast<pdl::ApplyNativeConstraintOp>(op);
-  bool isNegated = constraint && constraint.getIsNegated();
   if (isNegated && native->result)
     return errorAt(op)() << "`not` applies to a guard, but '" << name
                          << "' gives a result; write `not Holds(...)`";
   if (foldLiteral(op, *native, *inputs))
     return success();
   resolveKeyword(*native, *inputs);
-  Code code = native->role == Native::Role::Variable ? Code::Variable : Code::Call;
+  Code code =
+      native->role == Native::Role::Variable ? Code::Variable : Code::Call;
   if (llvm::is_contained(native->passing, Native::Passing::Placeholders))
     code = Code::Binder;
   Step &step = add(code, op, *inputs);
@@ -199,7 +210,8 @@ LogicalResult Translator::replace(Operation *op) {
   std::optional<SmallVector<int>> inputs = slotsOf(op->getOperands(), op);
   if (!inputs)
     return failure();
-  if (inputs->front() < 0 || program.steps[inputs->front()].code == Code::Create)
+  if (inputs->front() < 0 ||
+      program.steps[inputs->front()].code == Code::Create)
     return errorAt(op)() << "only a matched op can be replaced or erased";
   for (auto [value, slot] :
        llvm::drop_begin(llvm::zip_equal(op->getOperands(), *inputs))) {
@@ -220,12 +232,11 @@ LogicalResult Translator::evaluate(Operation *op) {
   return llvm::TypeSwitch<Operation *, LogicalResult>(op)
       .Case<pdl::ApplyNativeConstraintOp, pdl::ApplyNativeRewriteOp>(
           [&](auto) { return evaluateCall(op); })
-      .Case<pdl::ResultOp, pdl::ResultsOp>(
-          [&](auto) {
-            // `matchDefiner` is yet to find an op that has no slot.
-            return slots.contains(op->getOperand(0)) ? evaluateResults(op)
-                                                     : success();
-          })
+      .Case<pdl::ResultOp, pdl::ResultsOp>([&](auto) {
+        // `matchDefiner` is yet to find an op that has no slot.
+        return slots.contains(op->getOperand(0)) ? evaluateResults(op)
+                                                 : success();
+      })
       .Case([&](pdl::RangeOp range) {
         std::optional<SmallVector<int>> inputs = slotsOf(op->getOperands(), op);
         if (!inputs)
@@ -253,7 +264,8 @@ LogicalResult Translator::translate(pdl::PatternOp pattern) {
   Block &match = pattern.getBodyRegion().front();
   Block &actions = rewrite.getBodyRegion().front();
   // Steps are large, so moving them would be a good part of loading.
-  size_t opCount = match.getOperations().size() + actions.getOperations().size();
+  size_t opCount =
+      match.getOperations().size() + actions.getOperations().size();
   program.steps.reserve(opCount + 16);
   slots.reserve(opCount);
 

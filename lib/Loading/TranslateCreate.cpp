@@ -36,8 +36,9 @@ LogicalResult Translator::describeOp(pdl::OperationOp op, ValueRange operands,
       return failure();
   }
   if (name->hasTrait<OpTrait::IsTerminator>() && !isPlanned(op))
-    return errorAt(op)() << "'" << *name
-                         << "' is a terminator; give `New(op<...>)` to a `Region`";
+    return errorAt(op)()
+           << "'" << *name
+           << "' is a terminator; give `New(op<...>)` to a `Region`";
 
   unsigned segments = countSegments(*name, operandSegments);
   step.creation.hasOperandSegments = segments == operands.size() && segments;
@@ -51,10 +52,12 @@ LogicalResult Translator::describeOp(pdl::OperationOp op, ValueRange operands,
       !op.getTypeValues().empty() &&
       countSegments(*name, resultSegments) == op.getTypeValues().size();
 
+  step.creation.isPure = name->hasTrait<OpTrait::AlwaysSpeculatableImplTrait>();
   // What may have an effect stays where the rewrite states it.
   if (isPlanned(op))
     step.creation.isStatement = Step::Creation::Never;
-  else if (op->use_empty() || !name->hasInterface<ConditionallySpeculatable>() ||
+  else if (op->use_empty() ||
+           !name->hasInterface<ConditionallySpeculatable>() ||
            (hasParts && !name->hasTrait<OpTrait::ZeroRegions>()))
     step.creation.isStatement = Step::Creation::Always;
   else if (!name->hasTrait<OpTrait::AlwaysSpeculatableImplTrait>())

@@ -64,8 +64,8 @@ LogicalResult Translator::bind(Value value, int slot) {
   slots[value] = slot;
   if (op->getNumOperands() == 0)
     return success();
-  add(isa<pdl::AttributeOp>(op) ? Code::TypeOfAttribute : Code::TypeOfValues, op,
-      slot)
+  add(isa<pdl::AttributeOp>(op) ? Code::TypeOfAttribute : Code::TypeOfValues,
+      op, slot)
       .subject = "the type of " + subject;
   return bind(op->getOperand(0), lastSlot());
 }
@@ -96,11 +96,12 @@ LogicalResult Translator::matchGroups(pdl::OperationOp op, int slot, Code code,
   std::optional<OperationName> name = program.steps[slot].name;
   unsigned ranges = groupAt(groups, 0).ranges;
   bool isDeclared = op->hasAttr(byGroupsAttrName);
-  unsigned segments =
-      name ? countSegments(*name, areOperands ? operandSegments : resultSegments)
-           : 0;
-  bool bySegments = (segments == groups.size() && (ranges != 0 || isDeclared)) ||
-                    (ranges > 1 && name && hasNoDefinition(*name));
+  unsigned segments = name ? countSegments(*name, areOperands ? operandSegments
+                                                              : resultSegments)
+                           : 0;
+  bool bySegments =
+      (segments == groups.size() && (ranges != 0 || isDeclared)) ||
+      (ranges > 1 && name && hasNoDefinition(*name));
   if (ranges > 1 && !bySegments && (segments || !isDeclared)) {
     InFlightDiagnostic error = errorAt(op)();
     error << "several ranges leave it open where one ends; list one range, or ";
@@ -184,9 +185,10 @@ LogicalResult Translator::matchUsers(Block &body) {
   llvm::SmallPtrSet<Operation *, 8> defined;
   for (Operation &op : llvm::reverse(body))
     if (isa<pdl::OperationOp, pdl::ResultOp, pdl::ResultsOp>(op) &&
-        (isUsedAs(&op, [](const Native &native, unsigned position) {
-           return native.role == Native::Role::Define && position == 0;
-         }) ||
+        (isUsedAs(&op,
+                  [](const Native &native, unsigned position) {
+                    return native.role == Native::Role::Define && position == 0;
+                  }) ||
          llvm::any_of(op.getUsers(),
                       [&](Operation *user) { return defined.contains(user); })))
       defined.insert(&op);
@@ -208,7 +210,8 @@ LogicalResult Translator::matchUsers(Block &body) {
       return errorAt(user)() << "this op shares no value with the ops that are "
                                 "matched; to build it, write `New(op<...>)`";
     // An empty range has no users to search.
-    SmallVector<Value> known = llvm::filter_to_vector(user.getOperandValues(), isKnown);
+    SmallVector<Value> known =
+        llvm::filter_to_vector(user.getOperandValues(), isKnown);
     auto *single = llvm::find_if(
         known, [](Value value) { return kindOf(value) == Kind::Value; });
     Value shared = single == known.end() ? known.front() : *single;

@@ -29,7 +29,8 @@ private:
     return [this, op] { return rule.emitError(op->getLoc()); };
   }
   /// The step is valid until the next is added.
-  Step &add(Code code, mlir::Operation *source, llvm::ArrayRef<int> inputs = {});
+  Step &add(Code code, mlir::Operation *source,
+            llvm::ArrayRef<int> inputs = {});
   int lastSlot() const { return static_cast<int>(program.steps.size()) - 1; }
   int addConstant(Slot content);
   /// Unset, with an error, for a variable that nothing binds.
@@ -51,8 +52,8 @@ private:
 
   // In TranslateMatch.cpp.
   mlir::LogicalResult matchOp(mlir::pdl::OperationOp op, int slot);
-  mlir::LogicalResult matchGroups(mlir::pdl::OperationOp op, int slot, Code code,
-                                  llvm::StringRef of);
+  mlir::LogicalResult matchGroups(mlir::pdl::OperationOp op, int slot,
+                                  Code code, llvm::StringRef of);
   mlir::LogicalResult matchDefiner(mlir::Operation *call);
   mlir::LogicalResult matchUsers(mlir::Block &body);
   mlir::LogicalResult bind(mlir::Value value, int slot);

@@ -8,13 +8,16 @@
 
 namespace refold {
 
-LLVM_ATTRIBUTE_NOINLINE inline Call::Stop refuseLengths(Call &call, size_t a, size_t b) {
-  return call.fail("the lists have " + llvm::Twine(a) + " and " + llvm::Twine(b) + " items");
+LLVM_ATTRIBUTE_NOINLINE inline Call::Stop refuseLengths(Call &call, size_t a,
+                                                        size_t b) {
+  return call.fail("the lists have " + llvm::Twine(a) + " and " +
+                   llvm::Twine(b) + " items");
 }
 
 /// The length that `lists` share, where a list of one goes with any other.
 /// Fails the call if they differ.
-LLVM_ATTRIBUTE_ALWAYS_INLINE size_t commonLength(Call &call, std::initializer_list<Terms> lists) {
+LLVM_ATTRIBUTE_ALWAYS_INLINE size_t
+commonLength(Call &call, std::initializer_list<Terms> lists) {
   size_t length = 1;
   for (Terms list : lists) {
     if (list.size() == 1)
@@ -51,8 +54,8 @@ const T *lookUp(Keyword name, const Choice<T> (&choices)[Size]) {
 }
 
 template <typename T, size_t Size>
-LLVM_ATTRIBUTE_NOINLINE Call::Stop refuseKeyword(Call &call, Keyword name,
-                                                 const Choice<T> (&choices)[Size]) {
+LLVM_ATTRIBUTE_NOINLINE Call::Stop
+refuseKeyword(Call &call, Keyword name, const Choice<T> (&choices)[Size]) {
   std::string expected = "one of";
   for (const Choice<T> &choice : choices)
     expected += (" \"" + choice.name + "\"").str();
@@ -70,8 +73,9 @@ Native withKeywords(const Choice<T> (&choices)[Size], Native row) {
 /// What follows `prefix` in a keyword that starts with it, or else nothing.
 inline llvm::StringRef nameAfter(char prefix, Keyword keyword) {
   auto text = llvm::dyn_cast<mlir::StringAttr>(keyword.attribute);
-  return text && text.getValue().starts_with(prefix) ? text.getValue().drop_front()
-                                                     : "";
+  return text && text.getValue().starts_with(prefix)
+             ? text.getValue().drop_front()
+             : "";
 }
 
 /// A list of truth values, one for each of `items`.

@@ -31,14 +31,19 @@ using Computation = Terms (*)(Call &, Terms, Terms);
 template <Opcode Code>
 static constexpr Choice<Computation> named = {
     arithmeticNames[llvm::to_underlying(Code)], compute<Code>};
-static constexpr Choice<Computation> computations[] = {named<Opcode::Add>, named<Opcode::Sub>, named<Opcode::Mul>, named<Opcode::Div>, named<Opcode::Rem>, named<Opcode::FloorDiv>, named<Opcode::Min>, named<Opcode::Max>, named<Opcode::And>, named<Opcode::Or>, named<Opcode::Xor>, named<Opcode::ShiftRight>};
+static constexpr Choice<Computation> computations[] = {
+    named<Opcode::Add>, named<Opcode::Sub>, named<Opcode::Mul>,
+    named<Opcode::Div>, named<Opcode::Rem>, named<Opcode::FloorDiv>,
+    named<Opcode::Min>, named<Opcode::Max>, named<Opcode::And>,
+    named<Opcode::Or>,  named<Opcode::Xor>, named<Opcode::ShiftRight>};
 
 static Terms apply(Call &call, Keyword name, Terms lhs, Terms rhs) {
   if (const Computation *known = lookUp(name, computations))
     return (*known)(call, lhs, rhs);
   auto other = dyn_cast<StringAttr>(name.attribute);
   if (!other)
-    return call.fail(refold::detail::describeMismatch(name.attribute, "an op's name"));
+    return call.fail(
+        refold::detail::describeMismatch(name.attribute, "an op's name"));
   return eachPair(call, lhs, rhs, [&](Term a, Term b) {
     return call.binary(other.getValue(), a, b);
   });
@@ -48,26 +53,37 @@ static Terms apply(Call &call, Keyword name, Terms lhs, Terms rhs) {
 static Attribute predicateFor(StringAttr name, Type type) {
   if (isa<FloatType>(getElementTypeOrSelf(type))) {
     auto predicate = arith::symbolizeCmpFPredicate(name.getValue());
-    return predicate ? arith::CmpFPredicateAttr::get(name.getContext(), *predicate)
-                     : Attribute();
+    return predicate
+               ? arith::CmpFPredicateAttr::get(name.getContext(), *predicate)
+               : Attribute();
   }
   auto predicate = arith::symbolizeCmpIPredicate(name.getValue());
-  return predicate ? arith::CmpIPredicateAttr::get(name.getContext(), *predicate)
-                   : Attribute();
+  return predicate
+             ? arith::CmpIPredicateAttr::get(name.getContext(), *predicate)
+             : Attribute();
 }
 
 static Terms compareByName(Call &call, Attribute name, Terms lhs, Terms rhs) {
   return eachPair(call, lhs, rhs, [&](Term a, Term b) -> Term {
     Type type = call.typeOf(a.isLiteral() ? b : a);
-    Attribute predicate = isa<StringAttr>(name) ? predicateFor(cast<StringAttr>(name), type) : Attribute();
+    Attribute predicate = isa<StringAttr>(name)
+                              ? predicateFor(cast<StringAttr>(name), type)
+                              : Attribute();
     if (!predicate)
       return call.fail("there is no predicate " + show(name) + " for " +
                        show(type));
     bool isFloat = isa<FloatType>(getElementTypeOrSelf(type));
-    return call.folded(call.op(isFloat ? "arith.cmpf" : "arith.cmpi",
-                               call.truthsLike(type),
-                               {call.literalAs(a, type), call.literalAs(b, type)},
-                               NamedAttribute("predicate", predicate)));
+    Term number = a.isLiteral() ? a : b;
+    if (auto integer = dyn_cast<IntegerType>(getElementTypeOrSelf(type));
+        integer && number.isLiteral() && !number.isBooleanLiteral() &&
+        !llvm::isIntN(integer.getWidth(), *number.getConstant()) &&
+        (cast<StringAttr>(name).getValue().starts_with("s") ||
+         !llvm::isUIntN(integer.getWidth(), *number.getConstant())))
+      return call.decline("the number does not fit " + show(integer));
+    return call.folded(
+        call.op(isFloat ? "arith.cmpf" : "arith.cmpi", call.truthsLike(type),
+                {call.literalAs(a, type), call.literalAs(b, type)},
+                NamedAttribute("predicate", predicate)));
   });
 }
 
@@ -78,12 +94,15 @@ static Terms computeBelow(Call &call, Terms lhs, Terms rhs) {
            isa<FloatType>(getElementTypeOrSelf(call.typeOf(list[0])));
   };
   if (holdsFloats(lhs) || holdsFloats(rhs))
-    return compareByName(call, StringAttr::get(call.getContext(), "ult"), lhs, rhs);
+    return compareByName(call, StringAttr::get(call.getContext(), "ult"), lhs,
+                         rhs);
   return compute<Opcode::Below>(call, lhs, rhs);
 }
 
 static constexpr Choice<Computation> comparisons[] = {
-    {"eq", compute<Opcode::Equal>}, {"slt", compute<Opcode::Less>}, {"ult", computeBelow}};
+    {"eq", compute<Opcode::Equal>},
+    {"slt", compute<Opcode::Less>},
+    {"ult", computeBelow}};
 
 static Terms compare(Call &call, Keyword predicate, Terms lhs, Terms rhs) {
   if (const Computation *known = lookUp(predicate, comparisons))
@@ -91,7 +110,8 @@ static Terms compare(Call &call, Keyword predicate, Terms lhs, Terms rhs) {
   return compareByName(call, predicate.attribute, lhs, rhs);
 }
 
-static Terms selectEach(Call &call, Terms conditions, Terms ifTrue, Terms ifFalse) {
+static Terms selectEach(Call &call, Terms conditions, Terms ifTrue,
+                        Terms ifFalse) {
   size_t size = commonLength(call, {conditions, ifTrue, ifFalse});
   return call.generate(size, [&](size_t i) {
     Term condition = itemOf(conditions, i);
@@ -150,15 +170,20 @@ static Terms knownDivisor(Call &call, Terms values) {
 NativeGroup refold::arithmeticNatives() {
   return {
       "Arithmetic",
-      {withKeywords(computations, native<apply>("Apply", "name, a, b",
-                     "The op `name`, such as `\"arith.mulf\"`, on each pair of "
-                     "values of one type. Constants fold.")),
-       withKeywords(comparisons, native<compare>("Compare", "predicate, a, b",
-                       "An `arith.cmpi` or `arith.cmpf` of each pair, with a "
-                       "predicate such as `\"ne\"` or `\"olt\"`.")),
+      {withKeywords(
+           computations,
+           native<apply>(
+               "Apply", "name, a, b",
+               "The op `name`, such as `\"arith.mulf\"`, on each pair of "
+               "values of one type. Constants fold.")),
+       withKeywords(comparisons,
+                    native<compare>(
+                        "Compare", "predicate, a, b",
+                        "An `arith.cmpi` or `arith.cmpf` of each pair, with a "
+                        "predicate such as `\"ne\"` or `\"olt\"`.")),
        native<selectEach>("Select", "condition, ifTrue, ifFalse",
-                      "For each condition one of two values, both of which "
-                      "are computed."),
+                          "For each condition one of two values, both of which "
+                          "are computed."),
        native<powerOfTwo>("PowerOfTwo", "numbers",
                           "Each constant, rounded up to a power of two."),
        native<knownDivisor>("KnownDivisor", "indices",

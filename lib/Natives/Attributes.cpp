@@ -48,7 +48,8 @@ static Terms ints(Call &call, Attribute attribute) {
         return call.generate(array.size(),
                              [&](size_t i) { return item(array[i]); });
       })
-      .Case([&](AffineMapAttr map) { return positionsOf(call, map.getValue()); })
+      .Case(
+          [&](AffineMapAttr map) { return positionsOf(call, map.getValue()); })
       .Case([&](DenseIntElementsAttr dense) {
         return call.generate(
             call.allowsLength(dense.size()) ? dense.size() : 0,
@@ -69,7 +70,9 @@ static Terms groups(Call &call, ArrayAttr reassociation) {
   });
 }
 
-static Term asItem(Call &, Attribute attribute) { return Term::item(attribute); }
+static Term asItem(Call &, Attribute attribute) {
+  return Term::item(attribute);
+}
 
 static Terms items(Call &call, ArrayAttr array) {
   return call.generate(array.size(),
@@ -153,7 +156,8 @@ static Attribute asAttribute(Call &call, Terms list, Attribute like) {
 
 static Attribute compose(Call &call, AffineMapAttr outer, AffineMapAttr inner) {
   if (outer.getValue().getNumDims() != inner.getValue().getNumResults())
-    return call.fail(show(outer) + " cannot take the results of " + show(inner));
+    return call.fail(show(outer) + " cannot take the results of " +
+                     show(inner));
   return AffineMapAttr::get(outer.getValue().compose(inner.getValue()));
 }
 

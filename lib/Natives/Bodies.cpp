@@ -3,6 +3,8 @@
 #include "Natives/Arguments.h"
 #include "Terms/Effects.h"
 
+#include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
+
 using namespace mlir;
 using namespace refold;
 
@@ -47,8 +49,13 @@ static Terms copyOf(Call &call, Operation *op, int64_t number,
   // Such a terminator does more than hand values on.
   if (terminator->getNumRegions() != 0)
     return call.decline("the terminator has a region");
-  Node *copy = call.plan(
-      Node::Form::Copy, llvm::to_vector(terminator->getOperandTypes()), arguments);
+  auto structured = dyn_cast<linalg::LinalgOp>(op);
+  if (structured && structured.hasIndexSemantics() &&
+      (op != call.getSite() || call.regionDepth == 0))
+    return call.decline("`linalg.index` would count the loops of another op");
+  Node *copy =
+      call.plan(Node::Form::Copy,
+                llvm::to_vector(terminator->getOperandTypes()), arguments);
   copy->original = op;
   copy->number = number;
   if (!llvm::all_of(llvm::make_pointer_range(body->without_terminator()),
@@ -57,6 +64,7 @@ static Terms copyOf(Call &call, Operation *op, int64_t number,
     if (op != call.getSite() || call.regionDepth == 0)
       return call.decline("the region touches memory");
     call.statements.push_back(Term::effectOf(copy));
+    call.takeTurn(*copy, /*mayWrite=*/true);
     call.copiesEffects = true;
   }
   return call.generate(copy->types.size(),
@@ -68,9 +76,11 @@ static Terms unwrap(Call &call, Operation *op) {
   if (!body)
     return {};
   if (op->getNumRegions() != 1 || body->getNumArguments() != 0)
-    return call.decline("the op has several regions, or a region has arguments");
+    return call.decline(
+        "the op has several regions, or a region has arguments");
   Node *hoist = call.plan(Node::Form::Hoist, {}, {});
   hoist->original = op;
+  call.takeTurn(*hoist, /*mayWrite=*/false);
   call.statements.push_back(Term::effectOf(hoist));
   return call.values(body->getTerminator()->getOperands());
 }
@@ -88,7 +98,8 @@ NativeGroup refold::bodyNatives() {
                          "an op."),
        native<copyOf>("CopyOf", "owner, region, arguments",
                       "What a copy of a region yields for other `arguments`. "
-                      "One that touches memory is declined, unless it is the "
+                      "One that touches memory or has a `linalg.index` is "
+                      "declined, unless it is the "
                       "root's and is copied into a new `Region`."),
        native<unwrap>("Unwrap", "owner",
                       "Moves the body of an op in front of it, and gives what "

@@ -13,7 +13,8 @@ using vector::CombiningKind;
 /// Null if `item` is no number, or if no number of `type` is near it.
 static TypedAttr scalarAs(Call &call, Term item, Type type) {
   if (item.isLiteral())
-    item = Term::item(IntegerAttr::get(call.getIndexType(), *item.getConstant()));
+    item =
+        Term::item(IntegerAttr::get(call.getIndexType(), *item.getConstant()));
   Attribute number = item.getItem() ? item.getItem() : uniformConstant(item);
   auto integer = dyn_cast_or_null<IntegerAttr>(number);
   auto real = dyn_cast_or_null<FloatAttr>(number);
@@ -50,7 +51,8 @@ static TypedAttr scalarAs(Call &call, Term item, Type type) {
 
 static Term constant(Call &call, Terms numbers, Type type) {
   auto shaped = dyn_cast<ShapedType>(type);
-  if (shaped && (!isa<VectorType, TensorType>(type) || !shaped.hasStaticShape()))
+  if (shaped &&
+      (!isa<VectorType, TensorType>(type) || !shaped.hasStaticShape()))
     return call.decline("no constant has this type");
   auto vector = dyn_cast<VectorType>(type);
   if (numbers.size() != 1 && (!shaped || (vector && vector.isScalable()) ||
@@ -63,8 +65,8 @@ static Term constant(Call &call, Terms numbers, Type type) {
       llvm::all_of(numbers, std::mem_fn(&Term::isLiteral))) {
     // A long list would take a lock for each attribute.
     unsigned width = element.isIndex() ? 64 : element.getIntOrFloatBitWidth();
-    return call.constant(
-        DenseElementsAttr::get(shaped, llvm::map_to_vector(numbers, [&](Term item) {
+    return call.constant(DenseElementsAttr::get(
+        shaped, llvm::map_to_vector(numbers, [&](Term item) {
           return APInt(64, *item.getConstant()).sextOrTrunc(width);
         })));
   }
@@ -109,8 +111,13 @@ static APFloat neutralFloat(CombiningKind kind,
 }
 
 static Term neutral(Call &call, vector::CombiningKindAttr kind, Type type) {
-  bool isForFloats = llvm::is_contained({CombiningKind::MINNUMF, CombiningKind::MAXNUMF, CombiningKind::MINIMUMF, CombiningKind::MAXIMUMF}, kind.getValue());
-  if (kind.getValue() != CombiningKind::ADD && kind.getValue() != CombiningKind::MUL && isForFloats != isa<FloatType>(type))
+  bool isForFloats =
+      llvm::is_contained({CombiningKind::MINNUMF, CombiningKind::MAXNUMF,
+                          CombiningKind::MINIMUMF, CombiningKind::MAXIMUMF},
+                         kind.getValue());
+  if (kind.getValue() != CombiningKind::ADD &&
+      kind.getValue() != CombiningKind::MUL &&
+      isForFloats != isa<FloatType>(type))
     return call.decline("the kind does not fit the type");
   if (isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(type))
     return call.constant(FloatAttr::get(
@@ -119,7 +126,8 @@ static Term neutral(Call &call, vector::CombiningKindAttr kind, Type type) {
   // The extremes of `index` depend on the target.
   bool needsWidth = kind.getValue() == CombiningKind::MINSI ||
                     kind.getValue() == CombiningKind::MAXSI;
-  if (!type.isSignlessIntOrIndex() || type.isInteger(0) || (type.isIndex() && needsWidth))
+  if (!type.isSignlessIntOrIndex() || type.isInteger(0) ||
+      (type.isIndex() && needsWidth))
     return call.decline("the type has no known neutral value");
   unsigned width = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
   return call.constant(

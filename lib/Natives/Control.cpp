@@ -10,7 +10,8 @@ static Terms variable(Call &call, Types types) {
   return call.generate(types.size(), [&](size_t i) { return Term(node, i); });
 }
 
-static Terms either(Call &call, int64_t condition, Later ifTrue, Later ifFalse) {
+static Terms either(Call &call, int64_t condition, Later ifTrue,
+                    Later ifFalse) {
   return call.evaluator->evaluate(condition ? ifTrue : ifFalse);
 }
 
@@ -42,8 +43,8 @@ static Terms fold(Call &call, Terms list, Placeholders item,
 static Terms tree(Call &call, Terms values, int64_t length, Placeholders a,
                   Placeholders b, Later joined) {
   if (length < 1 || values.size() % length != 0)
-    return call.fail(Twine(values.size()) + " values cannot be cut into runs of " +
-                     Twine(length));
+    return call.fail(Twine(values.size()) +
+                     " values cannot be cut into runs of " + Twine(length));
   auto join = [&](auto &self, Terms run) -> Terms {
     size_t half = run.size() / 2;
     if (half == 0 || call.stopped())

@@ -18,15 +18,15 @@ static Terms copyBehind(Call &call, Terms tensors) {
   return call.keep<Term>(copies);
 }
 
-  using Measure = int64_t (*)(UseAnalysis &, Value);
-  static constexpr Choice<Measure> measures[] = {
-      {"reads", [](UseAnalysis &uses, Value v) { return uses.reads(v); }},
-      {"branches", [](UseAnalysis &uses, Value v) { return uses.branches(v); }},
-      {"tests", [](UseAnalysis &uses, Value v) { return uses.tests(v); }},
-      {"copied", [](UseAnalysis &, Value v) { return copiedElements(v); }},
-      {"sweeps", [](UseAnalysis &, Value v) {
-         return UseAnalysis::isSweptOnce(v) ? 1 : UseAnalysis::unbounded;
-       }}};
+using Measure = int64_t (*)(UseAnalysis &, Value);
+static constexpr Choice<Measure> measures[] = {
+    {"reads", [](UseAnalysis &uses, Value v) { return uses.reads(v); }},
+    {"branches", [](UseAnalysis &uses, Value v) { return uses.branches(v); }},
+    {"tests", [](UseAnalysis &uses, Value v) { return uses.tests(v); }},
+    {"copied", [](UseAnalysis &, Value v) { return copiedElements(v); }},
+    {"sweeps", [](UseAnalysis &, Value v) {
+       return UseAnalysis::isSweptOnce(v) ? 1 : UseAnalysis::unbounded;
+     }}};
 
 static Terms estimate(Call &call, Keyword quantity, Terms tensors) {
   const Measure *measure = lookUp(quantity, measures);
@@ -93,7 +93,8 @@ static Term targetProperty(Call &call, Operation *op, Attribute key,
   }
   auto name = dyn_cast<StringAttr>(key);
   if (!name)
-    return call.fail(refold::detail::describeMismatch(key, "a name or `index`"));
+    return call.fail(
+        refold::detail::describeMismatch(key, "a name or `index`"));
   for (; op; op = op->getParentOp())
     for (NamedAttribute attribute : op->getDiscardableAttrs())
       if (IntegerAttr found = findEntry(attribute.getValue(), name))
@@ -109,7 +110,9 @@ NativeGroup refold::costNatives() {
            "TargetProperty", "subject, name, otherwise",
            "An integer from the nearest DLTI description around an op. For the "
            "type `index`, its bits."),
-       withKeywords(measures, native<estimate>("Estimate", "quantity, tensors",
+       withKeywords(measures,
+                    native<estimate>(
+                        "Estimate", "quantity, tensors",
                         "For each tensor, one of the numbers that the helpers "
                         "for cost describe.")),
        native<copyBehind>("CopyBehind", "tensors",

@@ -1,9 +1,9 @@
 // Natives that decide whether a rule applies.
 
 #include "Natives/Arguments.h"
+#include "Support/Definitions.h"
 #include "Terms/Literals.h"
 #include "Terms/Ranges.h"
-#include "Support/Definitions.h"
 
 using namespace mlir;
 using namespace refold;
@@ -16,7 +16,8 @@ static Terms known(Call &call, Terms conditions) {
 
 static bool isSameList(Call &call, Terms a, Terms b) {
   return llvm::equal(a, b, [&](Term x, Term y) {
-    return call.ranges->decide(computeBinary(call, Opcode::Equal, x, y)).value_or(false);
+    return call.ranges->decide(computeBinary(call, Opcode::Equal, x, y))
+        .value_or(false);
   });
 }
 

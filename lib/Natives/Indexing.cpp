@@ -6,9 +6,9 @@
 using namespace mlir;
 using namespace refold;
 
-/// Fails the call unless runs of the lengths in `groups` make up `list`. With no
-/// groups there are no runs, which is how a reshape to or from rank 0 treats its
-/// unit dims.
+/// Fails the call unless runs of the lengths in `groups` make up `list`. With
+/// no groups there are no runs, which is how a reshape to or from rank 0 treats
+/// its unit dims.
 static bool checkGroups(Call &call, Terms list, Ints groups) {
   uint64_t total = 0;
   for (int64_t length : groups)
@@ -44,18 +44,20 @@ struct Join {
 } // namespace
 
 template <Opcode Code>
-static constexpr Choice<Join> named = {arithmeticNames[llvm::to_underlying(Code)],
-                                       {Code, reduceBy<Code>}};
-static constexpr Choice<Join> joins[] = {named<Opcode::Add>, named<Opcode::Mul>,
-    named<Opcode::And>, named<Opcode::Or>, named<Opcode::Min>, named<Opcode::Max>};
+static constexpr Choice<Join> named = {
+    arithmeticNames[llvm::to_underlying(Code)], {Code, reduceBy<Code>}};
+static constexpr Choice<Join> joins[] = {
+    named<Opcode::Add>, named<Opcode::Mul>, named<Opcode::And>,
+    named<Opcode::Or>,  named<Opcode::Min>, named<Opcode::Max>};
 
 static Terms reduce(Call &call, Keyword name, Term identity, Terms list,
                     Ints groups) {
   const Join *join = lookUp(name, joins);
   if (!join)
     return refuseKeyword(call, name, joins);
-  return checkGroups(call, list, groups) ? join->reduce(call, identity, list, groups)
-                                         : Terms();
+  return checkGroups(call, list, groups)
+             ? join->reduce(call, identity, list, groups)
+             : Terms();
 }
 
 static Terms scan(Call &call, Keyword name, Term identity, Terms list,
@@ -75,8 +77,8 @@ static Terms scan(Call &call, Keyword name, Term identity, Terms list,
         totals[last - i] = computeBinary(call, join->opcode, list[last - i + 1],
                                          totals[last - i + 1]);
       else
-        totals[first + i] = computeBinary(call, join->opcode, totals[first + i - 1],
-                                          list[first + i - 1]);
+        totals[first + i] = computeBinary(
+            call, join->opcode, totals[first + i - 1], list[first + i - 1]);
     }
     first += length;
   }
@@ -100,7 +102,8 @@ static Terms delinearize(Call &call, Terms flat, Terms sizes, Ints groups) {
     Term rest = flat[group];
     for (size_t i = end; i > outermost + 1; --i) {
       // An empty tensor must not divide by zero, wherever the op is moved to.
-      Term divisor = computeBinary(call, Opcode::Max, sizes[i - 1], Term::index(1));
+      Term divisor =
+          computeBinary(call, Opcode::Max, sizes[i - 1], Term::index(1));
       indices[i - 1] = computeBinary(call, Opcode::Rem, rest, divisor);
       rest = computeBinary(call, Opcode::Div, rest, divisor);
     }
@@ -136,13 +139,18 @@ static Terms paddedGrid(Call &call, Ints sizes, Ints steps, Ints padded) {
 NativeGroup refold::indexingNatives() {
   return {
       "Indexing",
-      {withKeywords(joins, native<reduce>("Reduce", "name, identity, list, groups",
-                      "Each group joined, in any order, by the op `name`: "
-                      "`addi`, `muli`, `andi`, `ori`, `minsi` or `maxsi` of "
-                      "`arith`. `groups` lists the lengths of the groups.")),
-       withKeywords(joins, native<scan>("Scan", "name, identity, list, groups, isBackwards",
-                    "For each item, those before it in its group joined as by "
-                    "`Reduce`, or else those after it.")),
+      {withKeywords(joins,
+                    native<reduce>(
+                        "Reduce", "name, identity, list, groups",
+                        "Each group joined, in any order, by the op `name`: "
+                        "`addi`, `muli`, `andi`, `ori`, `minsi` or `maxsi` of "
+                        "`arith`. `groups` lists the lengths of the groups.")),
+       withKeywords(
+           joins,
+           native<scan>(
+               "Scan", "name, identity, list, groups, isBackwards",
+               "For each item, those before it in its group joined as by "
+               "`Reduce`, or else those after it.")),
        native<delinearize>(
            "Delinearize", "flat, sizes, groups",
            "Splits each in-bounds index into row-major indices for the sizes "

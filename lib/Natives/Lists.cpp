@@ -94,26 +94,26 @@ static Terms order(Call &call, Ints keys) {
 }
 
 NativeGroup refold::listNatives() {
-  return {
-      "Lists",
-      {native<length>("Length", "list", "The number of items."),
-       native<iota>("Iota", "count", "The list 0, 1, ..., count - 1."),
-       native<sublist>("Sublist", "list, start, end",
-                       "The items from `start` up to, but without, `end`."),
-       native<pick>("Pick", "list, positions",
-                    "The items at the constant `positions`."),
-       native<concat>("Concat", "first, second",
-                      "The items of `first`, then those of `second`.", Native::Role::Literal),
-       native<repeat>("Repeat", "list, counts",
-                      "Each item as often as its count says. With truth "
-                      "values for counts, this is a filter."),
-       native<fill>("Fill", "list, conditions, items",
-                    "The list with the next of `items` in each place whose "
-                    "constant condition is true."),
-       native<find>("Find", "list, items",
-                    "Where each of the constant `items` first stands in "
-                    "the constant `list`, or -1."),
-       native<order>("Order", "keys",
-                     "The positions that put the constant `keys` in rising "
-                     "order; ties keep theirs.")}};
+  return {"Lists",
+          {native<length>("Length", "list", "The number of items."),
+           native<iota>("Iota", "count", "The list 0, 1, ..., count - 1."),
+           native<sublist>("Sublist", "list, start, end",
+                           "The items from `start` up to, but without, `end`."),
+           native<pick>("Pick", "list, positions",
+                        "The items at the constant `positions`."),
+           native<concat>("Concat", "first, second",
+                          "The items of `first`, then those of `second`.",
+                          Native::Role::Literal),
+           native<repeat>("Repeat", "list, counts",
+                          "Each item as often as its count says. With truth "
+                          "values for counts, this is a filter."),
+           native<fill>("Fill", "list, conditions, items",
+                        "The list with the next of `items` in each place whose "
+                        "constant condition is true."),
+           native<find>("Find", "list, items",
+                        "Where each of the constant `items` first stands in "
+                        "the constant `list`, or -1."),
+           native<order>("Order", "keys",
+                         "The positions that put the constant `keys` in rising "
+                         "order; ties keep theirs.")}};
 }

@@ -27,7 +27,8 @@ static OpPart region(Call &call, Placeholders variables, Later yielded) {
   llvm::SaveAndRestore deeper(call.regionDepth, call.regionDepth + 1);
   SmallVector<Term> outside = std::exchange(call.statements, {});
   Terms results = call.evaluator->evaluateAnew(yielded);
-  SmallVector<Term> contents = std::exchange(call.statements, std::move(outside));
+  SmallVector<Term> contents =
+      std::exchange(call.statements, std::move(outside));
   llvm::append_range(contents, results);
   PlannedRegion planned{arguments, call.keep<Term>(contents)};
   return {{Slot::RegionPart, call.keep<PlannedRegion>(planned).data()}};
@@ -52,6 +53,10 @@ static Terms reifiedSizes(Call &call, Term value) {
   if (!type ||
       !isa_and_nonnull<ReifyRankedShapedTypeOpInterface>(value.getDefiningOp()))
     return call.decline("the op does not tell its sizes");
+  // Some ops take the ranks of their operands for granted, and crash.
+  if (llvm::any_of(value.getDefiningOp()->getOperandTypes(),
+                   llvm::IsaPred<UnrankedTensorType, UnrankedMemRefType>))
+    return call.decline("an operand has no rank");
   return call.generate(type.getRank(), [&](size_t i) {
     if (!type.isDynamicDim(i))
       return Term::index(type.getDimSize(i));
@@ -70,6 +75,7 @@ static Guard assertThat(Call &call, Term condition, StringAttr message) {
   Node *node = call.plan(Node::Form::Op, {}, condition);
   node->name = "cf.assert";
   node->attributes = call.keep<NamedAttribute>(NamedAttribute("msg", message));
+  call.takeTurn(*node, /*mayWrite=*/false);
   call.statements.push_back(Term::effectOf(node));
   return {};
 }

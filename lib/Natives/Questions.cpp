@@ -40,17 +40,17 @@ static Guard defines(Call &call, Operation *op, Term value) {
   return call.decline("the value comes from another op");
 }
 
-  using TermTest = bool (*)(Term);
-  static constexpr Choice<TermTest> termTests[] = {
-      {"number", [](Term t) { return t.getConstant().has_value(); }},
-      {"literal", [](Term t) { return t.isLiteral(); }},
-      {"planned", [](Term t) { return t.getNode() != nullptr; }},
-      {"result", [](Term t) { return t.getDefiningOp() != nullptr; }},
-      {"constant", [](Term t) { return t.isLiteral() || constantAttribute(t); }},
-      {"uniform", [](Term t) { return t.isLiteral() || uniformConstant(t); }},
-      {"used", [](Term t) { return t.getValue() && !t.getValue().use_empty(); }},
-      {"used once",
-       [](Term t) { return t.getValue() && t.getValue().hasOneUse(); }}};
+using TermTest = bool (*)(Term);
+static constexpr Choice<TermTest> termTests[] = {
+    {"number", [](Term t) { return t.getConstant().has_value(); }},
+    {"literal", [](Term t) { return t.isLiteral(); }},
+    {"planned", [](Term t) { return t.getNode() != nullptr; }},
+    {"result", [](Term t) { return t.getDefiningOp() != nullptr; }},
+    {"constant", [](Term t) { return t.isLiteral() || constantAttribute(t); }},
+    {"uniform", [](Term t) { return t.isLiteral() || uniformConstant(t); }},
+    {"used", [](Term t) { return t.getValue() && !t.getValue().use_empty(); }},
+    {"used once",
+     [](Term t) { return t.getValue() && t.getValue().hasOneUse(); }}};
 
 static Terms termIs(Call &call, Terms values, Keyword what) {
   if (const TermTest *test = lookUp(what, termTests))
@@ -59,7 +59,8 @@ static Terms termIs(Call &call, Terms values, Keyword what) {
   if (name.empty())
     return refuseKeyword(call, what, termTests);
   return testEach(call, values, [&](Term value) {
-    return value.getItem() && value.getItem().getAbstractAttribute().getName() == name;
+    return value.getItem() &&
+           value.getItem().getAbstractAttribute().getName() == name;
   });
 }
 
@@ -70,9 +71,12 @@ bool refold::isLanewise(Operation *op) {
          op->hasTrait<OpTrait::Vectorizable>() && isMemoryEffectFree(op);
 }
 
-/// MLIR calls these three safe to speculate, but a divisor of 0 traps.
+/// MLIR calls these safe to speculate, but a divisor of 0 traps, and a power
+/// with an integer exponent becomes a loop that branches on it.
 static bool isTotal(Operation *op) {
+  StringRef name = op->getName().getStringRef();
   return op->hasTrait<OpTrait::AlwaysSpeculatableImplTrait>() &&
+         name != "math.ipowi" && name != "math.fpowi" &&
          !isa<arith::RemSIOp, arith::RemUIOp, arith::FloorDivSIOp>(op);
 }
 
@@ -99,22 +103,24 @@ static bool passes(Call &, Operation *op) {
   return Test(op);
 }
 
-  using OpTest = bool (*)(Call &, Operation *);
-  static constexpr Choice<OpTest> opTests[] = {
-      {"lanewise", passes<isLanewise>},
-      {"total", passes<isTotal>},
-      {"no effects", passes<hasNoEffects>},
-      {"no effects within", passes<hasHarmlessBody>},
-      {"vectorizable place",
-       [](Call &c, Operation *subject) { return c.uses->isVectorizable(subject); }},
-      {"commutative", carries<OpTrait::IsCommutative>},
-      {"elementwise", carries<OpTrait::Elementwise>},
-      {"destination", implements<DestinationStyleOpInterface>},
-      {"reified sizes", implements<ReifyRankedShapedTypeOpInterface>},
-      {"view", implements<ViewLikeOpInterface>},
-      {"loop", implements<LoopLikeOpInterface>},
-      {"call", implements<CallOpInterface>},
-      {"linalg", implements<linalg::LinalgOp>}};
+using OpTest = bool (*)(Call &, Operation *);
+static constexpr Choice<OpTest> opTests[] = {
+    {"lanewise", passes<isLanewise>},
+    {"total", passes<isTotal>},
+    {"no effects", passes<hasNoEffects>},
+    {"no effects within", passes<hasHarmlessBody>},
+    {"vectorizable place",
+     [](Call &c, Operation *subject) {
+       return c.uses->isVectorizable(subject);
+     }},
+    {"commutative", carries<OpTrait::IsCommutative>},
+    {"elementwise", carries<OpTrait::Elementwise>},
+    {"destination", implements<DestinationStyleOpInterface>},
+    {"reified sizes", implements<ReifyRankedShapedTypeOpInterface>},
+    {"view", implements<ViewLikeOpInterface>},
+    {"loop", implements<LoopLikeOpInterface>},
+    {"call", implements<CallOpInterface>},
+    {"linalg", implements<linalg::LinalgOp>}};
 
 static bool has(Call &call, Operation *op, Keyword trait) {
   if (const OpTest *test = lookUp(trait, opTests))
@@ -123,7 +129,8 @@ static bool has(Call &call, Operation *op, Keyword trait) {
 }
 
 static Term destinationOf(Call &call, Term value) {
-  auto writer = dyn_cast_or_null<DestinationStyleOpInterface>(value.getDefiningOp());
+  auto writer =
+      dyn_cast_or_null<DestinationStyleOpInterface>(value.getDefiningOp());
   auto result = dyn_cast_or_null<OpResult>(value.getValue());
   if (!writer || result.getResultNumber() >= writer.getNumDpsInits())
     return call.decline("the value is written to no destination");
@@ -152,16 +159,21 @@ NativeGroup refold::questionNatives() {
                        "Matches an `op<>` against the op that computes a "
                        "value, such as one that a body yields.",
                        Native::Role::Define),
-       withKeywords(termTests, native<termIs>("TermIs", "values, what",
-                      "The test behind `IsConstant`, `IsUsedOnce` and their "
-                      "like. For items, whether each has a name such as "
-                      "`\"#builtin.string\"`.")),
-       withKeywords(opTests, native<has>("Has", "subject, trait",
-                   "Whether an op is `\"commutative\"`, `\"elementwise\"`, "
-                   "`\"lanewise\"`, `\"total\"`, a `\"view\"`, `\"loop\"`, "
-                   "`\"call\"` or `\"linalg\"` op, or has a `\"destination\"`, "
-                   "`\"reified sizes\"`, `\"no effects\"`, `\"no effects "
-                   "within\"` or a `\"vectorizable place\"`.")),
+       withKeywords(termTests,
+                    native<termIs>(
+                        "TermIs", "values, what",
+                        "The test behind `IsConstant`, `IsUsedOnce` and their "
+                        "like. For items, whether each has a name such as "
+                        "`\"#builtin.string\"`.")),
+       withKeywords(
+           opTests,
+           native<has>(
+               "Has", "subject, trait",
+               "Whether an op is `\"commutative\"`, `\"elementwise\"`, "
+               "`\"lanewise\"`, `\"total\"`, a `\"view\"`, `\"loop\"`, "
+               "`\"call\"` or `\"linalg\"` op, or has a `\"destination\"`, "
+               "`\"reified sizes\"`, `\"no effects\"`, `\"no effects "
+               "within\"` or a `\"vectorizable place\"`.")),
        native<destinationOf>("DestinationOf", "result",
                              "The tensor that an op in destination style "
                              "writes this result into. Declines any other."),

@@ -75,8 +75,9 @@ static Terms partOf(Call &call, Terms values) {
 }
 
 static Terms isOpen(Call &call, Terms values) {
-  return testEach(call, values,
-                  [&](Term value) { return takeApart(call, value).has_value(); });
+  return testEach(call, values, [&](Term value) {
+    return takeApart(call, value).has_value();
+  });
 }
 
 static Term compose(Call &call, Term payload, Term valid, Type type) {

@@ -61,9 +61,8 @@ static Term shuffleTwo(Call &call, Term a, Term b, Ints mask) {
         return lane.value() < 0 || lane.value() == int64_t(lane.index());
       }))
     return a;
-  return call.op(
-      "vector.shuffle", type, {a, b},
-      NamedAttribute("mask", call.denseArray(lanes)));
+  return call.op("vector.shuffle", type, {a, b},
+                 NamedAttribute("mask", call.denseArray(lanes)));
 }
 
 namespace {
@@ -147,11 +146,11 @@ Term Lanes::rowAt(size_t source, int64_t row) {
     entry->second = sources[source];
     if (!outer.empty())
       entry->second = call.op(
-          "vector.extract", VectorType::get(type.getShape().back(), type.getElementType()),
+          "vector.extract",
+          VectorType::get(type.getShape().back(), type.getElementType()),
           sources[source],
-          NamedAttribute(
-              "static_position",
-call.denseArray(delinearize(row, computeStrides(outer)))));
+          NamedAttribute("static_position", call.denseArray(delinearize(
+                                                row, computeStrides(outer)))));
   }
   return entry->second;
 }

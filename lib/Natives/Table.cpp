@@ -21,7 +21,11 @@ std::string Native::declaration() const {
 }
 
 NativeTable::NativeTable()
-    : groups{listNatives(), controlNatives(), guardNatives(), arithmeticNatives(), constantNatives(), indexingNatives(), attributeNatives(), typeNatives(), questionNatives(), opNatives(), bodyNatives(), shapeNatives(), shuffleNatives(), costNatives()} {
+    : groups{listNatives(),       controlNatives(),  guardNatives(),
+             arithmeticNatives(), constantNatives(), indexingNatives(),
+             attributeNatives(),  typeNatives(),     questionNatives(),
+             opNatives(),         bodyNatives(),     shapeNatives(),
+             shuffleNatives(),    costNatives()} {
   for (const NativeGroup &group : groups)
     for (const Native &native : group.natives)
       add(native);

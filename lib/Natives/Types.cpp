@@ -14,43 +14,47 @@ static Types typesOf(Call &call, Terms values) {
 
 static Type scalarOf(Call &, Type type) { return getElementTypeOrSelf(type); }
 
-  using TypeTest = bool (*)(Type);
-  static constexpr Choice<TypeTest> typeTests[] = {
-      {"vector", [](Type t) { return isa<VectorType>(t); }},
-      {"tensor", [](Type t) { return isa<TensorType>(t); }},
-      {"encoded",
-       [](Type t) {
-         auto tensor = dyn_cast<RankedTensorType>(t);
-         return tensor && tensor.getEncoding();
-       }},
-      {"scalable",
-       [](Type t) {
-         auto vector = dyn_cast<VectorType>(t);
-         return vector && vector.isScalable();
-       }},
-      {"unranked",
-       [](Type t) { return isa<UnrankedTensorType, UnrankedMemRefType>(t); }},
-      {"ranked",
-       [](Type t) { return isa<RankedTensorType, MemRefType, VectorType>(t); }},
-      {"memref", [](Type t) { return isa<BaseMemRefType>(t); }},
-      {"strided",
-       [](Type t) {
-         auto memory = dyn_cast<MemRefType>(t);
-         return memory && memory.isStrided();
-       }},
-      {"index", [](Type t) { return t.isIndex(); }},
-      {"integer", [](Type t) { return t.isSignlessInteger(); }},
-      {"float", [](Type t) { return isa<FloatType>(t); }}};
+using TypeTest = bool (*)(Type);
+static constexpr Choice<TypeTest> typeTests[] = {
+    {"vector", [](Type t) { return isa<VectorType>(t); }},
+    {"tensor", [](Type t) { return isa<TensorType>(t); }},
+    {"encoded",
+     [](Type t) {
+       auto tensor = dyn_cast<RankedTensorType>(t);
+       return tensor && tensor.getEncoding();
+     }},
+    {"scalable",
+     [](Type t) {
+       auto vector = dyn_cast<VectorType>(t);
+       return vector && vector.isScalable();
+     }},
+    {"unranked",
+     [](Type t) { return isa<UnrankedTensorType, UnrankedMemRefType>(t); }},
+    {"ranked",
+     [](Type t) { return isa<RankedTensorType, MemRefType, VectorType>(t); }},
+    {"memref", [](Type t) { return isa<BaseMemRefType>(t); }},
+    {"strided",
+     [](Type t) {
+       auto memory = dyn_cast<MemRefType>(t);
+       return memory && memory.isStrided();
+     }},
+    {"index", [](Type t) { return t.isIndex(); }},
+    {"integer", [](Type t) { return t.isSignlessInteger(); }},
+    {"float", [](Type t) { return isa<FloatType>(t); }}};
 
 static Terms is(Call &call, Types types, Keyword what) {
   if (auto other = what.number ? nullptr : dyn_cast<TypeAttr>(what.attribute))
-    return testEach(call, types, [wanted = other.getValue()](Type type) { return type == wanted; });
+    return testEach(call, types, [wanted = other.getValue()](Type type) {
+      return type == wanted;
+    });
   if (const TypeTest *test = lookUp(what, typeTests))
     return testEach(call, types, *test);
   StringRef name = nameAfter('!', what);
   if (name.empty())
     return refuseKeyword(call, what, typeTests);
-  return testEach(call, types, [&](Type type) { return type.getAbstractType().getName() == name; });
+  return testEach(call, types, [&](Type type) {
+    return type.getAbstractType().getName() == name;
+  });
 }
 
 static bool isSameType(Call &, Types a, Types b) { return a == b; }
@@ -68,7 +72,8 @@ static Ints sizesOf(Call &call, Type type) {
 
 static Terms layoutOf(Call &call, Type type) {
   if (auto vector = dyn_cast<VectorType>(type))
-    return testEach(call, vector.getScalableDims(), [](bool flag) { return flag; });
+    return testEach(call, vector.getScalableDims(),
+                    [](bool flag) { return flag; });
   auto memory = dyn_cast<MemRefType>(type);
   SmallVector<int64_t> strides;
   int64_t offset = 0;
@@ -102,8 +107,8 @@ static Type vectorType(Call &call, Ints sizes, Type element, Ints layout) {
                          SmallVector<bool>(layout.begin(), layout.end()));
 }
 
-static Type memrefType(Call &call, BaseMemRefType like, Ints sizes, Type element,
-                       Ints layout) {
+static Type memrefType(Call &call, BaseMemRefType like, Ints sizes,
+                       Type element, Ints layout) {
   if (!BaseMemRefType::isValidElementType(element))
     return call.decline("no memref has such elements");
   if (!like.hasRank())
@@ -146,18 +151,22 @@ NativeGroup refold::typeNatives() {
       "Types",
       {native<typesOf>("TypesOf", "values", "The type of each value."),
        native<scalarOf>("ScalarOf", "shaped",
-                          "The type of a type's elements, or a scalar type."),
-       withKeywords(typeTests, native<is>("Is", "subjects, what",
-                  "Whether each type is the given type, has a name such as "
-                  "`\"!builtin.complex\"`, or is `\"index\"`, `\"integer\"` "
-                  "(signless), `\"float\"`, `\"tensor\"`, `\"memref\"`, "
-                  "`\"vector\"`, `\"ranked\"`, `\"unranked\"`, `\"encoded\"`, "
-                  "`\"strided\"` or `\"scalable\"`.")),
+                        "The type of a type's elements, or a scalar type."),
+       withKeywords(
+           typeTests,
+           native<is>(
+               "Is", "subjects, what",
+               "Whether each type is the given type, has a name such as "
+               "`\"!builtin.complex\"`, or is `\"index\"`, `\"integer\"` "
+               "(signless), `\"float\"`, `\"tensor\"`, `\"memref\"`, "
+               "`\"vector\"`, `\"ranked\"`, `\"unranked\"`, `\"encoded\"`, "
+               "`\"strided\"` or `\"scalable\"`.")),
        native<isSameType>("IsSameType", "a, b",
                           "Whether two types, or lists of them, are equal."),
-       native<sizesOf>("SizesOf", "shaped",
-                       "The sizes that a type states, with `Dynamic()` for "
-                       "each `?`. None for a scalar; declines an unknown rank."),
+       native<sizesOf>(
+           "SizesOf", "shaped",
+           "The sizes that a type states, with `Dynamic()` for "
+           "each `?`. None for a scalar; declines an unknown rank."),
        native<layoutOf>("LayoutOf", "shaped",
                         "For a vector type, whether each dim is scalable. For "
                         "a memref type, its offset and then its strides."),

@@ -39,11 +39,12 @@ struct Shaping {
             tensor,
             [&] {
               // The survey knows nothing of what the rewrite has built.
-              return llvm::any_of(rewrite.sources(), [&](const UsedTensor &source) {
-                return survey.buffersAround(rewrite)
-                    .versionsOf(source.tensor)
-                    .hasExpand;
-              });
+              return llvm::any_of(rewrite.sources(),
+                                  [&](const UsedTensor &source) {
+                                    return survey.buffersAround(rewrite)
+                                        .versionsOf(source.tensor)
+                                        .hasExpand;
+                                  });
             },
             survey.isShortLived ? longWalk : shortWalk) {
     mayHideExpand |=

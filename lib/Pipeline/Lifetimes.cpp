@@ -95,7 +95,8 @@ static bool endsNeededConflict(const BuiltRewrite &rewrite, Survey &survey) {
 /// Stock MLIR gets some ops right only by chance, which a rewrite nearby may
 /// end.
 static StringRef neighbourObjectionTo(const BuiltRewrite &rewrite,
-                                      const UsedTensor &source, Survey &survey) {
+                                      const UsedTensor &source,
+                                      Survey &survey) {
   Value tensor = source.tensor, view = source.view;
   Buffers &known = survey.buffersAround(rewrite);
   const Buffers::Group &versions = known.versionsOf(tensor);
@@ -125,8 +126,8 @@ static bool mayChangeElsewhere(const BuiltRewrite &rewrite,
          !survey.buffersAround(rewrite).versionsOf(origin).memories.empty();
 }
 
-static StringRef objectionTo(const BuiltRewrite &rewrite, const UsedTensor &source,
-                             Survey &survey) {
+static StringRef objectionTo(const BuiltRewrite &rewrite,
+                             const UsedTensor &source, Survey &survey) {
   if (spoilsUsefulFold(rewrite, source, survey))
     return "stock MLIR merges the view with its source, and saves a copy";
   if (!rewrite.skipsOnly(
@@ -163,7 +164,7 @@ static bool getsPastStrides(const BuiltRewrite &rewrite, Value tensor,
         (survey.weighsCost || !isAliasingView(view)))
       return false;
     UsedTensor source{view->getOperand(0), tensor, &view->getOpOperand(0),
-                  TensorUse::Read};
+                      TensorUse::Read};
     BuiltRewrite next = rewrite;
     next.matched = view;
     if (!objectionTo(next, source, survey).empty())

@@ -45,8 +45,8 @@ static bool isHandedOnOnce(const BuiltRewrite &rewrite, Value tensor,
 }
 
 /// Where uses are in conflict already, any change may get another one copied.
-static bool mayMoveDueCopy(const BuiltRewrite &rewrite, const UsedTensor &source,
-                           Buffers &known) {
+static bool mayMoveDueCopy(const BuiltRewrite &rewrite,
+                           const UsedTensor &source, Buffers &known) {
   const Buffers::Group &views = known.viewsOf(source.tensor);
   // What is written before the only view is in conflict with any later use.
   bool startsAtView =
@@ -65,7 +65,8 @@ static bool mayMoveDueCopy(const BuiltRewrite &rewrite, const UsedTensor &source
 
 /// Whether two ops that permute become one. The survey takes both for writes to
 /// the source, since they might have undone each other.
-static bool mergesPermutations(const BuiltRewrite &rewrite, const UsedTensor &source) {
+static bool mergesPermutations(const BuiltRewrite &rewrite,
+                               const UsedTensor &source) {
   Value view = source.view;
   return permutes(rewrite.anchor) && source.skipped && source.isBrief() &&
          rewrite.skipsOnly(permutes) && view.hasOneUse() &&
@@ -106,9 +107,10 @@ bool refold::keepsUpdatesInPlace(const BuiltRewrite &rewrite,
                             known.after(result)) == 0;
     };
     if (mergesPermutations(rewrite, source))
-      return Buffers::count(versions.writes,
-                            Buffers::Span{known.positionOf(view.getDefiningOp()) + 1,
-                                          known.positionOf(rewrite.anchor)}) == 0;
+      return Buffers::count(
+                 versions.writes,
+                 Buffers::Span{known.positionOf(view.getDefiningOp()) + 1,
+                               known.positionOf(rewrite.anchor)}) == 0;
     return Buffers::count(versions.writes, stretch) == 0 &&
            llvm::all_of(rewrite.anchor->getResults(), staysAsItIs);
   }

@@ -118,8 +118,8 @@ bool refold::keepsExpandFromFusing(const BuiltRewrite &rewrite,
          !survey.losesAllReaders(source.view, rewrite.root);
 }
 
-bool refold::spoilsUsefulFold(const BuiltRewrite &rewrite, const UsedTensor &source,
-                              Survey &survey) {
+bool refold::spoilsUsefulFold(const BuiltRewrite &rewrite,
+                              const UsedTensor &source, Survey &survey) {
   if (!source.skipped)
     return false;
   if (splitsFill(rewrite, source))

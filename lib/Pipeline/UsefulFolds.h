@@ -13,8 +13,8 @@ bool spoilsUsefulFold(const BuiltRewrite &rewrite, const UsedTensor &source,
 
 /// Whether the view is an expand that stays, and can no longer fuse with its
 /// source.
-bool keepsExpandFromFusing(const BuiltRewrite &rewrite, const UsedTensor &source,
-                           Survey &survey);
+bool keepsExpandFromFusing(const BuiltRewrite &rewrite,
+                           const UsedTensor &source, Survey &survey);
 
 /// Whether fusion may merge the op that gives `tensor` with its only user.
 bool mayFuseWithUser(mlir::Value tensor);

@@ -225,7 +225,8 @@ void Evaluator::assumeLoopBounds(BlockArgument counter, const Expr &value) {
   auto plain = dyn_cast_or_null<scf::ForOp>(loop.getOperation());
   if (!loop || (plain && plain.getUnsignedCmp()))
     return;
-  SmallVector<Value> counters = loop.getLoopInductionVars().value_or(SmallVector<Value>());
+  SmallVector<Value> counters =
+      loop.getLoopInductionVars().value_or(SmallVector<Value>());
   size_t number = llvm::find(counters, counter) - counters.begin();
   auto lows = loop.getLoopLowerBounds(), highs = loop.getLoopUpperBounds();
   auto steps = loop.getLoopSteps();
@@ -239,7 +240,8 @@ void Evaluator::assumeLoopBounds(BlockArgument counter, const Expr &value) {
     return;
   Exprs bounds = scalars(ArrayRef{(*lows)[number], (*steps)[number]});
   Expr taken = fresh(z3.int_sort());
-  assume(taken >= 0 && value >= bounds[0] && value == bounds[0] + taken * bounds[1]);
+  assume(taken >= 0 && value >= bounds[0] &&
+         value == bounds[0] + taken * bounds[1]);
 }
 
 Evaluator::Scope &Evaluator::scopeOf(Block *block) {

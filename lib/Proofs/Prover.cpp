@@ -217,8 +217,8 @@ Verdict Prover::Attempt::run(Solver::Effort effort) {
 }
 
 static SmallVector<Value> indexOperandsOf(Operation *op) {
-  return llvm::filter_to_vector(op->getOperands(),
-                                [](Value value) { return value.getType().isIndex(); });
+  return llvm::filter_to_vector(
+      op->getOperands(), [](Value value) { return value.getType().isIndex(); });
 }
 
 /// How many ops, other than index arithmetic, lie between each op and a firing.
@@ -244,7 +244,8 @@ static DenseMap<Operation *, unsigned> distancesFrom(const Firing &firing) {
         if (auto counter = dyn_cast<BlockArgument>(operand);
             counter && operand.getType().isIndex() &&
             isa<LoopLikeOpInterface>(counter.getOwner()->getParentOp()))
-          llvm::append_range(operands, indexOperandsOf(counter.getOwner()->getParentOp()));
+          llvm::append_range(
+              operands, indexOperandsOf(counter.getOwner()->getParentOp()));
       for (Value operand : operands) {
         Operation *producer = operand.getDefiningOp();
         // Memory may have changed since an earlier op read it.

@@ -341,7 +341,8 @@ static std::optional<Symbol> interpretOne(Evaluator &e, Operation *op) {
           [&](auto) -> Symbol { return *e.get(op->getOperand(0)).rank; })
       .Case([&](tensor::CastOp cast) { return e.get(cast.getSource()); })
       .Case<tensor::EmptyOp, bufferization::AllocTensorOp>([&](auto fresh) {
-        if (auto copy = dyn_cast<bufferization::AllocTensorOp>(op); copy && copy.getCopy())
+        if (auto copy = dyn_cast<bufferization::AllocTensorOp>(op);
+            copy && copy.getCopy())
           return e.get(copy.getCopy());
         Symbol content = e.unknown(
             UnrankedTensorType::get(fresh.getType().getElementType()));

@@ -53,6 +53,20 @@ static std::optional<Term> simplify(Opcode opcode, Term lhs, Term rhs,
   }
 }
 
+/// The outcome of comparing with a number that no integer of `type` can be.
+static std::optional<bool> compareOutOfRange(Opcode opcode, int64_t number,
+                                             bool isOnLeft, Type type) {
+  auto integer = dyn_cast<IntegerType>(getElementTypeOrSelf(type));
+  if (!integer || integer.getWidth() == 0)
+    return std::nullopt;
+  bool fitsSigned = llvm::isIntN(integer.getWidth(), number);
+  if (opcode == Opcode::Less)
+    return fitsSigned ? std::nullopt : std::optional(isOnLeft == (number < 0));
+  if (fitsSigned || llvm::isUIntN(integer.getWidth(), number))
+    return std::nullopt;
+  return opcode == Opcode::Below && !isOnLeft;
+}
+
 Term Planner::binary(Opcode opcode, Term lhs, Term rhs) {
   auto asLiteral = [&](Term term, int64_t number) {
     if (term.isLiteral())
@@ -70,9 +84,15 @@ Term Planner::binary(Opcode opcode, Term lhs, Term rhs) {
 
   bool compares = opcode >= Opcode::Equal;
   Type type = typeOf(lhs.isLiteral() ? rhs : lhs);
-  if (std::optional<Term> result =
-          simplify(opcode, lhs, rhs, a, b,
- type != indexType && getElementTypeOrSelf(type) == booleanType)) {
+  Term number = lhs.isLiteral() ? lhs : rhs;
+  if (compares && type != indexType && number.isLiteral() &&
+      !number.isBooleanLiteral())
+    if (std::optional<bool> holds = compareOutOfRange(
+            opcode, *number.getConstant(), lhs.isLiteral(), type))
+      return literalAs(Term::index(*holds ? -1 : 0), truthsLike(type));
+  if (std::optional<Term> result = simplify(
+          opcode, lhs, rhs, a, b,
+          type != indexType && getElementTypeOrSelf(type) == booleanType)) {
     // True is all ones in every lane, as -1 is.
     if (result->isBooleanLiteral() && result->is(1))
       result = Term::index(-1);
@@ -109,9 +129,9 @@ Term Planner::compare(Opcode opcode, Term lhs, Term rhs) {
       (opcode == Opcode::Equal || isa<IntegerAttr>(a))) {
     bool holds = opcode == Opcode::Equal
                      ? a == b
-                     : arith::applyCmpPredicate(predicate,
-                                                cast<IntegerAttr>(a).getValue(),
-                                                cast<IntegerAttr>(b).getValue());
+                     : arith::applyCmpPredicate(
+                           predicate, cast<IntegerAttr>(a).getValue(),
+                           cast<IntegerAttr>(b).getValue());
     return literalAs(Term::index(holds ? -1 : 0), truths);
   }
   IntegerAttr &number = predicates[llvm::to_underlying(opcode) -

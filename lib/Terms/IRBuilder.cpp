@@ -17,6 +17,7 @@ void IRBuilder::begin(Operation *newAnchor) {
   hoisted.clear();
   faultySource = {};
   bound.clear();
+  lastWrite = 0;
 }
 
 void IRBuilder::rollBack() {
@@ -39,8 +40,9 @@ void IRBuilder::rollBack() {
 
 OperationName IRBuilder::lookUp(StringRef name) {
   // Equal names mostly lie at one address, which is quicker to look up.
-  auto &recent = recentNames[DenseMapInfo<const void *>::getHashValue(name.data()) %
-                             recentNames.size()];
+  auto &recent =
+      recentNames[DenseMapInfo<const void *>::getHashValue(name.data()) %
+                  recentNames.size()];
   if (!recent || recent->getStringRef() != name)
     recent = names.try_emplace(name, name, call.getContext()).first->second;
   return *recent;
@@ -73,10 +75,8 @@ static Term withSomeDim(Call &call, Value tensor) {
       type.getElementType().isIntOrIndexOrFloat()
           ? call.constant(DenseElementsAttr::get(type, ArrayRef<Attribute>()))
           : call.op("tensor.empty", type, {});
-  Term rank =
-      call.op("tensor.rank", call.getIndexType(), Term(tensor));
-  return call.select(
-                     call.binary(Opcode::Equal, rank, Term::index(0)),
+  Term rank = call.op("tensor.rank", call.getIndexType(), Term(tensor));
+  return call.select(call.binary(Opcode::Equal, rank, Term::index(0)),
                      call.op("tensor.cast", tensor.getType(), empty), tensor);
 }
 
@@ -111,9 +111,10 @@ void IRBuilder::checkAttributesKept(const Node &node, Operation *op) {
 
 Operation *IRBuilder::insertLike(Operation *prototype, ArrayRef<Value> operands,
                                  Types types) {
-  Operation *op = Operation::create(anchor->getLoc(), prototype->getName(), types,
-                                    operands, prototype->getRawDictionaryAttrs(),
-                                    prototype->getPropertiesStorage(), {}, 0);
+  Operation *op =
+      Operation::create(anchor->getLoc(), prototype->getName(), types, operands,
+                        prototype->getRawDictionaryAttrs(),
+                        prototype->getPropertiesStorage(), {}, 0);
   created.push_back(builder.insert(op));
   return op;
 }
@@ -158,9 +159,12 @@ void IRBuilder::bind(Node &node, ValueRange results) {
   if (call.stopped())
     return;
   // One more, so that an op with no results counts as built too.
-  node.built = call.generate<Value>(results.size() + 1, [&](size_t i) {
-                     return i < results.size() ? results[i] : Value();
-                   }).data();
+  node.built =
+      call.generate<Value>(results.size() + 1,
+                           [&](size_t i) {
+                             return i < results.size() ? results[i] : Value();
+                           })
+          .data();
   if (regionDepth != 0)
     bound.push_back(&node);
 }
@@ -216,9 +220,8 @@ Value IRBuilder::buildDim(const Node &node, ValueRange operands) {
     if (Value known = shared.sizeFor(shaped, *position, anchor, builder))
       return known;
   }
-  Operation *op =
-      create(node,
-             {shaped, isShared ? valueOf(Term::index(*position)) : operands[1]});
+  Operation *op = create(
+      node, {shaped, isShared ? valueOf(Term::index(*position)) : operands[1]});
   if (!op)
     return {};
   if (isShared)
@@ -239,8 +242,13 @@ void IRBuilder::buildNode(Node &node) {
   SmallVector<Value, 4> operands;
   for (Term operand : node.operands)
     operands.push_back(valueOf(operand));
+  if (node.turn != 0 && node.turn < lastWrite)
+    call.fail("the new '" + node.name +
+              "' is used only in a region, and would move past a write");
   if (call.stopped())
     return;
+  if (node.mayWrite)
+    lastWrite = node.turn;
 
   switch (node.form) {
   case Node::Form::Variable:
@@ -265,6 +273,23 @@ void IRBuilder::buildNode(Node &node) {
                             : buildIndexArithmetic(node, operands))
       bind(node, op->getResults());
   }
+}
+
+void IRBuilder::buildEffects(Terms terms) {
+  llvm::SetVector<Node *> needed;
+  auto add = [&](Terms list) {
+    for (Term term : list)
+      if (term.getNode() && !term.getNode()->built)
+        needed.insert(term.getNode());
+  };
+  add(terms);
+  for (size_t i = 0; i < needed.size(); ++i)
+    add(needed[i]->operands);
+  auto effects = llvm::filter_to_vector(
+      needed, [](Node *node) { return node->turn != 0; });
+  llvm::sort(effects, [](Node *a, Node *b) { return a->turn < b->turn; });
+  for (Node *node : effects)
+    build(Term::effectOf(node));
 }
 
 SmallVector<Value> IRBuilder::build(Terms terms) {

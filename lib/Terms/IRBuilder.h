@@ -35,6 +35,9 @@ public:
   /// the call has stopped.
   llvm::SmallVector<mlir::Value> build(Terms terms);
 
+  /// Builds those of the ops behind `terms` that have effects, in their turns.
+  void buildEffects(Terms terms);
+
   /// An equal value that stock MLIR does not see through, and LLVM does.
   mlir::Value disguise(mlir::Value value);
   /// Returns null, and fails the call, unless `op` is valid.
@@ -50,11 +53,15 @@ private:
   void buildNode(Node &node);
   mlir::Value buildConstant(mlir::TypedAttr value);
   mlir::Value buildDim(const Node &node, mlir::ValueRange operands);
-  mlir::Operation *buildIndexArithmetic(const Node &node, llvm::ArrayRef<mlir::Value> operands);
+  mlir::Operation *buildIndexArithmetic(const Node &node,
+                                        llvm::ArrayRef<mlir::Value> operands);
   /// Builds and verifies an op, and disguises an operand that stock MLIR would
   /// misread. Returns null after an error.
-  mlir::Operation *create(const Node &node, llvm::ArrayRef<mlir::Value> operands);
-  mlir::Operation *insertLike(mlir::Operation *prototype, llvm::ArrayRef<mlir::Value> operands, Types types);
+  mlir::Operation *create(const Node &node,
+                          llvm::ArrayRef<mlir::Value> operands);
+  mlir::Operation *insertLike(mlir::Operation *prototype,
+                              llvm::ArrayRef<mlir::Value> operands,
+                              Types types);
   void checkAttributesKept(const Node &node, mlir::Operation *op);
 
   // In Regions.cpp.
@@ -81,6 +88,8 @@ private:
   /// The nodes that have results, so that a region can forget its own.
   llvm::SmallVector<Node *> bound;
   unsigned regionDepth = 0;
+  /// The turn of the last op that may have written by now.
+  unsigned lastWrite = 0;
   std::array<mlir::IntegerAttr, 64> recentIndices = {};
   llvm::StringMap<mlir::OperationName> names;
   std::array<std::optional<mlir::OperationName>, 32> recentNames;

@@ -25,7 +25,8 @@ inline std::optional<Opcode> opcodeNamed(llvm::StringRef name) {
 }
 
 /// Wraps like the ops do. Division by zero is left to run time.
-LLVM_ATTRIBUTE_ALWAYS_INLINE std::optional<int64_t> evaluate(Opcode opcode, int64_t a, int64_t b) {
+LLVM_ATTRIBUTE_ALWAYS_INLINE std::optional<int64_t>
+evaluate(Opcode opcode, int64_t a, int64_t b) {
   uint64_t x = a, y = b;
   switch (opcode) {
   case Opcode::Add:
@@ -65,7 +66,8 @@ LLVM_ATTRIBUTE_ALWAYS_INLINE std::optional<int64_t> evaluate(Opcode opcode, int6
   }
 }
 
-LLVM_ATTRIBUTE_ALWAYS_INLINE std::optional<Term> foldLiterals(Opcode opcode, Term lhs, Term rhs) {
+LLVM_ATTRIBUTE_ALWAYS_INLINE std::optional<Term>
+foldLiterals(Opcode opcode, Term lhs, Term rhs) {
   std::optional<int64_t> result =
       evaluate(opcode, *lhs.getConstant(), *rhs.getConstant());
   if (!result)

@@ -14,7 +14,8 @@ Planner::Planner(MLIRContext *context)
 
 void Planner::addSlab(size_t leastBytes) {
   size_t size = std::max(leastBytes, slabSize);
-  slabStart = slabNext = static_cast<char *>(arena.Allocate(size, alignof(void *)));
+  slabStart = slabNext =
+      static_cast<char *>(arena.Allocate(size, alignof(void *)));
   slabEnd = slabStart + size;
 }
 
@@ -32,7 +33,8 @@ Type Planner::truthsLike(Type type) const {
   return shaped ? shaped.clone(booleanType) : booleanType;
 }
 
-Node *Planner::planInPlace(Node::Form form, ArrayRef<Type> types, Terms operands) {
+Node *Planner::planInPlace(Node::Form form, ArrayRef<Type> types,
+                           Terms operands) {
   Node *node = new (reserve<Node>(1)) Node{form};
   node->types = types;
   node->operands = operands;
@@ -61,9 +63,8 @@ Term Planner::constant(TypedAttr value) {
     return wrappedIndex(integer.getInt());
   if (integer && value.getType() == booleanType)
     return Term::boolean(!integer.getValue().isZero());
-  return withForm(
-      Node::Form::Constant,
-      op("arith.constant", value.getType(), {}, NamedAttribute("value", value)));
+  return withForm(Node::Form::Constant, op("arith.constant", value.getType(),
+                                           {}, NamedAttribute("value", value)));
 }
 
 DenseI64ArrayAttr Planner::denseArray(Ints numbers) {
@@ -83,8 +84,9 @@ static TypedAttr numberAs(int64_t number, Type type) {
     APFloat value(format.getFloatSemantics());
     bool isHeld =
         (number > 0 ||
-         (number == 0 ? APFloat::semanticsHasZero(value.getSemantics())
-                      : APFloat::semanticsHasSignedRepr(value.getSemantics()))) &&
+         (number == 0
+              ? APFloat::semanticsHasZero(value.getSemantics())
+              : APFloat::semanticsHasSignedRepr(value.getSemantics()))) &&
         value.convertFromAPInt(bits, /*IsSigned=*/true,
                                APFloat::rmNearestTiesToEven) == APFloat::opOK;
     return isHeld ? FloatAttr::get(type, value) : TypedAttr();

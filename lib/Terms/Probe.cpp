@@ -1,5 +1,7 @@
 #include "Terms/Probe.h"
 
+#include "Terms/Effects.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
@@ -12,7 +14,8 @@ namespace {
 class Probe {
 public:
   Probe(const Planner &planner, const Node &node, TypeRange resultTypes)
-      : place(OpaqueLoc::get(reinterpret_cast<uintptr_t>(this), TypeID::get<Planner>(),
+      : place(OpaqueLoc::get(reinterpret_cast<uintptr_t>(this),
+                             TypeID::get<Planner>(),
                              UnknownLoc::get(planner.getContext()))),
         handler(planner.getContext(),
                 [this](Diagnostic &diagnostic) {
@@ -31,7 +34,8 @@ public:
     home->push_back(op);
     for (NamedAttribute attribute : node.attributes)
       op->setAttr(attribute.getName(), attribute.getValue());
-    isValid = op->isRegistered() && succeeded(op->getName().verifyInvariants(op));
+    isValid =
+        op->isRegistered() && succeeded(op->getName().verifyInvariants(op));
   }
 
   Operation *op;
@@ -76,6 +80,16 @@ std::string refold::inferResultTypes(const Planner &planner, const Node &node,
     return "";
   }
   return "cannot infer its result types; give them: `op<...>(...) -> (type)`";
+}
+
+Effects refold::effectsOf(const Planner &planner, const Node &node) {
+  Probe probe(planner, node, node.types);
+  if (!probe.isValid)
+    return Effects::Writes;
+  if (hasNoEffects(probe.op))
+    return Effects::None;
+  return hasSingleEffect<MemoryEffects::Read>(probe.op) ? Effects::Reads
+                                                        : Effects::Writes;
 }
 
 TypedAttr refold::foldOnConstants(const Planner &planner, const Node &node,

@@ -11,6 +11,10 @@ namespace refold {
 std::string inferResultTypes(const Planner &planner, const Node &node,
                              llvm::SmallVectorImpl<mlir::Type> &types);
 
+enum class Effects : uint8_t { None, Reads, Writes };
+/// The most that the op may do to memory. Any unknown effect is a write.
+Effects effectsOf(const Planner &planner, const Node &node);
+
 /// The result of the op for `operands`, if `arith.constant` can hold it.
 mlir::TypedAttr foldOnConstants(const Planner &planner, const Node &node,
                                 llvm::ArrayRef<mlir::Attribute> operands);

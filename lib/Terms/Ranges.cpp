@@ -23,9 +23,9 @@ static bool isCounter(Value value) {
       argument ? argument.getOwner()->getParentOp() : nullptr);
   if (auto plain = dyn_cast_or_null<scf::ForOp>(loop.getOperation()))
     return value == plain.getInductionVar() && !plain.getUnsignedCmp();
-  return loop && llvm::is_contained(
-                     loop.getLoopInductionVars().value_or(SmallVector<Value>()),
-                     value);
+  return loop &&
+         llvm::is_contained(
+             loop.getLoopInductionVars().value_or(SmallVector<Value>()), value);
 }
 
 static bool isSize(Term term) {
@@ -57,14 +57,13 @@ Ranges::Interval Ranges::intervalByValueBounds(Value index) {
     return entry->second;
   auto bound = [&](BoundType type, int64_t otherwise) {
     int left = searchLimit;
-    int64_t found =
-        ValueBoundsConstraintSet::computeConstantBound(
-            type, index,
-            [&](Value value, auto, auto &) {
-              return --left < 0 || !isModelledRightly(value);
-            },
-            /*closedUB=*/true)
-            .value_or(otherwise);
+    int64_t found = ValueBoundsConstraintSet::computeConstantBound(
+                        type, index,
+                        [&](Value value, auto, auto &) {
+                          return --left < 0 || !isModelledRightly(value);
+                        },
+                        /*closedUB=*/true)
+                        .value_or(otherwise);
     return found >= all.low && found <= all.high ? found : otherwise;
   };
   Interval found{bound(BoundType::LB, all.low), bound(BoundType::UB, all.high)};
@@ -221,8 +220,8 @@ std::optional<bool> Ranges::decideComparison(Term condition) {
   std::optional<bool> less = isLess(a, b);
   if (!less || (!isSigned && !*less && intervalOf(b).low < 0))
     return std::nullopt;
-  return *less ==
-         among({Predicate::slt, Predicate::sgt, Predicate::ult, Predicate::ugt});
+  return *less == among({Predicate::slt, Predicate::sgt, Predicate::ult,
+                         Predicate::ugt});
 }
 
 std::optional<bool> Ranges::decide(Term condition, unsigned depth) {

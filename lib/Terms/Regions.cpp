@@ -48,8 +48,14 @@ void IRBuilder::fillRegions(const Node &node, Operation *op) {
   OpBuilder::InsertionGuard guard(builder);
   if (node.regions.empty())
     return fillImpliedBody(op);
-  for (auto [planned, region] : llvm::zip(node.regions, op->getRegions()))
+  // The regions may be alternatives, so none comes after another's writes.
+  unsigned before = lastWrite, after = lastWrite;
+  for (auto [planned, region] : llvm::zip(node.regions, op->getRegions())) {
+    lastWrite = before;
     fillRegion(planned, region);
+    after = std::max(after, lastWrite);
+  }
+  lastWrite = after;
 }
 
 void IRBuilder::fillRegion(const PlannedRegion &planned, Region &region) {
@@ -59,9 +65,11 @@ void IRBuilder::fillRegion(const PlannedRegion &planned, Region &region) {
       &region, {}, types, SmallVector<Location>(types.size(), owner->getLoc()));
   size_t outside = bound.size();
   bind(*planned.arguments, block->getArguments());
-  SmallVector<Value> yielded = isa<vector::MaskingOpInterface>(owner)
-                                   ? buildMasked(planned.contents, *block)
-                                   : build(planned.contents);
+  bool isMask = isa<vector::MaskingOpInterface>(owner);
+  if (call.writeCount != 0 && !isMask)
+    buildEffects(planned.contents);
+  SmallVector<Value> yielded =
+      isMask ? buildMasked(planned.contents, *block) : build(planned.contents);
   while (bound.size() > outside)
     bound.pop_back_val()->built = nullptr;
   if (call.stopped())
@@ -109,7 +117,8 @@ void IRBuilder::fillImpliedBody(Operation *op) {
   }
   Block *block = builder.createBlock(&op->getRegion(0));
   for (Type type : op->getOperandTypes())
-    block->addArgument(isa<VectorType>(type) ? type : getElementTypeOrSelf(type),
+    block->addArgument(isa<VectorType>(type) ? type
+                                             : getElementTypeOrSelf(type),
                        op->getLoc());
   // Stock MLIR counts the arguments only of ops that take maps. The others read
   // as many as they need.

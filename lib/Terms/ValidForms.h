@@ -14,14 +14,16 @@ namespace refold {
 class ValidForms {
 public:
   /// An op with no operands that has the attributes of this form, or null.
-  mlir::Operation *find(mlir::OperationName name, llvm::ArrayRef<mlir::Value> operands,
+  mlir::Operation *find(mlir::OperationName name,
+                        llvm::ArrayRef<mlir::Value> operands,
                         const Node &node) const;
   /// Notes the form of a valid op, if its verifier looks at nothing else.
-  void add(mlir::Operation *op, llvm::ArrayRef<mlir::Value> operands, const Node &node);
+  void add(mlir::Operation *op, llvm::ArrayRef<mlir::Value> operands,
+           const Node &node);
 
 private:
   struct Form {
-    llvm::SmallVector<const void *, 8> parts;
+    llvm::SmallVector<const void *, 16> parts;
     mlir::OwningOpRef<mlir::Operation *> prototype;
   };
 

@@ -9,6 +9,13 @@
 // MASKED-NOT: vector.mask
 // MASKED: arith.select
 
+// A rule with two roots replaces both.
+// RUN: refold-drivers walk both.pdll both.mlir | FileCheck %s --check-prefix=BOTH
+// RUN: refold-drivers greedy both.pdll both.mlir | FileCheck %s --check-prefix=BOTH
+// RUN: refold-drivers convert both.pdll both.mlir math.sin | FileCheck %s --check-prefix=BOTH
+// BOTH: math.sincos
+// BOTH: return %sin, %cos
+
 // Conversion replaces values only at its end.
 // DEFINE: %{shapes} = shape shapes.mlir shape.shape_of shape.num_elements shape.size_to_index shape.assuming
 // RUN: refold-drivers convert %{shapes} | FileCheck %s --check-prefix=CONVERTED
@@ -42,4 +49,21 @@ func.func @f(%t: tensor<*xf32>) -> index {
     shape.assuming_yield %cube : index
   }
   return %r : index
+}
+
+//--- both.pdll
+Pattern {
+  let sine = op<math.sin>(x: Value) -> (t: Type);
+  let cosine = op<math.cos>(x) -> (t);
+  rewrite sine with {
+    let both = op<math.sincos>(x) -> (t, t);
+    replace sine with both.0;
+    replace cosine with both.1;
+  };
+}
+//--- both.mlir
+func.func @f(%x: f32) -> (f32, f32) {
+  %s = math.sin %x : f32
+  %c = math.cos %x : f32
+  return %s, %c : f32, f32
 }

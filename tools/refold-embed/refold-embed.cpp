@@ -34,7 +34,8 @@ static void printBytes(raw_ostream &os, StringRef bytes) {
   os << "\", " << bytes.size() << "},\n";
 }
 
-static void printRule(raw_ostream &os, size_t file, pdl::PatternOp pattern, const NativeTable &natives) {
+static void printRule(raw_ostream &os, size_t file, pdl::PatternOp pattern,
+                      const NativeTable &natives) {
   Synopsis synopsis(pattern, natives);
   OwningOpRef<ModuleOp> alone = ModuleOp::create(pattern.getLoc());
   alone->push_back(pattern.clone());
@@ -43,14 +44,15 @@ static void printRule(raw_ostream &os, size_t file, pdl::PatternOp pattern, cons
      << pattern.getBenefit() << ",\n";
   for (StringRef text :
        {*pattern.getSymName(),
-        pattern->getAttrOfType<StringAttr>(equationAttrName).getValue(), synopsis.root,
-        synopsis.firstProducer, StringRef(synopsis.settings)})
+        pattern->getAttrOfType<StringAttr>(equationAttrName).getValue(),
+        synopsis.root, synopsis.firstProducer, StringRef(synopsis.settings)})
     printBytes(os, text);
   printBytes(os, writeRuleFile(*alone));
   os << "  },\n";
 }
 
-static void printEntries(raw_ostream &os, ArrayRef<Entry> entries, ModuleOp standIns, const NativeTable &natives) {
+static void printEntries(raw_ostream &os, ArrayRef<Entry> entries,
+                         ModuleOp standIns, const NativeTable &natives) {
   os << "#include \"Loading/Embedded.h\"\n"
         "static constexpr refold::EmbeddedFile files[] = {\n";
   for (const Entry &entry : entries) {
@@ -131,7 +133,9 @@ int main(int argc, char **argv) {
   if (failed(failableParallelForEach(&context, entries, compileEntry)))
     return 1;
 
-  write(argv[1], [&](raw_ostream &os) { printEntries(os, entries, *standIns, natives); });
+  write(argv[1], [&](raw_ostream &os) {
+    printEntries(os, entries, *standIns, natives);
+  });
   write(argv[2], [&](raw_ostream &os) { os << natives.declarations(); });
   return 0;
 }

@@ -33,8 +33,9 @@ struct CompileOptions {
 };
 int compileCommand(const Request &request, const CompileOptions &options);
 /// Writes a compilation database for `source` into `folder`, and its includes.
-mlir::LogicalResult writeEditorFolder(const Source &source, llvm::StringRef folder,
-                                      llvm::ArrayRef<std::string> includeFolders);
+mlir::LogicalResult
+writeEditorFolder(const Source &source, llvm::StringRef folder,
+                  llvm::ArrayRef<std::string> includeFolders);
 int listCommand(const Request &request, bool asMarkdown);
 int nativesCommand(const Request &request);
 int explainCommand(const Request &request);

@@ -70,7 +70,8 @@ static SmallString<256> normalized(StringRef path) {
 
 int refold::compileCommand(const Request &request,
                            const CompileOptions &options) {
-  const auto &[output, includeFolders, depfile, arrayName, editorFolder] = options;
+  const auto &[output, includeFolders, depfile, arrayName, editorFolder] =
+      options;
   Library library(request.commandLine);
   llvm::append_range(library.includeFolders, includeFolders);
   FailureOr<Source> source = readInput(request, library);

@@ -1,7 +1,7 @@
 // What `mlir-pdll-lsp-server` needs to open a rule file.
 //
-// PDLL has no include guards, so the server would read the prelude once for each
-// of our includes. Here each include gets only what the earlier ones lack.
+// PDLL has no include guards, so the server would read the prelude once for
+// each of our includes. Here each include gets only what the earlier ones lack.
 
 #include "Commands.h"
 
@@ -34,7 +34,8 @@ LogicalResult refold::writeEditorFolder(const Source &source, StringRef folder,
     files["include/" + name];
   for (const Source::Line &line : source.lines)
     if (line.library && !line.isInclude)
-      files["include/" + source.libraryIncludes[*line.library]] += line.text + "\n";
+      files["include/" + source.libraryIncludes[*line.library]] +=
+          line.text + "\n";
 
   std::vector<std::string> folders = {absolute((folder + "/include").str())};
   for (const std::string &other : includeFolders)
@@ -50,8 +51,10 @@ LogicalResult refold::writeEditorFolder(const Source &source, StringRef folder,
 
   for (const auto &[name, text] : files) {
     std::string path = (folder + "/" + name).str();
-    if (std::error_code error = fs::create_directories(llvm::sys::path::parent_path(path)))
-      return emitError(source.location) << "cannot write '" << path << "': " << error.message();
+    if (std::error_code error =
+            fs::create_directories(llvm::sys::path::parent_path(path)))
+      return emitError(source.location)
+             << "cannot write '" << path << "': " << error.message();
     if (failed(checkDistinct(path, source.files, source.location)) ||
         failed(writeFile(path, text, source.location)))
       return failure();

@@ -48,7 +48,7 @@ static Finding tryRule(const Rule &rule, Operation *op,
   Finding finding{Finding::Mismatched, ""};
   if (step && step->native)
     finding.rank = interpreter.hasStatedReason() ? Finding::GaveReason
-                                                   : Finding::ReachedGuards;
+                                                 : Finding::ReachedGuards;
   llvm::raw_string_ostream os(finding.text);
   printPlace(os << "  ", rule.location) << rule.name.getValue() << ": ";
   if (outcome == Outcome::Applies) {

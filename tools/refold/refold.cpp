@@ -51,11 +51,12 @@ struct Options {
   cl::list<std::string> settings{
       "settings", cl::desc("Settings for rules, as name=value"),
       cl::CommaSeparated, cl::sub(rewriters), cl::cat(own)};
-  cl::opt<bool> allowUnregistered{"allow-unregistered-dialect",
-                                  cl::desc("Accept ops of unknown dialects"),
-                                  cl::sub(cl::SubCommand::getAll()), cl::cat(own)};
-  cl::list<std::string> irdlFiles{"irdl-file", cl::desc("Load the dialects of an IRDL file"),
-                                  cl::sub(cl::SubCommand::getAll()), cl::cat(own)};
+  cl::opt<bool> allowUnregistered{
+      "allow-unregistered-dialect", cl::desc("Accept ops of unknown dialects"),
+      cl::sub(cl::SubCommand::getAll()), cl::cat(own)};
+  cl::list<std::string> irdlFiles{
+      "irdl-file", cl::desc("Load the dialects of an IRDL file"),
+      cl::sub(cl::SubCommand::getAll()), cl::cat(own)};
   cl::opt<std::string> output{
       "o", cl::desc("The .mlirbc file to write; without it, only check"),
       cl::sub(compile), cl::cat(own)};
@@ -69,7 +70,9 @@ struct Options {
                                cl::desc("Write the includes as a Make rule"),
                                cl::sub(compile), cl::cat(own)};
   cl::opt<std::string> editorFolder{
-      "editor", cl::desc("Fill this folder with what mlir-pdll-lsp-server needs to open the file"),
+      "editor",
+      cl::desc("Fill this folder with what mlir-pdll-lsp-server needs to open "
+               "the file"),
       cl::sub(compile), cl::cat(own)};
   cl::opt<bool> all{
       "all", cl::desc("Prove the rules on generated instances, not on a file"),
@@ -125,7 +128,8 @@ static int run(Options &options, MLIRContext &context) {
   }
   if (options.compile)
     return compileCommand(request, {options.output, options.includeFolders,
-                                    options.depfile, options.arrayName, options.editorFolder});
+                                    options.depfile, options.arrayName,
+                                    options.editorFolder});
   if (options.explain)
     return explainCommand(request);
 #ifdef REFOLD_PROOFS

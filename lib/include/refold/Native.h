@@ -44,7 +44,13 @@ llvm::StringRef spell(Kind kind);
 /// one, because PDLL converts between the two without notice.
 struct Slot {
   /// What the `size` of an `Op` or an `Attr` says about its `data`.
-  enum Tag : uint8_t { Plain, PlannedOp, RegionPart, OriginalPart, FirstKeyword };
+  enum Tag : uint8_t {
+    Plain,
+    PlannedOp,
+    RegionPart,
+    OriginalPart,
+    FirstKeyword
+  };
 
   Slot() = default;
   Slot(Tag tag, const void *data) : data(data), size(tag) {}
@@ -166,13 +172,25 @@ public:
   UseAnalysis *uses = nullptr;
   /// The effects of ops that are built, in order, even if nothing uses them.
   llvm::SmallVector<Term> statements;
+  /// How many ops with effects are planned, and how many of them may write.
+  unsigned effectCount = 0, writeCount = 0;
+  /// Has `node` built after those that took their turn before, if at all.
+  void takeTurn(Node &node, bool mayWrite) {
+    node.turn = ++effectCount;
+    node.mayWrite = mayWrite;
+    writeCount += mayWrite;
+  }
   /// A planned copy of the root's body has taken over its effects.
   bool copiesEffects = false;
   /// How many regions are being planned, one within the other.
   unsigned regionDepth = 0;
   /// How far the rule has looked. All that operands lead to is in the root's
   /// reach, and the rest may not be.
-  enum class Sight : uint8_t { Operands, Bodies, Users } sight = Sight::Operands;
+  enum class Sight : uint8_t {
+    Operands,
+    Bodies,
+    Users
+  } sight = Sight::Operands;
 
 private:
   static constexpr int64_t lengthLimit = 1 << 22;
@@ -194,7 +212,13 @@ struct Native {
     Rewrite,  ///< Adds a statement, so it belongs in the rewrite section.
   };
   /// How an argument is passed.
-  enum class Passing : uint8_t { Computed, Later, Placeholders, NewOp, Keyword };
+  enum class Passing : uint8_t {
+    Computed,
+    Later,
+    Placeholders,
+    NewOp,
+    Keyword
+  };
 
   llvm::StringRef name;
   /// The names of the parameters, separated by ", ".
@@ -253,7 +277,8 @@ constexpr Native::Passing passingOf() {
 Call::Stop refuseArgument(Call &call, Kind kind, size_t size);
 
 template <typename T>
-LLVM_ATTRIBUTE_ALWAYS_INLINE T unpack(Call &call, const Slot *slots, int position) {
+LLVM_ATTRIBUTE_ALWAYS_INLINE T unpack(Call &call, const Slot *slots,
+                                      int position) {
   constexpr Kind kind = *kindOf<T>();
   const Slot &slot = slots[position];
   if constexpr (std::is_same_v<T, Keyword>) {

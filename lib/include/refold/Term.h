@@ -134,6 +134,9 @@ struct Node {
   unsigned number = 0;
   /// The length of the longest chain of planned ops that leads here.
   unsigned depth = 0;
+  /// Its place among the planned ops that have effects, from 1; else 0.
+  unsigned turn = 0;
+  bool mayWrite = false;
   llvm::StringRef name = {};
   /// The same, if it has been looked up.
   std::optional<mlir::OperationName> knownName = {};
@@ -149,7 +152,9 @@ struct Node {
   const mlir::Value *built = nullptr;
 };
 
-inline Term Term::effectOf(Node *node) { return Term(node, node->types.size()); }
+inline Term Term::effectOf(Node *node) {
+  return Term(node, node->types.size());
+}
 inline bool Term::isEffect() const {
   return getNode() && resultNumber == getNode()->types.size();
 }
@@ -193,11 +198,13 @@ public:
   Term op(llvm::StringRef name, mlir::Type type, Terms operands,
           llvm::ArrayRef<mlir::NamedAttribute> attributes = {});
 
-  Node *plan(Node::Form form, llvm::ArrayRef<mlir::Type> types, Terms operands) {
+  Node *plan(Node::Form form, llvm::ArrayRef<mlir::Type> types,
+             Terms operands) {
     return planInPlace(form, keep(types), keep(operands));
   }
   /// The same for lists that last as long as the plan.
-  Node *planInPlace(Node::Form form, llvm::ArrayRef<mlir::Type> types, Terms operands);
+  Node *planInPlace(Node::Form form, llvm::ArrayRef<mlir::Type> types,
+                    Terms operands);
   /// The results of `node`, or its effect if it has none.
   Terms resultsOf(Node *node) {
     return generate(std::max<size_t>(node->types.size(), 1),
@@ -222,7 +229,8 @@ public:
   }
   /// The list `[function(0), ..., function(size - 1)]`.
   template <typename T = Term, typename Function>
-  LLVM_ATTRIBUTE_ALWAYS_INLINE llvm::ArrayRef<T> generate(size_t size, Function function) {
+  LLVM_ATTRIBUTE_ALWAYS_INLINE llvm::ArrayRef<T> generate(size_t size,
+                                                          Function function) {
     T *list = reserve<T>(size);
     for (size_t i = 0; i < size; ++i)
       new (list + i) T(function(i));

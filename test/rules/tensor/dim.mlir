@@ -105,3 +105,12 @@ func.func @main() {
   vector.print %y : index
   return
 }
+
+// Asking this op for its sizes would crash.
+// DECLINES: DimOfReified
+func.func @operand_without_rank(%t: tensor<*xf32>) -> index {
+  %c0 = arith.constant 0 : index
+  %0 = tosa.transpose %t {perms = array<i32: 1, 0>} : (tensor<*xf32>) -> !m
+  %x = tensor.dim %0, %c0 : !m
+  return %x : index
+}

@@ -26,6 +26,16 @@ func.func @gaps_and_divisions(%m: memref<5x4xi32>, %flat: vector<15xi32>, %acc: 
   return %0 : vector<5xi32>
 }
 
+// A power branches on its exponent, which must not be poison.
+// DECLINES: ComputeOnWholeRegisters
+func.func @power(%m: memref<15x3xi32>, %w: vector<15x3xi32>, %acc: vector<15xi32>, %p: i32) -> vector<15xi32> {
+  %c0 = arith.constant 0 : index
+  %v = vector.transfer_read %m[%c0, %c0], %p {in_bounds = [true, true]} : memref<15x3xi32>, vector<15x3xi32>
+  %q = math.ipowi %v, %w : vector<15x3xi32>
+  %0 = vector.multi_reduction <add>, %q, %acc [1] : vector<15x3xi32> to vector<15xi32>
+  return %0 : vector<15xi32>
+}
+
 // FIRES: LoadPaddedRows
 // CHECK-LABEL: func @odd_rows(
 // CHECK-DAG: vector.load %{{.*}}[%c0] : {{.*}}, vector<8xf32>
