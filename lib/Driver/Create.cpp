@@ -71,6 +71,7 @@ static bool takesMemref(const Planner &planner, const Node &node) {
 }
 
 void Interpreter::orderEffects(const Step &step, Node &node) {
+  call.path.back() = &step - steps;
   bool isOnMemory = takesMemref(call, node);
   bool hasBody =
       !node.regions.empty() || (step.name && !hasNoDefinition(*step.name) &&

@@ -62,6 +62,7 @@ Slot Interpreter::join(ArrayRef<int> inputs, bool ofTypes) {
 }
 
 Slot Interpreter::invoke(const Step &step) {
+  call.path.back() = &step - steps;
   Slot result = step.native->function(call, slots, step.inputs.data());
   if (!step.isNegated || call.status == Call::Status::Failed)
     return result;
@@ -88,7 +89,10 @@ Slot Interpreter::invokeBinder(const Step &step) {
       saved.emplace_back(slots[slot], slot);
     }
   }
+  call.path.back() = &step - steps;
+  call.path.append({0, 0});
   Slot result = step.native->function(call, slots, step.inputs.data());
+  call.path.pop_back_n(2);
   outdate(scope);
   while (saved.size() > before) {
     auto [content, slot] = saved.pop_back_val();
@@ -161,6 +165,7 @@ void Interpreter::countRound() {
 Terms Interpreter::evaluateAnew(Later argument) {
   countRound();
   outdate(binder->outdated);
+  call.path.end()[-2] = static_cast<int64_t>(rounds);
   // After a write, the next round can take over nothing from this one.
   auto doneBefore = done;
   unsigned writesBefore = call.writeCount;

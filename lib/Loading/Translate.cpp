@@ -163,7 +163,7 @@ LogicalResult Translator::evaluateCall(Operation *op) {
     code = Code::Binder;
   Step &step = add(code, op, *inputs);
   step.native = native;
-  if (code == Code::Call && !isNegated)
+  if (code == Code::Call && !isNegated && native->role < Native::Role::Effect)
     step.plainCall = native->function;
   step.isNegated = isNegated;
   program.handlesMask |=

@@ -99,8 +99,9 @@ NativeGroup refold::bodyNatives() {
        native<copyOf>("CopyOf", "owner, region, arguments",
                       "What a copy of a region yields for other `arguments`. "
                       "One that touches memory or has a `linalg.index` is "
-                      "declined, unless it is the "
-                      "root's and is copied into a new `Region`."),
+                      "declined, unless it is the root's and is copied into a "
+                      "new `Region`.",
+                      Native::Role::Effect),
        native<unwrap>("Unwrap", "owner",
                       "Moves the body of an op in front of it, and gives what "
                       "it yields.",

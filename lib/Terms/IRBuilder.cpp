@@ -17,7 +17,7 @@ void IRBuilder::begin(Operation *newAnchor) {
   hoisted.clear();
   faultySource = {};
   bound.clear();
-  lastWrite = 0;
+  lastWrite = nullptr;
 }
 
 void IRBuilder::rollBack() {
@@ -242,12 +242,13 @@ void IRBuilder::buildNode(Node &node) {
   SmallVector<Value, 4> operands;
   for (Term operand : node.operands)
     operands.push_back(valueOf(operand));
-  if (node.turn != 0 && node.turn < lastWrite)
+  if (node.turn && node.turn->regionDepth < regionDepth && lastWrite &&
+      *node.turn < *lastWrite)
     call.fail("the new '" + node.name +
               "' is used only in a region, and would move past a write");
   if (call.stopped())
     return;
-  if (node.mayWrite)
+  if (node.turn && node.turn->mayWrite)
     lastWrite = node.turn;
 
   switch (node.form) {
@@ -286,8 +287,9 @@ void IRBuilder::buildEffects(Terms terms) {
   for (size_t i = 0; i < needed.size(); ++i)
     add(needed[i]->operands);
   auto effects = llvm::filter_to_vector(
-      needed, [](Node *node) { return node->turn != 0; });
-  llvm::sort(effects, [](Node *a, Node *b) { return a->turn < b->turn; });
+      needed, [](Node *node) { return node->turn != nullptr; });
+  llvm::stable_sort(effects,
+                    [](Node *a, Node *b) { return *a->turn < *b->turn; });
   for (Node *node : effects)
     build(Term::effectOf(node));
 }

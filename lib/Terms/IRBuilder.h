@@ -88,8 +88,8 @@ private:
   /// The nodes that have results, so that a region can forget its own.
   llvm::SmallVector<Node *> bound;
   unsigned regionDepth = 0;
-  /// The turn of the last op that may have written by now.
-  unsigned lastWrite = 0;
+  /// The turn of the last op that may have written by now, or null.
+  const Turn *lastWrite = nullptr;
   std::array<mlir::IntegerAttr, 64> recentIndices = {};
   llvm::StringMap<mlir::OperationName> names;
   std::array<std::optional<mlir::OperationName>, 32> recentNames;

@@ -49,13 +49,14 @@ void IRBuilder::fillRegions(const Node &node, Operation *op) {
   if (node.regions.empty())
     return fillImpliedBody(op);
   // The regions may be alternatives, so none comes after another's writes.
-  unsigned before = lastWrite, after = lastWrite;
+  const Turn *before = lastWrite;
+  bool hasWritten = false;
   for (auto [planned, region] : llvm::zip(node.regions, op->getRegions())) {
-    lastWrite = before;
     fillRegion(planned, region);
-    after = std::max(after, lastWrite);
+    hasWritten |= std::exchange(lastWrite, before) != before;
   }
-  lastWrite = after;
+  if (hasWritten && node.turn)
+    lastWrite = node.turn;
 }
 
 void IRBuilder::fillRegion(const PlannedRegion &planned, Region &region) {

@@ -174,10 +174,13 @@ public:
   llvm::SmallVector<Term> statements;
   /// How many ops with effects are planned, and how many of them may write.
   unsigned effectCount = 0, writeCount = 0;
-  /// Has `node` built after those that took their turn before, if at all.
+  /// The `Turn::path` of the step that runs.
+  llvm::SmallVector<int64_t> path = {0};
+  /// Has `node` built, if at all, after the effects that the rule states first.
   void takeTurn(Node &node, bool mayWrite) {
-    node.turn = ++effectCount;
-    node.mayWrite = mayWrite;
+    Turn turn{keep<int64_t>(path), regionDepth, mayWrite};
+    node.turn = keep<Turn>(turn).data();
+    ++effectCount;
     writeCount += mayWrite;
   }
   /// A planned copy of the root's body has taken over its effects.
@@ -209,6 +212,7 @@ struct Native {
     Unmask,   ///< Lets a rule see a masked op, if it is called on the root.
     Commute,  ///< Has the operands of its op matched in both orders.
     Define,   ///< Has its op matched at the producer of its value.
+    Effect,   ///< May plan an effect.
     Rewrite,  ///< Adds a statement, so it belongs in the rewrite section.
   };
   /// How an argument is passed.

@@ -16,6 +16,7 @@
 namespace refold {
 
 struct Node;
+struct Turn;
 
 class Term {
 public:
@@ -134,9 +135,8 @@ struct Node {
   unsigned number = 0;
   /// The length of the longest chain of planned ops that leads here.
   unsigned depth = 0;
-  /// Its place among the planned ops that have effects, from 1; else 0.
-  unsigned turn = 0;
-  bool mayWrite = false;
+  /// For an op with effects, where the rule states it.
+  const Turn *turn = nullptr;
   llvm::StringRef name = {};
   /// The same, if it has been looked up.
   std::optional<mlir::OperationName> knownName = {};
@@ -150,6 +150,20 @@ struct Node {
   mlir::LocationAttr source = {};
   /// The results, once built.
   const mlir::Value *built = nullptr;
+};
+
+/// Orders the planned ops that have effects.
+struct Turn {
+  /// The step and round of each `Map`, `Fold` or `Region` around the op, and
+  /// then its own step.
+  llvm::ArrayRef<int64_t> path;
+  unsigned regionDepth;
+  bool mayWrite;
+
+  bool operator<(const Turn &other) const {
+    return std::lexicographical_compare(path.begin(), path.end(),
+                                        other.path.begin(), other.path.end());
+  }
 };
 
 inline Term Term::effectOf(Node *node) {
