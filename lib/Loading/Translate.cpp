@@ -84,7 +84,8 @@ bool Translator::foldLiteral(Operation *op, const Native &native,
   Terms terms =
       native
           .function(scratch, arguments.data(),
-                    llvm::to_vector(llvm::seq<int>(inputs.size())).data())
+                    llvm::to_vector(llvm::seq(static_cast<int>(inputs.size())))
+                        .data())
           .terms();
   if (!scratch.stopped())
     slots[op->getResult(0)] = addConstant(terms.copy(program.storage));

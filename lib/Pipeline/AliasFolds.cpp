@@ -183,10 +183,8 @@ static bool exposesUser(Value from, Value to, const BuiltRewrite &rewrite,
     }
     return !isAlike && survey.callers.mayLeadTo(Fate::ReadAsVector, use);
   };
-  std::optional<bool> found = findUse(from, goesWrong);
-  return found
-             ? *found
-             : survey.buffersAround(rewrite).versionsOf(from).mayBeReadAsVector;
+  return survey.findsUse(rewrite, from, &Buffers::Group::mayBeReadAsVector,
+                         goesWrong);
 }
 
 /// Whether `to` and a `collapse_shape` of `from` would fold into one
@@ -201,18 +199,6 @@ static bool mergesIntoReadExpand(Value from, Value to) {
          });
 }
 
-/// Whether `test` finds a use of the root's result, which is right only by
-/// chance.
-template <typename Test>
-static bool findFragileUse(const BuiltRewrite &rewrite, Survey &survey,
-                           Test test) {
-  Value tensor = rewrite.anchor->getResult(0);
-  std::optional<bool> found = findUse(tensor, test);
-  return found
-             ? *found
-             : survey.buffersAround(rewrite).versionsOf(tensor).hasFragileUser;
-}
-
 /// Whether the root is a slice whose strides may settle such a doubt for a
 /// later one.
 static bool leadsToDoubtfulSlice(const BuiltRewrite &rewrite, Survey &survey) {
@@ -222,7 +208,8 @@ static bool leadsToDoubtfulSlice(const BuiltRewrite &rewrite, Survey &survey) {
     return mayLeaveUnitDimsInDoubt(use.getOwner());
   };
   return isa<tensor::ExtractSliceOp>(rewrite.anchor) &&
-         findFragileUse(rewrite, survey, isInDoubt);
+         survey.findsUse(rewrite, rewrite.anchor->getResult(0),
+                         &Buffers::Group::hasFragileUser, isInDoubt);
 }
 
 /// Whether the root is a `collapse_shape` in front of a misfolded read. Its
@@ -239,7 +226,8 @@ static bool leadsToMisfoldedRead(const BuiltRewrite &rewrite, Survey &survey) {
   return isa<tensor::CollapseShapeOp>(rewrite.anchor) &&
          !survey.rulesOut(&Buffers::Group::mayBeReadAsVector,
                           rewrite.anchor->getResult(0)) &&
-         findFragileUse(rewrite, survey, goesWrong);
+         survey.findsUse(rewrite, rewrite.anchor->getResult(0),
+                         &Buffers::Group::hasFragileUser, goesWrong);
 }
 
 /// `--fold-memref-alias-ops` moves a read through an `expand_shape` as if each

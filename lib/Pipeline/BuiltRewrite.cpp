@@ -7,20 +7,6 @@
 using namespace mlir;
 using namespace refold;
 
-/// Calls `visit` on each use of a tensor's elements in `op` or its regions.
-template <typename Visit>
-static void forEachElementUse(Operation *op, Visit visit) {
-  auto visitOwn = [&](Operation *user) {
-    for (OpOperand &use : user->getOpOperands())
-      if (isTensor(use.get()) && classify(use) != TensorUse::Size)
-        visit(use);
-  };
-  if (op->getNumRegions() == 0)
-    visitOwn(op);
-  else
-    op->walk(visitOwn);
-}
-
 SmallVector<UsedTensor, 2> BuiltRewrite::sources() const {
   SmallVector<UsedTensor, 2> used;
   // Most rewrites have one source, but a concat may have thousands.

@@ -67,24 +67,24 @@ static Gathering gatheringFrom(const BuiltRewrite &rewrite, Value tensor,
                                Survey &survey) {
   if (survey.rulesOut(&Buffers::Group::mayBeGathered, tensor))
     return Gathering::Never;
-  bool isPossible = false;
-  auto gathers = [&](OpOperand &use, Reached &reached) {
-    Operation *user = use.getOwner();
-    isPossible |= mayBecomeGather(use, survey.callers);
-    if (classify(use) >= TensorUse::Alias)
-      reached.insert_range(heirsOf(use));
-    return isa<vector::GatherOp, vector::ScatterOp>(user);
+  auto finds = [&](bool Buffers::Group::*flag, auto test) {
+    return survey.findsUse(rewrite, tensor, flag,
+                           [&](OpOperand &use, Reached &reached) {
+                             if (classify(use) >= TensorUse::Alias)
+                               reached.insert_range(heirsOf(use));
+                             return test(use);
+                           });
   };
-  std::optional<bool> found = findUse(tensor, gathers);
-  if (!found) {
-    const Buffers::Group &versions =
-        survey.buffersAround(rewrite).versionsOf(tensor);
-    found = versions.hasFragileUser;
-    isPossible |= versions.mayBeGathered;
-  }
-  if (*found)
+  if (finds(&Buffers::Group::hasFragileUser, [](OpOperand &use) {
+        return isa<vector::GatherOp, vector::ScatterOp>(use.getOwner());
+      }))
     return Gathering::Surely;
-  return isPossible ? Gathering::Possibly : Gathering::Never;
+  return finds(&Buffers::Group::mayBeGathered,
+               [&](OpOperand &use) {
+                 return mayBecomeGather(use, survey.callers);
+               })
+             ? Gathering::Possibly
+             : Gathering::Never;
 }
 
 bool refold::uncoversStridesToGather(const BuiltRewrite &rewrite,

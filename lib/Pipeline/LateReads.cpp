@@ -77,10 +77,8 @@ std::optional<bool> refold::findLateInput(Operation *op,
                                           function_ref<bool(Value)> test) {
   Reached inputs;
   auto addInputsOf = [&](Operation *producer) {
-    producer->walk([&](Operation *user) {
-      for (OpOperand &use : user->getOpOperands())
-        if (isTensor(use.get()) && classify(use) != TensorUse::Size)
-          inputs.insert(behindIdleOps(use.get()));
+    forEachElementUse(producer, [&](OpOperand &use) {
+      inputs.insert(behindIdleOps(use.get()));
     });
   };
   addInputsOf(op);

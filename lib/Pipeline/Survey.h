@@ -6,6 +6,7 @@
 
 #include "Pipeline/Buffers.h"
 #include "Pipeline/BuiltRewrite.h"
+#include "Pipeline/Search.h"
 
 namespace refold {
 
@@ -21,6 +22,15 @@ public:
   /// of `tensor`.
   bool rulesOut(bool Buffers::Group::*flag, mlir::Value tensor) {
     return buffers && !(buffers->versionsOf(tensor).*flag);
+  }
+
+  /// As `findUse`. Where that gives no answer, `flag` for all versions of
+  /// `tensor` does.
+  template <typename Test>
+  bool findsUse(const BuiltRewrite &rewrite, mlir::Value tensor,
+                bool Buffers::Group::*flag, Test test) {
+    std::optional<bool> found = findUse(tensor, test);
+    return found ? *found : buffersAround(rewrite).versionsOf(tensor).*flag;
   }
 
   /// Whether the uses of `tensor` and of its views show that it never changes.

@@ -76,6 +76,20 @@ bool isStridedWindow(
     mlir::Value tensor,
     llvm::function_ref<bool(mlir::Value)> isStridedOrigin = {});
 
+/// Calls `visit` on each use of a tensor's elements in `op` or its regions.
+template <typename Visit>
+void forEachElementUse(mlir::Operation *op, Visit visit) {
+  auto visitOwn = [&](mlir::Operation *user) {
+    for (mlir::OpOperand &use : user->getOpOperands())
+      if (isTensor(use.get()) && classify(use) != TensorUse::Size)
+        visit(use);
+  };
+  if (op->getNumRegions() == 0)
+    visitOwn(op);
+  else
+    op->walk(visitOwn);
+}
+
 } // namespace refold
 
 #endif // REFOLD_PIPELINE_TENSORUSES_H

@@ -72,6 +72,8 @@ public:
   bool isSameAs(Term other) const;
 
 private:
+  // As wide as its place, so that a term has no padding to copy around.
+  // NOLINTNEXTLINE(performance-enum-size)
   enum class Kind : uint32_t { Index, Boolean, Value, Planned, Attribute };
 
   Term(Kind kind, int64_t number) : kind(kind), number(number) {}
