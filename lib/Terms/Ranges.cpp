@@ -44,10 +44,13 @@ bool Ranges::isModelledRightly(Value value) {
   return op->getNumRegions() == 0 && !isa<arith::FloorDivSIOp>(op);
 }
 
-Ranges::Interval Ranges::everyIndex() const {
-  unsigned bits =
-      std::clamp(statedIndexWidth(planner.getSite()).value_or(64), 1U, 64U);
-  return {llvm::minIntN(bits), llvm::maxIntN(bits)};
+Ranges::Interval Ranges::everyIndex() {
+  Operation *scope = planner.getSite()->getParentOp();
+  if (!scope || scope != lastScope.first) {
+    unsigned bits = std::clamp(statedIndexWidth(scope).value_or(64), 1U, 64U);
+    lastScope = {scope, {llvm::minIntN(bits), llvm::maxIntN(bits)}};
+  }
+  return lastScope.second;
 }
 
 Ranges::Interval Ranges::intervalByValueBounds(Value index) {
@@ -79,9 +82,11 @@ std::optional<Ranges::Interval> Ranges::intervalOfArithmetic(Term index,
   SmallVector<Term, 4> operands = producerOperands(index);
   if (operands.size() != 2)
     return std::nullopt;
+  Interval all = everyIndex(), b = intervalOf(operands[1], depth - 1);
+  // Long chains grow on the left, and anything added to one may wrap.
+  if (*opcode <= Opcode::Sub && b.low == all.low && b.high == all.high)
+    return std::nullopt;
   Interval a = intervalOf(operands[0], depth - 1);
-  Interval b = intervalOf(operands[1], depth - 1);
-  Interval all = everyIndex();
   // Each of these ops has its extremes at the corners.
   auto byCorners = [&](auto overflows) -> std::optional<Interval> {
     Interval result{INT64_MAX, INT64_MIN};
@@ -250,6 +255,8 @@ std::optional<bool> Ranges::decide(Term condition, unsigned depth) {
 }
 
 void Ranges::forget(Operation *op) {
+  if (op == lastScope.first)
+    lastScope = {};
   if (bounded.empty())
     return;
   for (Value result : op->getResults())

@@ -24,7 +24,10 @@ public:
 
   /// To be called before `op` is erased.
   void forget(mlir::Operation *op);
-  void clear() { bounded.clear(); }
+  void clear() {
+    bounded.clear();
+    lastScope = {};
+  }
 
 private:
   /// From `low` to `high`, both included.
@@ -37,7 +40,7 @@ private:
   std::optional<bool> isLess(Term a, Term b);
   bool differsByAtMost(Term a, Term b, int64_t difference);
 
-  Interval everyIndex() const;
+  Interval everyIndex();
   Interval intervalOf(Term index, unsigned depth = 5);
   /// Unset unless `index` is arithmetic that does not wrap.
   std::optional<Interval> intervalOfArithmetic(Term index, unsigned depth);
@@ -46,6 +49,8 @@ private:
 
   const Planner &planner;
   llvm::DenseMap<mlir::Value, Interval> bounded;
+  /// The op around the last site, and `everyIndex` within it.
+  std::pair<mlir::Operation *, Interval> lastScope = {};
 };
 
 } // namespace refold
