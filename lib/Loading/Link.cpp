@@ -102,6 +102,9 @@ private:
   /// The ops that are there only for the natives that take them.
   llvm::DenseSet<Operation *> planned;
   size_t opCount = 0;
+  /// The steps outside the prelude that may plan an effect. Each call of a
+  /// helper with one is a call of its own.
+  size_t effectCount = 0;
 };
 } // namespace
 
@@ -162,8 +165,14 @@ SmallVector<Value> Linker::callNative(StringRef name, Operation &call,
   appendTo(key, arguments);
   for (Type type : types)
     key.push_back(type.getAsOpaquePointer());
+  bool mayPlanEffect =
+      native && !frame.site &&
+      (native->role == Native::Role::Effect ||
+       llvm::is_contained(native->passing, Native::Passing::NewOp));
+  effectCount += mayPlanEffect;
   bool isShared = native && native->role != Native::Role::Variable &&
-                  native->role != Native::Role::Rewrite;
+                  native->role != Native::Role::Rewrite &&
+                  (native->role != Native::Role::Effect || !mayPlanEffect);
   if (auto found = shared.find(key); isShared && found != shared.end())
     return found->second;
 
@@ -211,6 +220,7 @@ Linker::callHelper(pdl::PatternOp helper, Operation &call, ValueRange arguments,
 
   SmallVector<Value> guards;
   unsigned negations = 0;
+  size_t effectsBefore = effectCount;
   Frame frame;
   frame.arguments = arguments;
   frame.isStandIn = isStandIn;
@@ -258,7 +268,7 @@ Linker::callHelper(pdl::PatternOp helper, Operation &call, ValueRange arguments,
   // A helper that hands out a `Variable` gives a new one each time.
   Variables own = freeIn(frame.results);
   own.set_subtract(freeIn(arguments));
-  if (own.empty())
+  if (own.empty() && effectCount == effectsBefore)
     shared[key] = frame.results;
   return frame.results;
 }
