@@ -67,7 +67,8 @@ add_custom_command(OUTPUT TransformOps.h.inc TransformOps.cpp.inc
 
 file(GLOB engine CONFIGURE_DEPENDS Driver/*.cpp Integration/*.cpp)
 add_library(RefoldEngine OBJECT ${engine}
-  Loading/Checks.cpp Loading/Library.cpp Loading/RuleSet.cpp Loading/Schedule.cpp
+  Loading/Checks.cpp Loading/Library.cpp Loading/Migration.cpp
+  Loading/RuleSet.cpp Loading/Schedule.cpp
   Loading/Translate.cpp Loading/TranslateCreate.cpp Loading/TranslateMatch.cpp
   Embedded.cpp TransformOps.h.inc)
 target_link_libraries(RefoldEngine PRIVATE RefoldInternal)

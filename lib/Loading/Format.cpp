@@ -30,6 +30,19 @@ StringRef refold::calleeOf(Operation *op) {
   return rewrite ? rewrite.getName() : "";
 }
 
+bool refold::isNegatedCall(Operation *op) {
+  auto constraint = dyn_cast<pdl::ApplyNativeConstraintOp>(op);
+  return constraint && constraint.getIsNegated();
+}
+
+Attribute refold::constantOf(Operation *op) {
+  if (auto attribute = dyn_cast<pdl::AttributeOp>(op))
+    return attribute.getValueAttr();
+  if (auto type = dyn_cast<pdl::TypeOp>(op))
+    return type.getConstantTypeAttr();
+  return {};
+}
+
 std::string refold::writeRuleFile(ModuleOp module) {
   std::string producer = (producerPrefix + Twine(formatVersion) + " " +
                           std::string(checksumDigits, '0'))

@@ -26,6 +26,10 @@ inline constexpr llvm::StringLiteral afterCallName = "refold.after";
 
 /// The name that a PDL op calls, or empty.
 llvm::StringRef calleeOf(mlir::Operation *op);
+/// Whether a PDL op is a call with `not`.
+bool isNegatedCall(mlir::Operation *op);
+/// The constant of a `pdl.attribute` or `pdl.type`, or null.
+mlir::Attribute constantOf(mlir::Operation *op);
 
 std::string writeRuleFile(mlir::ModuleOp module);
 

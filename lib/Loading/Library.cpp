@@ -3,6 +3,7 @@
 #include "Loading/Compiler.h"
 #include "Loading/Embedded.h"
 #include "Loading/Format.h"
+#include "Loading/Migration.h"
 
 #include "mlir/Dialect/Affine/IR/ValueBoundsOpInterfaceImpl.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"

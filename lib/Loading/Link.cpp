@@ -108,11 +108,6 @@ private:
 };
 } // namespace
 
-static bool isNegated(Operation &call) {
-  auto constraint = dyn_cast<pdl::ApplyNativeConstraintOp>(call);
-  return constraint && constraint.getIsNegated();
-}
-
 static void appendTo(SmallVectorImpl<const void *> &key, ValueRange values) {
   for (Value value : values)
     key.push_back(value.getAsOpaquePointer());
@@ -152,7 +147,7 @@ SmallVector<Value> Linker::callNative(StringRef name, Operation &call,
   if (native && native->passing.size() != arguments.size())
     native = nullptr;
   bool isGuard = call.getNumResults() == 0;
-  bool negates = isNegated(call);
+  bool negates = isNegatedCall(&call);
   if (isGuard && frame.negations) {
     negates = !negates;
     ++*frame.negations;
@@ -226,9 +221,9 @@ Linker::callHelper(pdl::PatternOp helper, Operation &call, ValueRange arguments,
   frame.isStandIn = isStandIn;
   frame.depth = caller.depth + 1;
   frame.guards = hasResults ? &guards : caller.guards;
-  frame.negations = isNegated(call) ? &negations
-                    : hasResults    ? nullptr
-                                    : caller.negations;
+  frame.negations = isNegatedCall(&call) ? &negations
+                    : hasResults         ? nullptr
+                                         : caller.negations;
   frame.site = caller.site;
   bool isWord = isStandIn || helper->hasAttr(preludeAttrName);
   if (!frame.site && isWord)
@@ -239,7 +234,8 @@ Linker::callHelper(pdl::PatternOp helper, Operation &call, ValueRange arguments,
                                     location);
   if (failed(expand(helper.getBodyRegion().front(), frame)))
     return failure();
-  if (isNegated(call) && (hasResults || negations != 1 || caller.negations))
+  if (isNegatedCall(&call) &&
+      (hasResults || negations != 1 || caller.negations))
     return rule.emitError(location)
            << "`not` applies to a single guard, which '"
            << withoutSuffixes(calleeOf(&call))
@@ -338,13 +334,8 @@ void Linker::demand(ValueRange values, Location location, Frame &frame) {
 }
 
 void Linker::copy(Operation &op, Frame &frame) {
-  Attribute constant;
-  if (auto attribute = dyn_cast<pdl::AttributeOp>(op))
-    constant = attribute.getValueAttr();
-  else if (auto type = dyn_cast<pdl::TypeOp>(op))
-    constant = type.getConstantTypeAttr();
   Key key;
-  if (constant || isa<pdl::ResultOp, pdl::ResultsOp>(op)) {
+  if (constantOf(&op) || isa<pdl::ResultOp, pdl::ResultsOp>(op)) {
     key = {op.getName().getAsOpaquePointer(),
            op.getAttrDictionary().getAsOpaquePointer(),
            op.getResult(0).getType().getAsOpaquePointer()};
@@ -427,16 +418,4 @@ LogicalResult refold::link(ModuleOp module, const NativeTable &natives,
   for (pdl::PatternOp body : bodies)
     body.erase();
   return success();
-}
-
-LogicalResult refold::migrate(ModuleOp module, unsigned version,
-                              const NativeTable &natives, StandIns standIns) {
-  if (version == formatVersion)
-    return success();
-  // Version 1 took as many operands as an op has groups for one of each, and
-  // called natives that are helpers now.
-  module.walk([](pdl::OperationOp op) {
-    op->setAttr(byGroupsAttrName, UnitAttr::get(op.getContext()));
-  });
-  return link(module, natives, standIns);
 }

@@ -21,10 +21,6 @@ using StandIns = llvm::function_ref<mlir::ModuleOp()>;
 mlir::LogicalResult link(mlir::ModuleOp module, const NativeTable &natives,
                          StandIns standIns = nullptr);
 
-/// Brings a module of an earlier format version to the present one.
-mlir::LogicalResult migrate(mlir::ModuleOp module, unsigned version,
-                            const NativeTable &natives, StandIns standIns);
-
 } // namespace refold
 
 #endif // REFOLD_LOADING_LINK_H

@@ -6,8 +6,8 @@
 //
 //   Constraint F(a: Value) -> Value => G(a);
 //
-//   Pattern F_body { let a = in(); out(G(a)); }   Constraint F(a: Value) ->
-//   Value;
+//   Pattern F_body { let a = in(); out(G(a)); }
+//   Constraint F(a: Value) -> Value;
 //
 // A declaration can also be repeated as a `Rewrite`, which lets the rewrite
 // section call it. No line moves, so errors keep their places.

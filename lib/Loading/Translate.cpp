@@ -9,14 +9,6 @@
 using namespace mlir;
 using namespace refold;
 
-Attribute refold::constantOf(Operation *op) {
-  if (auto attribute = dyn_cast<pdl::AttributeOp>(op))
-    return attribute.getValueAttr();
-  if (auto type = dyn_cast<pdl::TypeOp>(op))
-    return type.getConstantTypeAttr();
-  return {};
-}
-
 Step &Translator::add(Code code, Operation *source, ArrayRef<int> inputs) {
   Step &step = program.steps.emplace_back(Step{code, source->getLoc()});
   step.inputs.assign(inputs.begin(), inputs.end());
@@ -114,8 +106,7 @@ void Translator::resolveKeyword(const Native &native,
 
 LogicalResult Translator::evaluateCall(Operation *op) {
   StringRef name = calleeOf(op);
-  auto constraint = dyn_cast<pdl::ApplyNativeConstraintOp>(op);
-  bool isNegated = constraint && constraint.getIsNegated();
+  bool isNegated = isNegatedCall(op);
   const Native *native = nullptr;
   if (name != afterCallName) {
     native = resolveCall(op, name, natives, errorAt(op));

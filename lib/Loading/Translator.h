@@ -80,9 +80,6 @@ private:
   bool replacesSomething = false;
 };
 
-/// The constant of a `pdl.attribute` or `pdl.type`, or null.
-mlir::Attribute constantOf(mlir::Operation *op);
-
 /// Whether `groups` is the range that PDLL adds for operands or results that a
 /// rule does not list.
 bool isElided(mlir::ValueRange groups);

@@ -1,6 +1,7 @@
 // Conversions between attributes and lists.
 
 #include "Natives/Arguments.h"
+#include "Support/BitWidth.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Builders.h"
@@ -130,7 +131,7 @@ static Attribute oneAttribute(Call &call, Term item, Attribute like) {
   Type type = example ? example.getType() : call.typeOf(item);
   if (type.isInteger(1))
     return BoolAttr::get(call.getContext(), number != 0);
-  unsigned width = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
+  unsigned width = storedBitWidth(type);
   return IntegerAttr::get(type, APInt(64, number).sextOrTrunc(width));
 }
 

@@ -1,6 +1,7 @@
 // Natives that make constants of any number type.
 
 #include "Natives/Arguments.h"
+#include "Support/BitWidth.h"
 
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -23,7 +24,7 @@ static TypedAttr scalarAs(Call &call, Term item, Type type) {
   bool isSigned = integer && !integer.getType().isInteger(1) &&
                   !integer.getType().isUnsignedInteger();
   if (integer && type.isSignlessIntOrIndex()) {
-    unsigned width = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
+    unsigned width = storedBitWidth(type);
     return IntegerAttr::get(type, isSigned
                                       ? integer.getValue().sextOrTrunc(width)
                                       : integer.getValue().zextOrTrunc(width));
@@ -64,7 +65,7 @@ static Term constant(Call &call, Terms numbers, Type type) {
   if (shaped && element.isSignlessIntOrIndex() &&
       llvm::all_of(numbers, std::mem_fn(&Term::isLiteral))) {
     // A long list would take a lock for each attribute.
-    unsigned width = element.isIndex() ? 64 : element.getIntOrFloatBitWidth();
+    unsigned width = storedBitWidth(element);
     return call.constant(DenseElementsAttr::get(
         shaped, llvm::map_to_vector(numbers, [&](Term item) {
           return APInt(64, *item.getConstant()).sextOrTrunc(width);
@@ -129,7 +130,7 @@ static Term neutral(Call &call, vector::CombiningKindAttr kind, Type type) {
   if (!type.isSignlessIntOrIndex() || type.isInteger(0) ||
       (type.isIndex() && needsWidth))
     return call.decline("the type has no known neutral value");
-  unsigned width = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
+  unsigned width = storedBitWidth(type);
   return call.constant(
       IntegerAttr::get(type, neutralInteger(kind.getValue(), width)));
 }

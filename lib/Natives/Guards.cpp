@@ -8,23 +8,24 @@
 using namespace mlir;
 using namespace refold;
 
+static bool isKnown(Call &call, Term condition) {
+  return call.ranges->decide(condition).value_or(false);
+}
+
 static Terms known(Call &call, Terms conditions) {
-  return testEach(call, conditions, [&](Term condition) {
-    return call.ranges->decide(condition).value_or(false);
-  });
+  return testEach(call, conditions,
+                  [&](Term condition) { return isKnown(call, condition); });
 }
 
 static bool isSameList(Call &call, Terms a, Terms b) {
   return llvm::equal(a, b, [&](Term x, Term y) {
-    return call.ranges->decide(computeBinary(call, Opcode::Equal, x, y))
-        .value_or(false);
+    return isKnown(call, computeBinary(call, Opcode::Equal, x, y));
   });
 }
 
 static const Term *firstInDoubt(Call &call, Terms conditions) {
-  return llvm::find_if_not(conditions, [&](Term condition) {
-    return call.ranges->decide(condition).value_or(false);
-  });
+  return llvm::find_if_not(
+      conditions, [&](Term condition) { return isKnown(call, condition); });
 }
 
 static Guard holds(Call &call, Terms conditions) {

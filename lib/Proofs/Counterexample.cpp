@@ -1,5 +1,6 @@
 #include "Proofs/Counterexample.h"
 
+#include "Support/BitWidth.h"
 #include "Support/Show.h"
 
 #include "mlir/IR/AsmState.h"
@@ -14,7 +15,7 @@ TypedAttr proofs::valueIn(const z3::model &model, const Expr &term, Type type) {
   if (!type.isIntOrIndexOrFloat() ||
       !model.eval(asBits(term), true).is_numeral(digits))
     return {};
-  unsigned width = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
+  unsigned width = storedBitWidth(type);
   APInt bits = APInt(APInt::getBitsNeeded(digits, 10) + 1, digits, 10)
                    .sextOrTrunc(width);
   if (auto real = dyn_cast<FloatType>(type))

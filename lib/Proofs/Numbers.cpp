@@ -2,6 +2,7 @@
 
 #include "Proofs/Evaluator.h"
 
+#include "Support/BitWidth.h"
 #include "Support/Show.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -51,7 +52,7 @@ Expr proofs::asUnsigned(Evaluator &e, const Expr &value) {
 }
 
 Expr proofs::castInteger(Evaluator &e, const Expr &value, Type to) {
-  unsigned width = to.isIndex() ? 64 : to.getIntOrFloatBitWidth();
+  unsigned width = storedBitWidth(to);
   if (value.is_ite() && to.isIndex() && value.is_bv())
     return ite(value.arg(0), castInteger(e, value.arg(1), to),
                castInteger(e, value.arg(2), to));

@@ -1,6 +1,7 @@
 // Plans ops, constants, choices and sizes.
 
 #include "Pipeline/IndexWidth.h"
+#include "Support/BitWidth.h"
 #include "Terms/Probe.h"
 
 #include "mlir/IR/TypeUtilities.h"
@@ -93,9 +94,7 @@ static TypedAttr numberAs(int64_t number, Type type) {
   }
   if (!type.isSignlessIntOrIndex())
     return {};
-  return IntegerAttr::get(
-      type,
-      bits.sextOrTrunc(type.isIndex() ? 64 : type.getIntOrFloatBitWidth()));
+  return IntegerAttr::get(type, bits.sextOrTrunc(storedBitWidth(type)));
 }
 
 Term Planner::literalAs(Term term, Type type) {
