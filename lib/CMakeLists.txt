@@ -27,8 +27,10 @@ target_compile_definitions(RefoldInternal INTERFACE
 # The part that compiles rules, which the build itself runs.
 file(GLOB natives CONFIGURE_DEPENDS Cost/*.cpp Natives/*.cpp Pipeline/*.cpp Terms/*.cpp)
 add_library(RefoldCompiler OBJECT ${natives}
-  Loading/Compiler.cpp Loading/Declarations.cpp Loading/Format.cpp Loading/Link.cpp
-  Loading/Outline.cpp Loading/Rule.cpp Loading/Source.cpp)
+  Loading/Checks.cpp Loading/Compiler.cpp Loading/Declarations.cpp Loading/Format.cpp
+  Loading/Image.cpp Loading/Link.cpp Loading/Outline.cpp Loading/Rule.cpp
+  Loading/Schedule.cpp Loading/Source.cpp
+  Loading/Translate.cpp Loading/TranslateCreate.cpp Loading/TranslateMatch.cpp)
 target_link_libraries(RefoldCompiler PRIVATE RefoldInternal)
 set(precompiled <mlir/IR/Builders.h> <mlir/IR/BuiltinOps.h> <mlir/IR/Matchers.h>
   <mlir/IR/PatternMatch.h>)
@@ -67,9 +69,7 @@ add_custom_command(OUTPUT TransformOps.h.inc TransformOps.cpp.inc
 
 file(GLOB engine CONFIGURE_DEPENDS Driver/*.cpp Integration/*.cpp)
 add_library(RefoldEngine OBJECT ${engine}
-  Loading/Checks.cpp Loading/Library.cpp Loading/Migration.cpp
-  Loading/RuleSet.cpp Loading/Schedule.cpp
-  Loading/Translate.cpp Loading/TranslateCreate.cpp Loading/TranslateMatch.cpp
+  Loading/Library.cpp Loading/Migration.cpp Loading/RuleSet.cpp
   Embedded.cpp TransformOps.h.inc)
 target_link_libraries(RefoldEngine PRIVATE RefoldInternal)
 target_include_directories(RefoldEngine SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

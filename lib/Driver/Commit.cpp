@@ -172,8 +172,8 @@ Interpreter::Outcome Interpreter::build() {
     return Outcome::Applies;
   builder.rollBack();
   lastStep = last;
-  LocationAttr source = builder.getFaultySource();
-  return conclude(source ? Location(source) : last->location);
+  const Step *source = builder.getFaultySource();
+  return conclude(source ? source : last);
 }
 
 void Interpreter::noteRewrite() {

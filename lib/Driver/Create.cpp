@@ -99,7 +99,7 @@ Slot Interpreter::create(const Step &step) {
   Node *node = call.planInPlace(
       Node::Form::Op, join(inputs.drop_front(typesStart), true).types(),
       join(inputs.take_front(creation.operandCount), false).terms());
-  node->source = step.location;
+  node->source = &step;
   node->knownName = step.name;
   if (step.name)
     node->name = step.name->getStringRef();

@@ -34,11 +34,6 @@ void Interpreter::forgetAll() {
   affineOperands = {};
 }
 
-/// The step for the lowest of `bits`.
-static int slotAt(size_t word, uint64_t bits) {
-  return static_cast<int>(word * StepSet::wordSize) + llvm::countr_zero(bits);
-}
-
 Slot Interpreter::join(ArrayRef<int> inputs, bool ofTypes) {
   if (inputs.size() == 1)
     return slots[inputs[0]];
@@ -85,7 +80,7 @@ Slot Interpreter::invokeBinder(const Step &step) {
   for (size_t i = 0, word = scope.firstWord; i < scope.words.size();
        ++i, ++word) {
     for (uint64_t bits = done[word] & scope.words[i]; bits; bits &= bits - 1) {
-      int slot = slotAt(word, bits);
+      int slot = StepSet::slotAt(word, bits);
       saved.emplace_back(slots[slot], slot);
     }
   }
@@ -133,7 +128,7 @@ bool Interpreter::runAll(const StepSet &set) {
   for (size_t i = 0, word = set.firstWord; i < set.words.size(); ++i, ++word) {
     // A step may have others done on its way.
     while (uint64_t bits = set.words[i] & ~done[word]) {
-      int slot = slotAt(word, bits);
+      int slot = StepSet::slotAt(word, bits);
       const Step &step = steps[slot];
       slots[slot] = step.plainCall
                         ? step.plainCall(call, slots, step.inputs.data())
@@ -238,7 +233,7 @@ void Interpreter::run() {
   const Step *furthest = nullptr;
   std::pair<std::string, bool> reason;
   do {
-    if (runAll(rule->program->always))
+    if (runAll(program->always))
       choosePlace();
     if (!call.stopped())
       return;
@@ -254,18 +249,18 @@ void Interpreter::run() {
   }
 }
 
-Interpreter::Outcome Interpreter::conclude(Location where) {
+Interpreter::Outcome Interpreter::conclude(const Step *faulty) {
   Operation *root = slots[0].op();
   if (call.status == Call::Status::Warned && warned.insert(root).second)
     emitWarning(root->getLoc())
         << "'" << root->getName() << "' " << call.reason;
   if (call.status != Call::Status::Failed)
     return call.stopped() ? Outcome::Declines : Outcome::Applies;
-  InFlightDiagnostic error = rule->emitError(where);
+  Place where = faulty ? faulty->place : Place(rule->location);
+  InFlightDiagnostic error = rule->emitError(where.in(call.getContext()));
   // A step of a helper in the prelude goes by the name that the rule calls.
-  auto word = dyn_cast<NameLoc>(where);
-  if (word && !word.getName().getValue().contains('('))
-    error << word.getName().getValue() << ": ";
+  if (!where.quote.empty() && !where.quote.contains('('))
+    error << where.quote << ": ";
   else if (lastStep && lastStep->native)
     error << lastStep->native->name << ": ";
   error << call.reason;
@@ -274,16 +269,16 @@ Interpreter::Outcome Interpreter::conclude(Location where) {
 }
 
 Interpreter::Outcome Interpreter::match(const Rule &newRule, Operation *root) {
-  const Rule *previous = std::exchange(rule, newRule.withSteps());
-  if (!rule)
-    return Outcome::Fails;
-  const Program &program = *rule->program;
-  if (rule != previous) {
-    size_t constants = program.constants.size(), count = program.steps.size();
+  if (rule != &newRule) {
+    program = newRule.getProgram();
+    rule = program ? &newRule : nullptr;
+    if (!rule)
+      return Outcome::Fails;
+    size_t constants = program->constants.size(), count = program->steps.size();
     storage.resize(std::max(storage.size(), constants + count));
     done.resize(llvm::divideCeil(count, StepSet::wordSize));
-    slots = std::copy_n(program.constants.data(), constants, storage.data());
-    steps = program.steps.data();
+    slots = std::copy_n(program->constants.data(), constants, storage.data());
+    steps = program->steps.data();
   }
   llvm::fill(done, 0);
   rounds = 0;
@@ -302,11 +297,11 @@ Interpreter::Outcome Interpreter::match(const Rule &newRule, Operation *root) {
   slots[0] = anchor = root;
   if (isa_and_nonnull<vector::MaskOp>(root->getParentOp())) {
     anchor = root->getParentOp();
-    if (!program.handlesMask) {
+    if (!program->handlesMask) {
       call.decline("the op is masked, and the rule does not call `MaskOf`");
       return Outcome::Declines;
     }
   }
   run();
-  return conclude(lastStep ? lastStep->location : rule->location);
+  return conclude(lastStep);
 }

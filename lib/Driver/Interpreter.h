@@ -100,7 +100,7 @@ private:
   Slot invokeBinder(const Step &step);
   Slot evaluateOther(const Step &step);
   void countRound();
-  Outcome conclude(mlir::Location where);
+  Outcome conclude(const Step *faulty);
   Terms evaluate(Later argument) override;
   Terms evaluateAnew(Later argument) override;
   void assign(const Placeholders &placeholders, Terms values) override;
@@ -142,6 +142,7 @@ private:
   Ranges ranges;
   IRBuilder builder;
   const Rule *rule = nullptr;
+  const Program *program = nullptr;
   const Step *steps = nullptr, *lastStep = nullptr, *binder = nullptr;
   mlir::Operation *anchor = nullptr;
   /// New ops go in front of this one.

@@ -15,7 +15,9 @@ struct EmbeddedRule {
   /// Its position in `embeddedFiles`, and its line there.
   unsigned file, line;
   unsigned benefit;
-  std::string_view name, equation, root, firstProducer, settings, bytecode;
+  std::string_view name, equation, root, firstProducer, settings;
+  /// Its program, for `readImage`.
+  std::string_view image;
 };
 
 struct EmbeddedFile {

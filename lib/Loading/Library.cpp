@@ -3,6 +3,7 @@
 #include "Loading/Compiler.h"
 #include "Loading/Embedded.h"
 #include "Loading/Format.h"
+#include "Loading/Image.h"
 #include "Loading/Migration.h"
 
 #include "mlir/Dialect/Affine/IR/ValueBoundsOpInterfaceImpl.h"
@@ -189,16 +190,12 @@ FailureOr<Source> Library::flatten(const SourceFile &file) {
       from.getContext());
 }
 
-static RuleFilePtr translateWith(const NativeTable &natives, ModuleOp module) {
+RuleFilePtr Library::translate(ModuleOp module) {
   if (!module)
     return nullptr;
-  FailureOr<RuleFile> rules = translateRules(module, natives);
+  FailureOr<RuleFile> rules = translateRules(module, dialect.natives);
   return failed(rules) ? nullptr
                        : std::make_shared<RuleFile>(std::move(*rules));
-}
-
-RuleFilePtr Library::translate(ModuleOp module) {
-  return translateWith(dialect.natives, module);
 }
 
 RuleFilePtr Library::loadBytecode(llvm::MemoryBufferRef bytes) {
@@ -230,11 +227,8 @@ static Rule deferredRule(const EmbeddedRule &embedded, RefoldDialect &dialect) {
             opNamed(embedded.firstProducer),
             std::string(embedded.settings)};
   rule.deferred = std::make_shared<Rule::Deferred>();
-  rule.deferred->load = [&embedded, &dialect, path] {
-    return translateWith(
-        dialect.natives,
-        readRuleFile({StringRef(embedded.bytecode), path}, dialect.getContext())
-            .module.get());
+  rule.deferred->load = [&embedded, &dialect](const Rule &rule) {
+    return readImage(embedded.image, rule, dialect.natives);
   };
   return rule;
 }

@@ -3,11 +3,29 @@
 #include "Loading/Format.h"
 #include "Natives/Table.h"
 
-#include "mlir/Dialect/PDL/IR/PDLOps.h"
-#include "llvm/ADT/StringExtras.h"
-
 using namespace mlir;
 using namespace refold;
+
+Place::Place(Location location) {
+  if (auto named = dyn_cast<NameLoc>(location))
+    quote = named.getName();
+  if (auto start = location->findInstanceOf<FileLineColLoc>()) {
+    file = start.getFilename();
+    line = start.getLine();
+    column = start.getColumn();
+  }
+}
+
+Location Place::in(MLIRContext *context) const {
+  return FileLineColLoc::get(context, file, line, column);
+}
+
+void Program::chooseFunctions() {
+  for (Step &step : steps)
+    if (step.code == Step::Code::Call && !step.isNegated &&
+        step.native->role < Native::Role::Effect)
+      step.plainCall = step.native->function;
+}
 
 InFlightDiagnostic Rule::emitError(Location where) const {
   auto own = location->findInstanceOf<FileLineColLoc>();
@@ -24,14 +42,14 @@ InFlightDiagnostic Rule::emitError(Location where) const {
   return error;
 }
 
-const Rule *Rule::withSteps() const {
+const Program *Rule::getProgram() const {
   if (!deferred)
-    return this;
-  if (const Rule *rule = deferred->ready)
-    return rule;
+    return program.get();
+  if (const Program *ready = deferred->ready)
+    return ready;
   std::call_once(deferred->once, [&] {
-    deferred->loaded = deferred->load();
-    deferred->ready = deferred->loaded ? deferred->loaded->data() : nullptr;
+    deferred->loaded = deferred->load(*this);
+    deferred->ready = deferred->loaded.get();
   });
   return deferred->ready;
 }
@@ -40,41 +58,6 @@ const Native *refold::nativeCalledBy(Operation *op,
                                      const NativeTable &natives) {
   StringRef name = calleeOf(op);
   return name.empty() ? nullptr : natives.lookup(name);
-}
-
-static StringRef firstProducerIn(pdl::OperationOp root,
-                                 const NativeTable &natives) {
-  auto swapsOperands = [&](Operation *user) {
-    const Native *native = nativeCalledBy(user, natives);
-    return native && native->role == Native::Role::Commute;
-  };
-  if (root.getOperandValues().empty() ||
-      llvm::any_of(root->getUsers(), swapsOperands))
-    return "";
-  auto first = root.getOperandValues()[0].getDefiningOp<pdl::ResultOp>();
-  auto producer =
-      first ? first.getParent().getDefiningOp<pdl::OperationOp>() : nullptr;
-  return producer ? producer.getOpName().value_or("") : "";
-}
-
-Synopsis::Synopsis(Operation *pattern, const NativeTable &natives) {
-  Value rootValue = cast<pdl::PatternOp>(pattern).getRewriter().getRoot();
-  if (auto op =
-          rootValue ? rootValue.getDefiningOp<pdl::OperationOp>() : nullptr) {
-    root = op.getOpName().value_or("");
-    firstProducer = firstProducerIn(op, natives);
-  }
-  SmallVector<StringRef> names;
-  pattern->walk([&](pdl::AttributeOp literal) {
-    auto name = dyn_cast_or_null<StringAttr>(literal.getValueAttr());
-    if (name && llvm::any_of(literal->getUses(), [&](OpOperand &use) {
-          const Native *native = nativeCalledBy(use.getOwner(), natives);
-          return native && native->role == Native::Role::Setting &&
-                 use.getOperandNumber() == 0;
-        }))
-      names.push_back(name);
-  });
-  settings = llvm::join(names, " ");
 }
 
 std::string refold::suggest(StringRef typo, ArrayRef<StringRef> candidates) {

@@ -15,6 +15,18 @@ namespace refold {
 
 class NativeTable;
 
+/// Where a rule states a step. It needs no context, and so is cheap to load.
+struct Place {
+  Place() = default;
+  explicit Place(mlir::Location location);
+  mlir::Location in(mlir::MLIRContext *context) const;
+
+  /// The text of a guard, or the name of the prelude's helper that has the step.
+  llvm::StringRef quote;
+  llvm::StringRef file;
+  unsigned line = 0, column = 0;
+};
+
 /// Step `i` puts its result into slot `i`. Constants have negative slots.
 struct Step {
   enum class Code : uint8_t {
@@ -63,8 +75,8 @@ struct Step {
     enum : uint8_t { Never, OnMemory, Always } isStatement = Never;
   };
 
-  Code code;
-  mlir::Location location;
+  Code code = Code::Root;
+  Place place = {};
   Kind kind = Kind::ValueRange;
   bool isNegated = false;
   const Native *native = nullptr;
@@ -101,8 +113,13 @@ struct Program {
   StepSet always;
   /// Slot -1 is the last.
   std::vector<Slot> constants;
+  /// For `writeImage`: `Attr`, `Type` or `ValueRange`.
+  std::vector<Kind> constantKinds;
   llvm::BumpPtrAllocator storage;
   bool handlesMask = false;
+
+  /// Sets the `plainCall` of each step.
+  void chooseFunctions();
 };
 
 struct Rule {
@@ -115,15 +132,15 @@ struct Rule {
   std::optional<mlir::OperationName> firstProducer = {};
   /// The names that the rule gives to `Setting`, separated by spaces.
   std::string settings = {};
+  /// Null for an embedded rule, whose program is `deferred`.
   std::shared_ptr<const Program> program = {};
 
-  /// Set while `program` is yet to be loaded.
   struct Deferred {
-    std::function<std::shared_ptr<const std::vector<Rule>>()> load;
+    std::function<std::unique_ptr<Program>(const Rule &)> load;
     std::once_flag once;
-    std::shared_ptr<const std::vector<Rule>> loaded;
-    /// The rule in `loaded`, which is quicker to ask than `once`.
-    std::atomic<const Rule *> ready = nullptr;
+    std::unique_ptr<Program> loaded;
+    /// The same, which is quicker to ask than `once`.
+    std::atomic<const Program *> ready = nullptr;
   };
   std::shared_ptr<Deferred> deferred = {};
 
@@ -131,8 +148,8 @@ struct Rule {
     return !firstProducer || firstProducer == actual;
   }
 
-  /// This rule with its program. Null after an error.
-  const Rule *withSteps() const;
+  /// Loads the program if it has to. Null after an error.
+  const Program *getProgram() const;
 
   /// Starts an error that names this rule, about the step at `where`.
   mlir::InFlightDiagnostic emitError(mlir::Location where) const;
@@ -149,16 +166,6 @@ using RuleFile = std::vector<Rule>;
 /// Checks every pattern of a compiled module and turns it into a rule.
 llvm::FailureOr<RuleFile> translateRules(mlir::ModuleOp module,
                                          const NativeTable &natives);
-
-/// What a rule says of itself, from its `pdl.pattern` and with no dialect
-/// loaded.
-struct Synopsis {
-  Synopsis(mlir::Operation *pattern, const NativeTable &natives);
-
-  /// As in `Rule`; empty for any op.
-  llvm::StringRef root, firstProducer;
-  std::string settings;
-};
 
 /// The native that a PDL op calls, or null.
 const Native *nativeCalledBy(mlir::Operation *op, const NativeTable &natives);

@@ -10,12 +10,13 @@ using namespace mlir;
 using namespace refold;
 
 Step &Translator::add(Code code, Operation *source, ArrayRef<int> inputs) {
-  Step &step = program.steps.emplace_back(Step{code, source->getLoc()});
+  Step &step = program.steps.emplace_back(Step{code, Place(source->getLoc())});
   step.inputs.assign(inputs.begin(), inputs.end());
   return step;
 }
 
-int Translator::addConstant(Slot content) {
+int Translator::addConstant(Kind kind, Slot content) {
+  program.constantKinds.push_back(kind);
   program.constants.push_back(content);
   return -static_cast<int>(program.constants.size());
 }
@@ -29,7 +30,7 @@ std::optional<int> Translator::findSlot(Value value) {
   Slot content = constant;
   if (kindOf(value) == Kind::Type)
     content = Types(cast<TypeAttr>(constant).getValue()).copy(program.storage);
-  return slots[value] = addConstant(content);
+  return slots[value] = addConstant(kindOf(value), content);
 }
 
 std::optional<SmallVector<int>> Translator::slotsOf(ValueRange values,
@@ -80,7 +81,7 @@ bool Translator::foldLiteral(Operation *op, const Native &native,
                         .data())
           .terms();
   if (!scratch.stopped())
-    slots[op->getResult(0)] = addConstant(terms.copy(program.storage));
+    slots[op->getResult(0)] = addConstant(Kind::ValueRange, terms.copy(program.storage));
   return !scratch.stopped();
 }
 
@@ -99,7 +100,7 @@ void Translator::resolveKeyword(const Native &native,
     keyword.size = Slot::FirstKeyword + (found - native.keywords.begin());
     auto [entry, isNew] = keywords.try_emplace(found);
     if (isNew)
-      entry->second = addConstant(keyword);
+      entry->second = addConstant(Kind::Attr, keyword);
     slot = entry->second;
   }
 }
@@ -146,6 +147,10 @@ LogicalResult Translator::evaluateCall(Operation *op) {
   if (isNegated && native->result)
     return errorAt(op)() << "`not` applies to a guard, but '" << name
                          << "' gives a result; write `not Holds(...)`";
+  if (native->role == Native::Role::Setting)
+    if (auto setting = dyn_cast_or_null<StringAttr>(
+            constantOf(op->getOperand(0).getDefiningOp())))
+      rule.settings += (rule.settings.empty() ? "" : " ") + setting.str();
   if (foldLiteral(op, *native, *inputs))
     return success();
   resolveKeyword(*native, *inputs);
@@ -155,8 +160,6 @@ LogicalResult Translator::evaluateCall(Operation *op) {
     code = Code::Binder;
   Step &step = add(code, op, *inputs);
   step.native = native;
-  if (code == Code::Call && !isNegated && native->role < Native::Role::Effect)
-    step.plainCall = native->function;
   step.isNegated = isNegated;
   program.handlesMask |=
       native->role == Native::Role::Unmask && op->getOperand(0) == root;
@@ -266,11 +269,7 @@ LogicalResult Translator::translate(pdl::PatternOp pattern) {
     return failure();
   llvm::append_range(demanded, llvm::seq(1, lastSlot() + 1));
   rule.root = program.steps[0].name;
-  Synopsis synopsis(pattern, natives);
-  if (!synopsis.firstProducer.empty())
-    rule.firstProducer =
-        OperationName(synopsis.firstProducer, pattern.getContext());
-  rule.settings = synopsis.settings;
+  rule.firstProducer = firstProducerOf(rootOp);
 
   for (Operation &op : match.without_terminator())
     if (failed(evaluate(&op)))
@@ -290,8 +289,10 @@ LogicalResult Translator::translate(pdl::PatternOp pattern) {
     return errorAt(rewrite)() << "the rewrite must replace or erase an op";
 
   std::reverse(program.constants.begin(), program.constants.end());
+  std::reverse(program.constantKinds.begin(), program.constantKinds.end());
+  program.chooseFunctions();
   if (const Step *faulty = schedule(program, demanded))
-    return rule.emitError(faulty->location)
+    return rule.emitError(faulty->place.in(pattern.getContext()))
            << "this has over 1024 choices and loops within each other";
   return success();
 }

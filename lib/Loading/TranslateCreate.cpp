@@ -97,7 +97,7 @@ LogicalResult Translator::create(pdl::OperationOp op) {
   ValueRange operands = op.getOperandValues(), types = op.getTypeValues();
   if (isElided(operands) && !slots.contains(operands[0]))
     operands = {};
-  Step step{Code::Create, op.getLoc()};
+  Step step{Code::Create, Place(op.getLoc())};
   step.constant = op.getAttributeValueNames();
   step.creation.operandCount = operands.size();
   if (op.getOpName() && failed(describeOp(op, operands, step)))

@@ -29,8 +29,24 @@ Step::Group refold::groupAt(ValueRange groups, unsigned index) {
       index);
 }
 
+bool Translator::commutes(pdl::OperationOp op) const {
+  return isUsedAs(op, [](const Native &native, unsigned) {
+    return native.role == Native::Role::Commute;
+  });
+}
+
+std::optional<OperationName>
+Translator::firstProducerOf(pdl::OperationOp op) const {
+  if (op.getOperandValues().empty() || commutes(op))
+    return std::nullopt;
+  auto first = op.getOperandValues()[0].getDefiningOp<pdl::ResultOp>();
+  auto producer = first ? slots.find(first.getParent()) : slots.end();
+  return producer == slots.end() ? std::nullopt
+                                 : program.steps[producer->second].name;
+}
+
 void Translator::compare(Value value, int slot, Operation *source) {
-  Step step{Code::Equal, source->getLoc(), kindOf(value)};
+  Step step{Code::Equal, Place(source->getLoc()), kindOf(value)};
   step.inputs = {slot};
   step.subject = program.steps[slot].subject;
   if (std::optional<int> wanted = findSlot(value)) {
@@ -76,9 +92,7 @@ LogicalResult Translator::matchGroups(pdl::OperationOp op, int slot, Code code,
   ValueRange groups = areOperands ? op.getOperandValues() : op.getTypeValues();
   StringRef noun = areOperands ? "operand" : "result type";
   SmallVector<int> inputs = {slot};
-  if (areOperands && isUsedAs(op, [](const Native &native, unsigned) {
-        return native.role == Native::Role::Commute;
-      })) {
+  if (areOperands && commutes(op)) {
     if (groups.size() != 2 || groupAt(groups, 0).ranges != 0)
       return errorAt(op)() << "an op that is matched in either order needs two "
                               "single operands";

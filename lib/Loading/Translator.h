@@ -32,7 +32,7 @@ private:
   Step &add(Code code, mlir::Operation *source,
             llvm::ArrayRef<int> inputs = {});
   int lastSlot() const { return static_cast<int>(program.steps.size()) - 1; }
-  int addConstant(Slot content);
+  int addConstant(Kind kind, Slot content);
   /// Unset, with an error, for a variable that nothing binds.
   std::optional<llvm::SmallVector<int>> slotsOf(mlir::ValueRange values,
                                                 mlir::Operation *user);
@@ -51,6 +51,10 @@ private:
   mlir::LogicalResult replace(mlir::Operation *op);
 
   // In TranslateMatch.cpp.
+  bool commutes(mlir::pdl::OperationOp op) const;
+  /// The op that must define the first operand of a matched op.
+  std::optional<mlir::OperationName>
+  firstProducerOf(mlir::pdl::OperationOp op) const;
   mlir::LogicalResult matchOp(mlir::pdl::OperationOp op, int slot);
   mlir::LogicalResult matchGroups(mlir::pdl::OperationOp op, int slot,
                                   Code code, llvm::StringRef of);

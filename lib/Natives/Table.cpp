@@ -28,14 +28,19 @@ NativeTable::NativeTable()
              shuffleNatives(),    costNatives()} {
   for (const NativeGroup &group : groups)
     for (const Native &native : group.natives)
-      add(native);
+      byName[native.name] = own.emplace_back(&native);
 }
 
-void NativeTable::add(const Native &native) { byName[native.name] = native; }
+void NativeTable::add(const Native &native) {
+  byName[native.name] = &added.emplace_back(native);
+}
+
+size_t NativeTable::numberOf(const Native &native) const {
+  return llvm::find(own, &native) - own.begin();
+}
 
 const Native *NativeTable::lookup(StringRef name) const {
-  auto found = byName.find(name);
-  return found == byName.end() ? nullptr : &found->second;
+  return byName.lookup(name);
 }
 
 SmallVector<StringRef> NativeTable::names() const {

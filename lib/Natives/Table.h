@@ -6,6 +6,7 @@
 
 #include "refold/Native.h"
 
+#include <deque>
 #include <vector>
 
 namespace refold {
@@ -34,11 +35,15 @@ class NativeTable {
 public:
   /// Starts with refold's own natives.
   NativeTable();
+  NativeTable(const NativeTable &) = delete;
 
   /// Adds a user's native, which takes the place of one with the same name.
   void add(const Native &native);
   const Native *lookup(llvm::StringRef name) const;
   llvm::SmallVector<llvm::StringRef> names() const;
+  /// refold's own natives go by number too, which no user's native can take.
+  size_t numberOf(const Native &native) const;
+  const Native &ownAt(size_t number) const { return *own[number]; }
   llvm::ArrayRef<NativeGroup> getGroups() const { return groups; }
 
   /// The text of `natives.pdll`, which declares refold's own natives.
@@ -46,7 +51,9 @@ public:
 
 private:
   std::vector<NativeGroup> groups;
-  llvm::StringMap<Native> byName;
+  std::vector<const Native *> own;
+  std::deque<Native> added;
+  llvm::StringMap<const Native *> byName;
 };
 
 } // namespace refold

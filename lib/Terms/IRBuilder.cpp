@@ -15,7 +15,7 @@ void IRBuilder::begin(Operation *newAnchor) {
   clones.clear();
   hoistedFrom = nullptr;
   hoisted.clear();
-  faultySource = {};
+  faultySource = nullptr;
   bound.clear();
   lastWrite = nullptr;
 }

@@ -29,7 +29,7 @@ public:
   /// The new ops that no rule spelled out, and that are not verified.
   llvm::ArrayRef<mlir::Operation *> getClones() const { return clones; }
   /// Where the rule spells out the op that could not be built, if it does.
-  mlir::LocationAttr getFaultySource() const { return faultySource; }
+  const Step *getFaultySource() const { return faultySource; }
 
   /// Builds what `terms` need, and gives those that are values. After an error
   /// the call has stopped.
@@ -84,7 +84,7 @@ private:
   mlir::Operation *anchor = nullptr;
   llvm::SmallVector<mlir::Operation *> created, clones, hoisted;
   mlir::Block *hoistedFrom = nullptr;
-  mlir::LocationAttr faultySource;
+  const Step *faultySource = nullptr;
   /// The nodes that have results, so that a region can forget its own.
   llvm::SmallVector<Node *> bound;
   unsigned regionDepth = 0;

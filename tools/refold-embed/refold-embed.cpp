@@ -7,12 +7,12 @@
 #include "Loading/Compiler.h"
 #include "Loading/Embedded.h"
 #include "Loading/Format.h"
-#include "Loading/Rule.h"
+#include "Loading/Image.h"
 #include "Natives/Table.h"
 
 #include "mlir/Dialect/PDL/IR/PDL.h"
-#include "mlir/Dialect/PDL/IR/PDLOps.h"
 #include "mlir/IR/Threading.h"
+#include "mlir/InitAllDialects.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/SourceMgr.h"
@@ -23,7 +23,8 @@ using namespace refold;
 namespace {
 struct Entry {
   SourceFile file;
-  OwningOpRef<ModuleOp> module;
+  OwningOpRef<ModuleOp> module = {};
+  RuleFile rules = {};
 };
 } // namespace
 
@@ -34,20 +35,18 @@ static void printBytes(raw_ostream &os, StringRef bytes) {
   os << "\", " << bytes.size() << "},\n";
 }
 
-static void printRule(raw_ostream &os, size_t file, pdl::PatternOp pattern,
+static void printRule(raw_ostream &os, size_t file, const Rule &rule,
                       const NativeTable &natives) {
-  Synopsis synopsis(pattern, natives);
-  OwningOpRef<ModuleOp> alone = ModuleOp::create(pattern.getLoc());
-  alone->push_back(pattern.clone());
-  os << "  {" << file << ", "
-     << cast<FileLineColLoc>(pattern.getLoc()).getLine() << ", "
-     << pattern.getBenefit() << ",\n";
+  auto spelled = [](std::optional<OperationName> name) {
+    return name ? name->getStringRef() : "";
+  };
+  os << "  {" << file << ", " << Place(rule.location).line << ", "
+     << rule.benefit << ",\n";
   for (StringRef text :
-       {*pattern.getSymName(),
-        pattern->getAttrOfType<StringAttr>(equationAttrName).getValue(),
-        synopsis.root, synopsis.firstProducer, StringRef(synopsis.settings)})
+       {rule.name.getValue(), rule.equation.getValue(), spelled(rule.root),
+        spelled(rule.firstProducer), StringRef(rule.settings)})
     printBytes(os, text);
-  printBytes(os, writeRuleFile(*alone));
+  printBytes(os, writeImage(*rule.program, natives));
   os << "  },\n";
 }
 
@@ -63,9 +62,8 @@ static void printEntries(raw_ostream &os, ArrayRef<Entry> entries,
   }
   os << "};\nstatic constexpr refold::EmbeddedRule rules[] = {\n";
   for (auto [file, entry] : llvm::enumerate(entries))
-    if (entry.module)
-      for (pdl::PatternOp pattern : entry.module.get().getOps<pdl::PatternOp>())
-        printRule(os, file, pattern, natives);
+    for (const Rule &rule : entry.rules)
+      printRule(os, file, rule, natives);
   os << "};\nstatic constexpr std::string_view standIns[] = {\n";
   printBytes(os, writeRuleFile(standIns));
   os << "};\nnamespace refold {\n"
@@ -91,6 +89,7 @@ int main(int argc, char **argv) {
     return 1;
   }
   MLIRContext context;
+  registerAllDialects(context);
   context.loadDialect<pdl::PDLDialect>();
   llvm::SourceMgr sources;
   sources.setIncludeDirs({argv[3]});
@@ -103,7 +102,7 @@ int main(int argc, char **argv) {
                                  UnknownLoc::get(&context));
     if (failed(file))
       return 1;
-    entries.push_back({{path, file->text, /*isOnDisk=*/false}, nullptr});
+    entries.push_back({{path, file->text, /*isOnDisk=*/false}});
   }
   auto findInclude = [&](StringRef name) -> std::optional<SourceFile> {
     if (name == "natives.pdll")
@@ -132,6 +131,14 @@ int main(int argc, char **argv) {
   };
   if (failed(failableParallelForEach(&context, entries, compileEntry)))
     return 1;
+  // One after the other, because this loads dialects.
+  for (Entry &entry : entries) {
+    FailureOr<RuleFile> rules =
+        entry.module ? translateRules(*entry.module, natives) : RuleFile();
+    if (failed(rules))
+      return 1;
+    entry.rules = std::move(*rules);
+  }
 
   write(argv[1], [&](raw_ostream &os) {
     printEntries(os, entries, *standIns, natives);

@@ -58,11 +58,9 @@ static Finding tryRule(const Rule &rule, Operation *op,
     return finding;
   }
   if (step && step->native) {
-    auto quote = dyn_cast<NameLoc>(step->location);
-    auto place = step->location->findInstanceOf<FileLineColLoc>();
-    os << '`' << (quote ? quote.getName().getValue() : step->native->name)
-       << "` (" << place.getFilename().getValue() << ':' << place.getLine()
-       << ") declined: ";
+    const Place &place = step->place;
+    os << '`' << (place.quote.empty() ? step->native->name : place.quote)
+       << "` (" << place.file << ':' << place.line << ") declined: ";
   } else if (hasMatched) {
     finding.rank = Finding::GaveReason;
     os << "declined: ";

@@ -16,6 +16,7 @@
 namespace refold {
 
 struct Node;
+struct Step;
 struct Turn;
 
 class Term {
@@ -149,7 +150,7 @@ struct Node {
   /// For an `Op`, one of the same name whose properties it starts from.
   mlir::Operation *original = nullptr;
   /// Where a rule spells the op out, for errors.
-  mlir::LocationAttr source = {};
+  const Step *source = nullptr;
   /// The results, once built.
   const mlir::Value *built = nullptr;
 };
