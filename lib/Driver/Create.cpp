@@ -12,27 +12,23 @@
 using namespace mlir;
 using namespace refold;
 
-/// Gives an `op<>` without a name one that the rule computes.
-static constexpr StringLiteral nameKey = "refold.name";
-
 void Interpreter::planAttributes(const Step &step, Node &node) {
-  ArrayRef<Attribute> keys = cast<ArrayAttr>(step.constant).getValue();
   ArrayRef<int> inputs =
       ArrayRef(step.inputs).drop_front(step.creation.operandCount);
   SmallVector<NamedAttribute, 8> attributes;
   SmallVector<PlannedRegion, 2> regions;
   Operation *original = nullptr;
-  for (Attribute key : keys) {
+  for (auto [position, key] : llvm::enumerate(step.keys)) {
     const Slot &part = slots[inputs.consume_front()];
     if (part.size == Slot::RegionPart)
       regions.push_back(*static_cast<const PlannedRegion *>(part.data));
     else if (part.size == Slot::OriginalPart)
       original = part.op();
-    else if (!step.name && isa<StringAttr>(part.attribute()) &&
-             cast<StringAttr>(key) == nameKey)
+    else if (static_cast<int>(position) == step.creation.nameKey &&
+             isa<StringAttr>(part.attribute()))
       node.name = cast<StringAttr>(part.attribute());
     else
-      attributes.emplace_back(cast<StringAttr>(key), part.attribute());
+      attributes.emplace_back(key, part.attribute());
   }
   auto addSegments = [&](StringRef key, ArrayRef<int> groups) {
     SmallVector<int32_t> sizes;
@@ -94,11 +90,10 @@ void Interpreter::orderEffects(const Step &step, Node &node) {
 Slot Interpreter::create(const Step &step) {
   const Step::Creation &creation = step.creation;
   ArrayRef<int> inputs = step.inputs;
-  size_t typesStart =
-      creation.operandCount + cast<ArrayAttr>(step.constant).size();
+  size_t typesStart = creation.operandCount + step.keys.size();
   Node *node = call.planInPlace(
-      Node::Form::Op, join(inputs.drop_front(typesStart), true).types(),
-      join(inputs.take_front(creation.operandCount), false).terms());
+      Node::Form::Op, join<Type>(inputs.drop_front(typesStart)),
+      join<Term>(inputs.take_front(creation.operandCount)));
   node->source = &step;
   node->knownName = step.name;
   if (step.name)
@@ -156,10 +151,8 @@ Slot Interpreter::replace(const Step &step) {
         return other.op == op;
       }))
     call.decline("one op matches twice, and would be replaced twice");
-  planned.insert(
-      op == anchor ? planned.begin() : planned.end(),
-      {&step, op,
-       join(llvm::ArrayRef(step.inputs).drop_front(), false).terms()});
+  planned.insert(op == anchor ? planned.begin() : planned.end(),
+                 {&step, op, join<Term>(ArrayRef(step.inputs).drop_front())});
   return {};
 }
 

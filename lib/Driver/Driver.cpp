@@ -18,11 +18,9 @@ void Job::notify(function_ref<void(RewriterBase::Listener &)> event) {
   event(*options.listener);
 }
 
-Driver::Driver(Job &job, MLIRContext *context, Operation *scope)
-    : job(job), scope(scope), shared(scope),
-      interpreter(context, job.options.settings, shared, job.callers) {
-  interpreter.survey.isShortLived = !scope;
-}
+Driver::Driver(Job &job, MLIRContext *context)
+    : job(job), shared(/*scope=*/nullptr),
+      interpreter(context, job.options.settings, shared, job.callers) {}
 
 void Driver::push(Operation *op) {
   if (!job.rules.rootedAt(op->getName()).empty() &&
@@ -252,7 +250,17 @@ LogicalResult Driver::sweep(ArrayRef<Operation *> roots) {
   return success();
 }
 
-LogicalResult Driver::run() {
+LogicalResult Driver::run(Operation *newScope) {
+  scope = newScope;
+  shared = SharedValues(scope);
+  budget = {};
+  scopesAreStale = false;
+  worklist.clear();
+  declined.clear();
+  unreachable.clear();
+  innerScopes.clear();
+  interpreter.forgetWarnings();
+
   std::vector<Operation *> roots;
   findRoots(scope, roots);
   if (failed(sweep(roots)))
@@ -277,6 +285,7 @@ LogicalResult Driver::run() {
 
 LogicalResult Driver::prepare(Operation *root, Draft &result) {
   draft = &result;
+  interpreter.survey.isShortLived = true;
   shared.sharesConstants = !draft->seesReplacedOps;
   LogicalResult outcome = sweep(root);
   for (auto [use, value] : llvm::reverse(borrowed))
@@ -291,15 +300,39 @@ LogicalResult Driver::prepare(Operation *root, Draft &result) {
   return outcome;
 }
 
-static LogicalResult rewriteScope(Job &job, Operation *scope) {
-  std::vector<Operation *> inner;
-  {
-    Driver driver(job, scope->getContext(), scope);
-    if (failed(driver.run()))
-      return failure();
-    inner = std::move(driver.innerScopes);
+namespace {
+/// Passes drivers on from scope to scope, with the forms of ops that they have
+/// verified and the memory that they hold.
+class DriverPool {
+public:
+  explicit DriverPool(Job &job) : job(job) {}
+  LogicalResult rewriteScope(Operation *scope);
+
+private:
+  std::unique_ptr<Driver> take(MLIRContext *context) {
+    std::lock_guard<std::mutex> lock(mutex);
+    return idle.empty() ? std::make_unique<Driver>(job, context)
+                        : idle.pop_back_val();
   }
-  auto rewriteInner = [&](Operation *op) { return rewriteScope(job, op); };
+  void giveBack(std::unique_ptr<Driver> driver) {
+    std::lock_guard<std::mutex> lock(mutex);
+    idle.push_back(std::move(driver));
+  }
+
+  Job &job;
+  std::mutex mutex;
+  SmallVector<std::unique_ptr<Driver>> idle;
+};
+} // namespace
+
+LogicalResult DriverPool::rewriteScope(Operation *scope) {
+  std::unique_ptr<Driver> driver = take(scope->getContext());
+  if (failed(driver->run(scope)))
+    return failure();
+  std::vector<Operation *> inner = std::move(driver->innerScopes);
+  giveBack(std::move(driver));
+
+  auto rewriteInner = [&](Operation *op) { return rewriteScope(op); };
   // Whoever counts or watches firings needs them in a fixed order.
   MLIRContext *context = scope->getContext();
   if (job.options.firingsLeft || !job.observers.empty() ||
@@ -327,7 +360,7 @@ LogicalResult RuleSet::apply(Operation *target,
     job.observers.push_back(&remarks);
   if (options.observer)
     job.observers.push_back(options.observer);
-  if (failed(rewriteScope(job, target)))
+  if (failed(DriverPool(job).rewriteScope(target)))
     return failure();
   for (Observer *observer : job.observers)
     observer->didFinish(*this, target, options.settings);

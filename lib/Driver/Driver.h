@@ -45,11 +45,11 @@ class Driver {
 public:
   using Outcome = Interpreter::Outcome;
 
-  /// With no scope, it can only `prepare` drafts.
-  Driver(Job &job, mlir::MLIRContext *context, mlir::Operation *scope);
+  /// A driver either runs on scopes or prepares drafts.
+  Driver(Job &job, mlir::MLIRContext *context);
 
-  /// Rewrites the ops in the scope, but not those in isolated ops inside it.
-  mlir::LogicalResult run();
+  /// Rewrites the ops in a scope, but not those in isolated ops inside it.
+  mlir::LogicalResult run(mlir::Operation *newScope);
   /// Rewrites `root` and the ops that this builds, and changes no other op.
   /// Even after a failure, `result` is valid.
   mlir::LogicalResult prepare(mlir::Operation *root, Draft &result);
@@ -74,7 +74,7 @@ private:
   }
 
   Job &job;
-  mlir::Operation *scope;
+  mlir::Operation *scope = nullptr;
   SharedValues shared;
   Interpreter interpreter;
   Budget budget;

@@ -25,6 +25,8 @@ void Interpreter::forget(Operation *op) {
   uses.forget(op);
   ranges.forget(op);
   survey.forget(op);
+  if (recentSegments.first == op)
+    recentSegments = {};
 }
 
 void Interpreter::forgetAll() {
@@ -32,28 +34,7 @@ void Interpreter::forgetAll() {
   ranges.clear();
   survey.clear();
   affineOperands = {};
-}
-
-Slot Interpreter::join(ArrayRef<int> inputs, bool ofTypes) {
-  if (inputs.size() == 1)
-    return slots[inputs[0]];
-  size_t total = 0, next = 0;
-  for (int slot : inputs)
-    total += slots[slot].size;
-  auto step = [&] {
-    for (; next == slots[inputs.front()].size; next = 0)
-      inputs.consume_front();
-    return std::pair(slots[inputs.front()], next++);
-  };
-  if (ofTypes)
-    return call.generate<Type>(total, [&](size_t) {
-      auto [list, position] = step();
-      return list.types()[position];
-    });
-  return call.generate(total, [&](size_t) {
-    auto [list, position] = step();
-    return list.terms()[position];
-  });
+  recentSegments = {};
 }
 
 Slot Interpreter::invoke(const Step &step) {
@@ -77,12 +58,15 @@ Slot Interpreter::invokeBinder(const Step &step) {
   llvm::SaveAndRestore innermost(binder, &step);
   size_t before = saved.size();
   const StepSet &scope = step.scope;
+  auto doneBefore = done;
+  llvm::SaveAndRestore<ArrayRef<uint64_t>> outer(doneBeforeBinder, doneBefore);
   for (size_t i = 0, word = scope.firstWord; i < scope.words.size();
        ++i, ++word) {
     for (uint64_t bits = done[word] & scope.words[i]; bits; bits &= bits - 1) {
-      int slot = StepSet::slotAt(word, bits);
+      size_t slot = StepSet::slotAt(word, bits);
       saved.emplace_back(slots[slot], slot);
     }
+    doneBefore[word] |= scope.words[i];
   }
   call.path.back() = &step - steps;
   call.path.append({0, 0});
@@ -110,7 +94,8 @@ Slot Interpreter::evaluateOther(const Step &step) {
   case Code::After:
     return slots[step.inputs.back()];
   case Code::Join:
-    return join(step.inputs, step.kind == Kind::TypeRange);
+    return step.kind == Kind::TypeRange ? Slot(join<Type>(step.inputs))
+                                        : Slot(join<Term>(step.inputs));
   case Code::Create:
     return create(step);
   case Code::State:
@@ -119,26 +104,36 @@ Slot Interpreter::evaluateOther(const Step &step) {
     return replace(step);
   case Code::Call:
     return invoke(step);
+  case Code::Operands:
+    return operands(step);
+  case Code::Results:
+  case Code::ResultTypes:
+    return results(step);
   default:
     return inspect(step);
   }
 }
 
 bool Interpreter::runAll(const StepSet &set) {
-  for (size_t i = 0, word = set.firstWord; i < set.words.size(); ++i, ++word) {
-    // A step may have others done on its way.
-    while (uint64_t bits = set.words[i] & ~done[word]) {
-      int slot = StepSet::slotAt(word, bits);
+  Slot *results = slots;
+  size_t word = set.firstWord;
+  for (uint64_t wanted : set.words) {
+    uint64_t left = wanted & ~done[word];
+    // A step looks at no later one, so those can count as done already.
+    done[word] |= left;
+    for (; left; left &= left - 1) {
+      size_t slot = StepSet::slotAt(word, left);
       const Step &step = steps[slot];
-      slots[slot] = step.plainCall
-                        ? step.plainCall(call, slots, step.inputs.data())
-                        : evaluateOther(step);
-      done[word] |= bits & -bits;
-      if (LLVM_UNLIKELY(call.stopped())) {
+      results[slot] = LLVM_LIKELY(step.plainCall)
+                          ? step.plainCall(call, results, step.inputs.data())
+                          : evaluateOther(step);
+      if (call.stopped()) {
+        done[word] &= ~left;
         lastStep = lastStep ? lastStep : &step;
         return false;
       }
     }
+    ++word;
   }
   return true;
 }
@@ -161,12 +156,11 @@ Terms Interpreter::evaluateAnew(Later argument) {
   countRound();
   outdate(binder->outdated);
   call.path.end()[-2] = static_cast<int64_t>(rounds);
-  // After a write, the next round can take over nothing from this one.
-  auto doneBefore = done;
   unsigned writesBefore = call.writeCount;
   Terms result = evaluate(argument);
+  // After a write, the next round can take over nothing from earlier ones.
   if (call.writeCount != writesBefore)
-    for (auto [word, before] : llvm::zip_equal(done, doneBefore))
+    for (auto [word, before] : llvm::zip_equal(done, doneBeforeBinder))
       word &= before;
   return result;
 }
@@ -283,7 +277,6 @@ Interpreter::Outcome Interpreter::match(const Rule &newRule, Operation *root) {
   llvm::fill(done, 0);
   rounds = 0;
   lastStep = nullptr;
-  recentSegments = {};
   choices.clear();
   matched.clear();
   planned.clear();

@@ -20,6 +20,9 @@ struct Replacement {
   llvm::SmallVector<mlir::Value> values = {};
 };
 
+/// The start and the length of a group of operands or results.
+using Span = std::pair<unsigned, unsigned>;
+
 class Interpreter final : Evaluator {
 public:
   enum class Outcome : uint8_t { Applies, Declines, Fails };
@@ -66,6 +69,7 @@ public:
   void forget(mlir::Operation *op);
   /// Drops all that is known about the IR.
   void forgetAll();
+  void forgetWarnings() { warned.clear(); }
 
   Survey survey;
 
@@ -105,7 +109,21 @@ private:
   Terms evaluateAnew(Later argument) override;
   void assign(const Placeholders &placeholders, Terms values) override;
   Placeholders placeholdersAt(int slot) override;
-  Slot join(llvm::ArrayRef<int> inputs, bool ofTypes);
+  /// The `Term`s or `Type`s of all inputs as one list.
+  template <typename T>
+  llvm::ArrayRef<T> join(llvm::ArrayRef<int> inputs) {
+    if (inputs.size() == 1)
+      return slots[inputs[0]].list<T>();
+    size_t total = 0;
+    for (int slot : inputs)
+      total += slots[slot].size;
+    llvm::ArrayRef<T> rest;
+    return call.generate<T>(total, [&](size_t) {
+      while (rest.empty())
+        rest = slots[inputs.consume_front()].list<T>();
+      return rest.consume_front();
+    });
+  }
   const Slot &input(const Step &step, unsigned position = 0) const {
     return slots[step.inputs[position]];
   }
@@ -117,7 +135,10 @@ private:
   Slot operands(const Step &step);
   Slot results(const Step &step);
   Slot compare(const Step &step);
-  std::pair<unsigned, unsigned> span(const Step &step, unsigned total);
+  Span span(const Step &step, unsigned total);
+  std::optional<Span> segment(const Step &step, unsigned total);
+  Call::Stop refuseGroup(const Step &step, unsigned total,
+                         std::optional<Span> found);
   mlir::DenseI32ArrayAttr segmentsOf(const Step &step);
   /// Declines, and calls `why` only if someone will read it.
   Slot decline(llvm::function_ref<std::string()> why);
@@ -153,10 +174,12 @@ private:
   Slot *slots = nullptr;
   /// A bit for each step whose slot is up to date.
   llvm::SmallVector<uint64_t, 16> done;
+  /// Those that were when the `binder` began, and all of its scope.
+  llvm::ArrayRef<uint64_t> doneBeforeBinder;
   /// For ops without a memref operand, and with one.
   std::array<llvm::StringMap<Effects>, 2> effectsByName;
   size_t rounds = 0;
-  llvm::SmallVector<std::pair<Slot, int>, 0> saved;
+  llvm::SmallVector<std::pair<Slot, size_t>, 0> saved;
   llvm::SmallVector<Choice, 2> choices;
 
   llvm::SmallVector<mlir::Operation *> matched;

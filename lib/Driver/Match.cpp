@@ -61,28 +61,49 @@ DenseI32ArrayAttr Interpreter::segmentsOf(const Step &step) {
   return recentSegments.second;
 }
 
-/// The start and length of the step's group among `total` items.
-std::pair<unsigned, unsigned> Interpreter::span(const Step &step,
-                                                unsigned total) {
+std::optional<Span> Interpreter::segment(const Step &step, unsigned total) {
+  DenseI32ArrayAttr segments = segmentsOf(step);
+  ArrayRef<int32_t> sizes = segments ? segments : ArrayRef<int32_t>();
+  if (sizes.size() != step.group.count)
+    return std::nullopt;
+  Span found;
+  uint64_t end = 0;
+  for (auto [index, size] : llvm::enumerate(sizes)) {
+    if (index == step.group.index)
+      found = {end, size};
+    // A negative size becomes too large.
+    end += static_cast<uint32_t>(size);
+  }
+  return end == total ? std::optional(found) : std::nullopt;
+}
+
+static std::optional<Span> evenShare(const Step::Group &group, unsigned total) {
+  unsigned singles = group.count - group.ranges;
+  unsigned each = total - singles;
+  if (group.ranges > 1)
+    each /= group.ranges;
+  if (total < singles || singles + each * group.ranges != total)
+    return std::nullopt;
+  return Span(group.index - group.rangesBefore + group.rangesBefore * each,
+              group.isRange ? each : std::min(group.count, 1U));
+}
+
+/// Where the step's group lies among `total` items.
+LLVM_ATTRIBUTE_ALWAYS_INLINE Span Interpreter::span(const Step &step,
+                                                    unsigned total) {
+  std::optional<Span> found = step.group.bySegments
+                                  ? segment(step, total)
+                                  : evenShare(step.group, total);
+  if (found && (found->second == 1 ||
+                (step.kind != Kind::Value && step.kind != Kind::Type)))
+    return *found;
+  return refuseGroup(step, total, found);
+}
+
+Call::Stop Interpreter::refuseGroup(const Step &step, unsigned total,
+                                    std::optional<Span> found) {
   const Step::Group &group = step.group;
   unsigned singles = group.count - group.ranges;
-  std::optional<std::pair<unsigned, unsigned>> found;
-  if (DenseI32ArrayAttr segments =
-          group.bySegments ? segmentsOf(step) : nullptr) {
-    ArrayRef<int32_t> sizes = segments;
-    if (sizes.size() == group.count && *llvm::min_element(sizes) >= 0 &&
-        llvm::sum_of(sizes, int64_t(0)) == total)
-      found = {llvm::sum_of(sizes.take_front(group.index)), sizes[group.index]};
-  } else if (!group.bySegments && total >= singles) {
-    unsigned each = (total - singles) / std::max(group.ranges, 1U);
-    if (singles + each * group.ranges == total)
-      found = {group.index - group.rangesBefore + group.rangesBefore * each,
-               group.isRange ? each : std::min(group.count, 1U)};
-  }
-  if (found && (step.kind != Kind::Value || found->second == 1) &&
-      (step.kind != Kind::Type || found->second == 1))
-    return *found;
-
   const Slot &owner = input(step);
   bool isNew = owner.size == Slot::PlannedOp;
   if (!isNew && !call.wantsReasons)
@@ -178,14 +199,8 @@ Slot Interpreter::inspect(const Step &step) {
   case Code::Order:
     choices.push_back({slot, matched.size(), nullptr});
     return call.indices(int64_t(0));
-  case Code::Operands:
-    return operands(step);
-  case Code::Results:
-  case Code::ResultTypes:
-    return results(step);
   case Code::Attribute:
-    if (Attribute found =
-            input(step).op()->getAttr(cast<StringAttr>(step.constant)))
+    if (Attribute found = input(step).op()->getAttr(step.keys[0]))
       return found;
     return decline([&] { return step.subject + " is absent"; });
   case Code::TypeOfValues: {

@@ -19,8 +19,7 @@ namespace {
 struct Worker {
   Worker(const RuleSet &rules, const ApplyOptions &options,
          const Callers &callers, MLIRContext *context)
-      : job{rules, options, callers, {&remarks}},
-        driver(job, context, nullptr) {}
+      : job{rules, options, callers, {&remarks}}, driver(job, context) {}
 
   /// Rules may also loop with other patterns, which shows as more rewrites in a
   /// row than the size of their function explains.

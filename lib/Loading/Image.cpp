@@ -15,18 +15,18 @@ using namespace refold;
 template <typename StepType, typename Visitor>
 static void visitFields(StepType &step, Visitor &visit) {
   auto each = [&](auto &...fields) { (visit(fields), ...); };
-  each(step.code, step.kind, step.isNegated, step.native, step.inputs,
-       step.needs, step.place.quote, step.place.file, step.place.line,
-       step.place.column);
+  each(step.code, step.kind, step.isNegated, step.native, step.variant,
+       step.inputs, step.needs, step.place.quote, step.place.file,
+       step.place.line, step.place.column);
   if (step.code == Step::Code::Binder)
     each(step.outdated, step.scope);
   if (step.native)
     return;
   auto &group = step.group;
   auto &creation = step.creation;
-  each(step.name, step.constant, step.subject, group.index, group.count,
+  each(step.name, step.keys, step.subject, group.index, group.count,
        group.ranges, group.rangesBefore, group.isRange, group.bySegments,
-       creation.operandCount, creation.hasOperandSegments,
+       creation.operandCount, creation.nameKey, creation.hasOperandSegments,
        creation.hasResultSegments, creation.infersTypes, creation.isPure,
        creation.isStatement);
 }
@@ -36,7 +36,7 @@ using IfNumber = std::enable_if_t<std::is_integral_v<T> || std::is_enum_v<T>>;
 
 namespace {
 /// Parsing is slow, so the most common attributes go without.
-enum class AttributeForm : uint8_t { Absent, String, Array, Text };
+enum class AttributeForm : uint8_t { String, Array, Text };
 enum class TermForm : uint8_t { Index, Boolean, Item };
 
 struct Writer {
@@ -50,10 +50,14 @@ struct Writer {
     for (const T &item : items)
       (*this)(item);
   }
-  void operator()(const SmallVectorImpl<int> &slots) {
-    (*this)(ArrayRef(slots));
+  template <typename T>
+  void operator()(const SmallVectorImpl<T> &items) {
+    (*this)(ArrayRef(items));
   }
-  void operator()(const StepSet &set) { (*this)(set.slots()); }
+  void operator()(const StepSet &set) {
+    (*this)(set.words);
+    (*this)(set.firstWord);
+  }
 
   /// A text stands once, behind the number that later uses give alone.
   void operator()(StringRef text) {
@@ -72,10 +76,8 @@ struct Writer {
   }
 
   void operator()(Attribute attribute) {
-    if (!attribute) {
-      (*this)(AttributeForm::Absent);
-    } else if (auto text = dyn_cast<StringAttr>(attribute);
-               text && isa<NoneType>(text.getType())) {
+    if (auto text = dyn_cast<StringAttr>(attribute);
+        text && isa<NoneType>(text.getType())) {
       (*this)(AttributeForm::String);
       (*this)(text.getValue());
     } else if (auto array = dyn_cast<ArrayAttr>(attribute)) {
@@ -98,14 +100,12 @@ struct Writer {
   }
   void constant(Kind kind, Slot content) {
     (*this)(kind);
-    if (kind == Kind::Attr) {
+    if (kind == Kind::Attr)
       (*this)(content.attribute());
-      (*this)(content.size);
-    } else if (kind == Kind::Type) {
+    else if (kind == Kind::Type)
       (*this)(content.types());
-    } else {
+    else
       (*this)(content.terms());
-    }
   }
 
   raw_ostream &os;
@@ -121,6 +121,16 @@ struct Reader {
     return item;
   }
 
+  /// A list that lasts as long as the program.
+  template <typename T>
+  ArrayRef<T> readList() {
+    auto size = read<size_t>();
+    T *items = size ? program.storage.Allocate<T>(size) : nullptr;
+    for (size_t i = 0; i < size; ++i)
+      new (items + i) T(read<T>());
+    return {items, size};
+  }
+
   template <typename T, typename = IfNumber<T>>
   void operator()(T &number) {
     number = static_cast<T>(llvm::decodeSLEB128AndInc(next, end));
@@ -132,7 +142,8 @@ struct Reader {
       (*this)(item);
   }
   void operator()(StepSet &set) {
-    set = {read<SmallVector<int, 32>>(), program.storage};
+    set.words = readList<uint64_t>();
+    (*this)(set.firstWord);
   }
 
   void operator()(StringRef &text) {
@@ -161,8 +172,6 @@ struct Reader {
   void operator()(Attribute &attribute) {
     MLIRContext *context = rule.location.getContext();
     switch (read<AttributeForm>()) {
-    case AttributeForm::Absent:
-      return;
     case AttributeForm::String:
       attribute = StringAttr::get(context, read<StringRef>());
       return;
@@ -174,6 +183,9 @@ struct Reader {
       hasFailed |= !attribute;
       attribute = attribute ? attribute : TypeAttr::get(NoneType::get(context));
     }
+  }
+  void operator()(StringAttr &key) {
+    key = cast<StringAttr>(read<Attribute>());
   }
   void operator()(Type &type) {
     type = cast<TypeAttr>(read<Attribute>()).getValue();
@@ -190,12 +202,10 @@ struct Reader {
   Slot constant() {
     auto kind = read<Kind>();
     if (kind == Kind::Type)
-      return Types(read<SmallVector<Type>>()).copy(program.storage);
-    if (kind != Kind::Attr)
-      return Terms(read<SmallVector<Term>>()).copy(program.storage);
-    Slot content = read<Attribute>();
-    (*this)(content.size);
-    return content;
+      return readList<Type>();
+    if (kind == Kind::Attr)
+      return read<Attribute>();
+    return readList<Term>();
   }
 
   const uint8_t *next, *end;

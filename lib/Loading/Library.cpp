@@ -125,9 +125,11 @@ Library::Library(Location from)
 
 std::vector<std::string> Library::packFiles() const {
   std::set<std::string> names;
+  std::optional<unsigned> lastFile;
   for (const EmbeddedRule &rule : ArrayRef(embeddedRules, embeddedRuleCount))
-    names.emplace(StringRef(embeddedFiles[rule.file].path)
-                      .drop_back(sourceSuffix.size()));
+    if (std::exchange(lastFile, rule.file) != rule.file)
+      names.emplace(StringRef(embeddedFiles[rule.file].path)
+                        .drop_back(sourceSuffix.size()));
   for (const auto &[name, path] : overrides)
     names.insert(name);
   return {names.begin(), names.end()};

@@ -24,7 +24,9 @@ void Program::chooseFunctions() {
   for (Step &step : steps)
     if (step.code == Step::Code::Call && !step.isNegated &&
         step.native->role < Native::Role::Effect)
-      step.plainCall = step.native->function;
+      step.plainCall = step.variant < 0
+                           ? step.native->function
+                           : step.native->variants[step.variant].function;
 }
 
 InFlightDiagnostic Rule::emitError(Location where) const {

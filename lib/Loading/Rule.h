@@ -21,7 +21,8 @@ struct Place {
   explicit Place(mlir::Location location);
   mlir::Location in(mlir::MLIRContext *context) const;
 
-  /// The text of a guard, or the name of the prelude's helper that has the step.
+  /// The text of a guard, or the name of the prelude's helper that has the
+  /// step.
   llvm::StringRef quote;
   llvm::StringRef file;
   unsigned line = 0, column = 0;
@@ -48,7 +49,7 @@ struct Step {
     Operands,    ///< Group `group` of inputs[0], in the `Order` inputs[1].
     Results,     ///< Group `group` of inputs[0].
     ResultTypes, ///< The types of that group.
-    Attribute,   ///< The attribute of inputs[0] that `constant` names.
+    Attribute,   ///< The attribute of inputs[0] that `keys` names.
     TypeOfValues,
     TypeOfAttribute,
     Equal,
@@ -67,6 +68,8 @@ struct Step {
   /// For `Create`, the inputs are operands, then attributes, then types.
   struct Creation {
     unsigned operandCount = 0;
+    /// Which of the `keys` may give the op its name, or -1.
+    int nameKey = -1;
     bool hasOperandSegments = false, hasResultSegments = false;
     bool infersTypes = false;
     /// Every op of this name has no effects.
@@ -80,8 +83,10 @@ struct Step {
   Kind kind = Kind::ValueRange;
   bool isNegated = false;
   const Native *native = nullptr;
-  /// That of the `native`, if calling it is all that the step does.
-  decltype(Native::function) plainCall = nullptr;
+  /// Which of its `variants` fits the keyword, or -1.
+  int variant = -1;
+  /// The function to call, if that is all that the step does.
+  Native::Function plainCall = nullptr;
   llvm::SmallVector<int, 4> inputs = {};
   /// For a step that a native may ask for: itself, and what must run first.
   StepSet needs = {};
@@ -91,8 +96,8 @@ struct Step {
   Group group = {};
   Creation creation = {};
   std::optional<mlir::OperationName> name = {};
-  /// For `Create`, an array with the names of the attributes.
-  mlir::Attribute constant = {};
+  /// The names of the attributes that are read or given.
+  llvm::SmallVector<mlir::StringAttr, 1> keys = {};
   /// What is bound or compared, in the words of `refold explain`.
   std::string subject = {};
 

@@ -14,8 +14,8 @@ struct StepSet {
     return uint64_t(1) << slot % wordSize;
   }
   /// The step for the lowest of `bits`.
-  static int slotAt(size_t word, uint64_t bits) {
-    return static_cast<int>(word * wordSize) + llvm::countr_zero(bits);
+  static size_t slotAt(size_t word, uint64_t bits) {
+    return word * wordSize + llvm::countr_zero(bits);
   }
 
   StepSet() = default;
@@ -34,14 +34,6 @@ struct StepSet {
   bool contains(unsigned slot) const {
     size_t word = slot / wordSize - firstWord;
     return word < words.size() && (words[word] & bitOf(slot));
-  }
-
-  llvm::SmallVector<int> slots() const {
-    llvm::SmallVector<int> all;
-    for (auto [i, word] : llvm::enumerate(words))
-      for (uint64_t bits = word; bits; bits &= bits - 1)
-        all.push_back(slotAt(firstWord + i, bits));
-    return all;
   }
 
   size_t firstWord = 0;

@@ -16,9 +16,29 @@ Step &Translator::add(Code code, Operation *source, ArrayRef<int> inputs) {
 }
 
 int Translator::addConstant(Kind kind, Slot content) {
-  program.constantKinds.push_back(kind);
-  program.constants.push_back(content);
-  return -static_cast<int>(program.constants.size());
+  constants.emplace_back(kind, content);
+  return -static_cast<int>(constants.size());
+}
+
+/// Most constants were needed only to fold others.
+void Translator::keepUsedConstants() {
+  SmallVector<int> renumbered(constants.size());
+  for (Step &step : program.steps) {
+    for (int &input : step.inputs) {
+      if (input >= 0)
+        continue;
+      auto [kind, content] = constants[-input - 1];
+      int &slot = renumbered[-input - 1];
+      if (slot == 0) {
+        program.constantKinds.push_back(kind);
+        program.constants.push_back(content);
+        slot = -static_cast<int>(program.constants.size());
+      }
+      input = slot;
+    }
+  }
+  std::reverse(program.constants.begin(), program.constants.end());
+  std::reverse(program.constantKinds.begin(), program.constantKinds.end());
 }
 
 std::optional<int> Translator::findSlot(Value value) {
@@ -71,7 +91,7 @@ bool Translator::foldLiteral(Operation *op, const Native &native,
     return false;
   SmallVector<Slot> arguments;
   for (int slot : inputs)
-    arguments.push_back(program.constants[-slot - 1]);
+    arguments.push_back(constants[-slot - 1].second);
   scratch.reset(nullptr);
   scratch.status = Call::Status::Ok;
   Terms terms =
@@ -81,28 +101,23 @@ bool Translator::foldLiteral(Operation *op, const Native &native,
                         .data())
           .terms();
   if (!scratch.stopped())
-    slots[op->getResult(0)] = addConstant(Kind::ValueRange, terms.copy(program.storage));
+    slots[op->getResult(0)] =
+        addConstant(Kind::ValueRange, terms.copy(program.storage));
   return !scratch.stopped();
 }
 
-/// A native that can do one of several things is told which by number.
-void Translator::resolveKeyword(const Native &native,
-                                MutableArrayRef<int> inputs) {
-  for (auto [slot, passing] : llvm::zip_equal(inputs, native.passing)) {
-    if (passing != Native::Passing::Keyword || slot >= 0)
-      continue;
-    auto text = dyn_cast<StringAttr>(program.constants[-slot - 1].attribute());
-    const StringRef *found =
-        llvm::find(native.keywords, text ? text.getValue() : "");
-    if (found == native.keywords.end())
-      continue;
-    Slot keyword = text;
-    keyword.size = Slot::FirstKeyword + (found - native.keywords.begin());
-    auto [entry, isNew] = keywords.try_emplace(found);
-    if (isNew)
-      entry->second = addConstant(Kind::Attr, keyword);
-    slot = entry->second;
-  }
+/// The variant of `native` for the keyword that `call` gives it, or -1.
+static int variantFor(const Native &native, Operation *call) {
+  if (native.variants.empty())
+    return -1;
+  size_t position = llvm::find(native.passing, Native::Passing::Keyword) -
+                    native.passing.begin();
+  auto keyword = dyn_cast_or_null<StringAttr>(
+      constantOf(call->getOperand(position).getDefiningOp()));
+  for (auto [number, variant] : llvm::enumerate(native.variants))
+    if (keyword && keyword == variant.keyword)
+      return static_cast<int>(number);
+  return -1;
 }
 
 LogicalResult Translator::evaluateCall(Operation *op) {
@@ -153,13 +168,13 @@ LogicalResult Translator::evaluateCall(Operation *op) {
       rule.settings += (rule.settings.empty() ? "" : " ") + setting.str();
   if (foldLiteral(op, *native, *inputs))
     return success();
-  resolveKeyword(*native, *inputs);
   Code code =
       native->role == Native::Role::Variable ? Code::Variable : Code::Call;
   if (llvm::is_contained(native->passing, Native::Passing::Placeholders))
     code = Code::Binder;
   Step &step = add(code, op, *inputs);
   step.native = native;
+  step.variant = variantFor(*native, op);
   step.isNegated = isNegated;
   program.handlesMask |=
       native->role == Native::Role::Unmask && op->getOperand(0) == root;
@@ -288,8 +303,7 @@ LogicalResult Translator::translate(pdl::PatternOp pattern) {
   if (!replacesSomething)
     return errorAt(rewrite)() << "the rewrite must replace or erase an op";
 
-  std::reverse(program.constants.begin(), program.constants.end());
-  std::reverse(program.constantKinds.begin(), program.constantKinds.end());
+  keepUsedConstants();
   program.chooseFunctions();
   if (const Step *faulty = schedule(program, demanded))
     return rule.emitError(faulty->place.in(pattern.getContext()))

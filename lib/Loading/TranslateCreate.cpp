@@ -9,6 +9,9 @@
 using namespace mlir;
 using namespace refold;
 
+/// Gives an `op<>` without a name one that the rule computes.
+static constexpr StringLiteral nameKey = "refold.name";
+
 /// Whether `value` is a region or the like, and no attribute.
 static bool isOpPart(Value value, const NativeTable &natives) {
   Operation *op = value.getDefiningOp();
@@ -98,7 +101,11 @@ LogicalResult Translator::create(pdl::OperationOp op) {
   if (isElided(operands) && !slots.contains(operands[0]))
     operands = {};
   Step step{Code::Create, Place(op.getLoc())};
-  step.constant = op.getAttributeValueNames();
+  for (StringAttr key : op.getAttributeValueNames().getAsRange<StringAttr>()) {
+    if (key == nameKey && !op.getOpName())
+      step.creation.nameKey = static_cast<int>(step.keys.size());
+    step.keys.push_back(key);
+  }
   step.creation.operandCount = operands.size();
   if (op.getOpName() && failed(describeOp(op, operands, step)))
     return failure();

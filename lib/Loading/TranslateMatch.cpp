@@ -154,7 +154,7 @@ LogicalResult Translator::matchOp(pdl::OperationOp op, int slot) {
   for (auto [name, value] :
        llvm::zip(op.getAttributeValueNames(), op.getAttributeValues())) {
     Step &step = add(Code::Attribute, op, slot);
-    step.constant = name;
+    step.keys = {cast<StringAttr>(name)};
     step.subject =
         ("attribute `" + cast<StringAttr>(name).getValue() + "`" + of).str();
     if (failed(bind(value, lastSlot())))

@@ -33,6 +33,7 @@ private:
             llvm::ArrayRef<int> inputs = {});
   int lastSlot() const { return static_cast<int>(program.steps.size()) - 1; }
   int addConstant(Kind kind, Slot content);
+  void keepUsedConstants();
   /// Unset, with an error, for a variable that nothing binds.
   std::optional<llvm::SmallVector<int>> slotsOf(mlir::ValueRange values,
                                                 mlir::Operation *user);
@@ -46,7 +47,6 @@ private:
   mlir::LogicalResult evaluateCall(mlir::Operation *op);
   bool foldLiteral(mlir::Operation *op, const Native &native,
                    llvm::ArrayRef<int> inputs);
-  void resolveKeyword(const Native &native, llvm::MutableArrayRef<int> inputs);
   mlir::LogicalResult evaluateResults(mlir::Operation *op);
   mlir::LogicalResult replace(mlir::Operation *op);
 
@@ -75,7 +75,8 @@ private:
   Call &scratch;
   mlir::Value root;
   llvm::DenseMap<mlir::Value, int> slots;
-  llvm::SmallDenseMap<const llvm::StringRef *, int, 32> keywords;
+  /// Slot -1 is the first.
+  llvm::SmallVector<std::pair<Kind, Slot>, 0> constants;
   /// The slots that are computed even if nothing asks for them.
   llvm::SmallVector<int> demanded;
   /// Comparisons with results of natives, which run after the structure

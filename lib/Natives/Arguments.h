@@ -43,7 +43,8 @@ struct Choice {
 
 /// The meaning of `name`, if it is one of `choices`.
 template <typename T, size_t Size>
-const T *lookUp(Keyword name, const Choice<T> (&choices)[Size]) {
+LLVM_ATTRIBUTE_ALWAYS_INLINE const T *lookUp(Keyword name,
+                                             const Choice<T> (&choices)[Size]) {
   if (name.number)
     return &choices[*name.number].meaning;
   if (auto text = llvm::dyn_cast<mlir::StringAttr>(name.attribute))
@@ -62,11 +63,26 @@ refuseKeyword(Call &call, Keyword name, const Choice<T> (&choices)[Size]) {
   return call.fail(detail::describeMismatch(name.attribute, expected));
 }
 
-/// `row`, for a native that looks its keyword up among `choices`.
-template <typename T, size_t Size>
-Native withKeywords(const Choice<T> (&choices)[Size], Native row) {
-  for (const Choice<T> &choice : choices)
-    row.keywords.push_back(choice.name);
+template <auto Function, auto &Choices, typename Result, typename... Args,
+          size_t... Numbers>
+void addVariants(Native &row, Result (*)(Call &, Args...),
+                 std::index_sequence<Numbers...>) {
+  row.variants = {{Choices[Numbers].name,
+                   [](Call &call, const Slot *slots, const int *positions) {
+                     return detail::invoke<Function, Args...>(
+                         call, slots, positions, Numbers,
+                         std::index_sequence_for<Args...>());
+                   }}...};
+}
+
+/// As `native`, for a function that looks its keyword up among `Choices`. If it
+/// is always inlined, each variant has its choice built in.
+template <auto Function, auto &Choices>
+Native withKeywords(llvm::StringRef name, llvm::StringRef parameterNames,
+                    llvm::StringRef description) {
+  Native row = native<Function>(name, parameterNames, description);
+  addVariants<Function, Choices>(
+      row, Function, std::make_index_sequence<std::size(Choices)>());
   return row;
 }
 

@@ -37,7 +37,8 @@ static constexpr Choice<Computation> computations[] = {
     named<Opcode::Min>, named<Opcode::Max>, named<Opcode::And>,
     named<Opcode::Or>,  named<Opcode::Xor>, named<Opcode::ShiftRight>};
 
-static Terms apply(Call &call, Keyword name, Terms lhs, Terms rhs) {
+LLVM_ATTRIBUTE_ALWAYS_INLINE static Terms apply(Call &call, Keyword name,
+                                                Terms lhs, Terms rhs) {
   if (const Computation *known = lookUp(name, computations))
     return (*known)(call, lhs, rhs);
   auto other = dyn_cast<StringAttr>(name.attribute);
@@ -104,7 +105,8 @@ static constexpr Choice<Computation> comparisons[] = {
     {"slt", compute<Opcode::Less>},
     {"ult", computeBelow}};
 
-static Terms compare(Call &call, Keyword predicate, Terms lhs, Terms rhs) {
+LLVM_ATTRIBUTE_ALWAYS_INLINE static Terms compare(Call &call, Keyword predicate,
+                                                  Terms lhs, Terms rhs) {
   if (const Computation *known = lookUp(predicate, comparisons))
     return (*known)(call, lhs, rhs);
   return compareByName(call, predicate.attribute, lhs, rhs);
@@ -170,17 +172,14 @@ static Terms knownDivisor(Call &call, Terms values) {
 NativeGroup refold::arithmeticNatives() {
   return {
       "Arithmetic",
-      {withKeywords(
-           computations,
-           native<apply>(
-               "Apply", "name, a, b",
-               "The op `name`, such as `\"arith.mulf\"`, on each pair of "
-               "values of one type. Constants fold.")),
-       withKeywords(comparisons,
-                    native<compare>(
-                        "Compare", "predicate, a, b",
-                        "An `arith.cmpi` or `arith.cmpf` of each pair, with a "
-                        "predicate such as `\"ne\"` or `\"olt\"`.")),
+      {withKeywords<apply, computations>(
+           "Apply", "name, a, b",
+           "The op `name`, such as `\"arith.mulf\"`, on each pair of "
+           "values of one type. Constants fold."),
+       withKeywords<compare, comparisons>(
+           "Compare", "predicate, a, b",
+           "An `arith.cmpi` or `arith.cmpf` of each pair, with a "
+           "predicate such as `\"ne\"` or `\"olt\"`."),
        native<selectEach>("Select", "condition, ifTrue, ifFalse",
                           "For each condition one of two values, both of which "
                           "are computed."),

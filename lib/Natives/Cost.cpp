@@ -110,11 +110,10 @@ NativeGroup refold::costNatives() {
            "TargetProperty", "subject, name, otherwise",
            "An integer from the nearest DLTI description around an op. For the "
            "type `index`, its bits."),
-       withKeywords(measures,
-                    native<estimate>(
-                        "Estimate", "quantity, tensors",
-                        "For each tensor, one of the numbers that the helpers "
-                        "for cost describe.")),
+       withKeywords<estimate, measures>(
+           "Estimate", "quantity, tensors",
+           "For each tensor, one of the numbers that the helpers "
+           "for cost describe."),
        native<copyBehind>("CopyBehind", "tensors",
                           "For each that has one, the nearest view at or "
                           "behind it that bufferization copies."),

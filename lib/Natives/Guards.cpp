@@ -9,7 +9,8 @@ using namespace mlir;
 using namespace refold;
 
 static bool isKnown(Call &call, Term condition) {
-  return call.ranges->decide(condition).value_or(false);
+  return condition.isLiteral() ? !condition.is(0)
+                               : call.ranges->decide(condition).value_or(false);
 }
 
 static Terms known(Call &call, Terms conditions) {

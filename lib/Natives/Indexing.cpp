@@ -50,8 +50,8 @@ static constexpr Choice<Join> joins[] = {
     named<Opcode::Add>, named<Opcode::Mul>, named<Opcode::And>,
     named<Opcode::Or>,  named<Opcode::Min>, named<Opcode::Max>};
 
-static Terms reduce(Call &call, Keyword name, Term identity, Terms list,
-                    Ints groups) {
+LLVM_ATTRIBUTE_ALWAYS_INLINE static Terms
+reduce(Call &call, Keyword name, Term identity, Terms list, Ints groups) {
   const Join *join = lookUp(name, joins);
   if (!join)
     return refuseKeyword(call, name, joins);
@@ -139,18 +139,15 @@ static Terms paddedGrid(Call &call, Ints sizes, Ints steps, Ints padded) {
 NativeGroup refold::indexingNatives() {
   return {
       "Indexing",
-      {withKeywords(joins,
-                    native<reduce>(
-                        "Reduce", "name, identity, list, groups",
-                        "Each group joined, in any order, by the op `name`: "
-                        "`addi`, `muli`, `andi`, `ori`, `minsi` or `maxsi` of "
-                        "`arith`. `groups` lists the lengths of the groups.")),
-       withKeywords(
-           joins,
-           native<scan>(
-               "Scan", "name, identity, list, groups, isBackwards",
-               "For each item, those before it in its group joined as by "
-               "`Reduce`, or else those after it.")),
+      {withKeywords<reduce, joins>(
+           "Reduce", "name, identity, list, groups",
+           "Each group joined, in any order, by the op `name`: "
+           "`addi`, `muli`, `andi`, `ori`, `minsi` or `maxsi` of "
+           "`arith`. `groups` lists the lengths of the groups."),
+       withKeywords<scan, joins>(
+           "Scan", "name, identity, list, groups, isBackwards",
+           "For each item, those before it in its group joined as by "
+           "`Reduce`, or else those after it."),
        native<delinearize>(
            "Delinearize", "flat, sizes, groups",
            "Splits each in-bounds index into row-major indices for the sizes "

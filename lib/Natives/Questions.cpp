@@ -52,7 +52,8 @@ static constexpr Choice<TermTest> termTests[] = {
     {"used once",
      [](Term t) { return t.getValue() && t.getValue().hasOneUse(); }}};
 
-static Terms termIs(Call &call, Terms values, Keyword what) {
+LLVM_ATTRIBUTE_ALWAYS_INLINE static Terms termIs(Call &call, Terms values,
+                                                 Keyword what) {
   if (const TermTest *test = lookUp(what, termTests))
     return testEach(call, values, *test);
   StringRef name = nameAfter('#', what);
@@ -159,21 +160,18 @@ NativeGroup refold::questionNatives() {
                        "Matches an `op<>` against the op that computes a "
                        "value, such as one that a body yields.",
                        Native::Role::Define),
-       withKeywords(termTests,
-                    native<termIs>(
-                        "TermIs", "values, what",
-                        "The test behind `IsConstant`, `IsUsedOnce` and their "
-                        "like. For items, whether each has a name such as "
-                        "`\"#builtin.string\"`.")),
-       withKeywords(
-           opTests,
-           native<has>(
-               "Has", "subject, trait",
-               "Whether an op is `\"commutative\"`, `\"elementwise\"`, "
-               "`\"lanewise\"`, `\"total\"`, a `\"view\"`, `\"loop\"`, "
-               "`\"call\"` or `\"linalg\"` op, or has a `\"destination\"`, "
-               "`\"reified sizes\"`, `\"no effects\"`, `\"no effects "
-               "within\"` or a `\"vectorizable place\"`.")),
+       withKeywords<termIs, termTests>(
+           "TermIs", "values, what",
+           "The test behind `IsConstant`, `IsUsedOnce` and their "
+           "like. For items, whether each has a name such as "
+           "`\"#builtin.string\"`."),
+       withKeywords<has, opTests>(
+           "Has", "subject, trait",
+           "Whether an op is `\"commutative\"`, `\"elementwise\"`, "
+           "`\"lanewise\"`, `\"total\"`, a `\"view\"`, `\"loop\"`, "
+           "`\"call\"` or `\"linalg\"` op, or has a `\"destination\"`, "
+           "`\"reified sizes\"`, `\"no effects\"`, `\"no effects "
+           "within\"` or a `\"vectorizable place\"`."),
        native<destinationOf>("DestinationOf", "result",
                              "The tensor that an op in destination style "
                              "writes this result into. Declines any other."),

@@ -42,7 +42,8 @@ static constexpr Choice<TypeTest> typeTests[] = {
     {"integer", [](Type t) { return t.isSignlessInteger(); }},
     {"float", [](Type t) { return isa<FloatType>(t); }}};
 
-static Terms is(Call &call, Types types, Keyword what) {
+LLVM_ATTRIBUTE_ALWAYS_INLINE static Terms is(Call &call, Types types,
+                                             Keyword what) {
   if (auto other = what.number ? nullptr : dyn_cast<TypeAttr>(what.attribute))
     return testEach(call, types, [wanted = other.getValue()](Type type) {
       return type == wanted;
@@ -152,15 +153,13 @@ NativeGroup refold::typeNatives() {
       {native<typesOf>("TypesOf", "values", "The type of each value."),
        native<scalarOf>("ScalarOf", "shaped",
                         "The type of a type's elements, or a scalar type."),
-       withKeywords(
-           typeTests,
-           native<is>(
-               "Is", "subjects, what",
-               "Whether each type is the given type, has a name such as "
-               "`\"!builtin.complex\"`, or is `\"index\"`, `\"integer\"` "
-               "(signless), `\"float\"`, `\"tensor\"`, `\"memref\"`, "
-               "`\"vector\"`, `\"ranked\"`, `\"unranked\"`, `\"encoded\"`, "
-               "`\"strided\"` or `\"scalable\"`.")),
+       withKeywords<is, typeTests>(
+           "Is", "subjects, what",
+           "Whether each type is the given type, has a name such as "
+           "`\"!builtin.complex\"`, or is `\"index\"`, `\"integer\"` "
+           "(signless), `\"float\"`, `\"tensor\"`, `\"memref\"`, "
+           "`\"vector\"`, `\"ranked\"`, `\"unranked\"`, `\"encoded\"`, "
+           "`\"strided\"` or `\"scalable\"`."),
        native<isSameType>("IsSameType", "a, b",
                           "Whether two types, or lists of them, are equal."),
        native<sizesOf>(

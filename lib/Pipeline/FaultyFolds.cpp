@@ -191,9 +191,11 @@ static bool mayHideRankZero(Value tensor, const Callers &callers) {
          callers.mayComeFrom(Origin::RankZero, origin);
 }
 
-std::optional<unsigned>
-refold::misreadOperand(OperationName name, ValueRange operands, TypeRange types,
-                       Operation *root, Block *block, const Callers &callers) {
+std::optional<unsigned> refold::misreadOperand(OperationName name,
+                                               ArrayRef<Value> operands,
+                                               ArrayRef<Type> types,
+                                               Operation *root, Block *block,
+                                               const Callers &callers) {
   // The op is yet to be verified.
   if (operands.empty() || types.size() != 1)
     return std::nullopt;

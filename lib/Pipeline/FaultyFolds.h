@@ -11,9 +11,9 @@ namespace refold {
 /// The operand that stock MLIR would misread in such a new op of `block`,
 /// which is to replace `root`.
 std::optional<unsigned>
-misreadOperand(mlir::OperationName name, mlir::ValueRange operands,
-               mlir::TypeRange types, mlir::Operation *root, mlir::Block *block,
-               const Callers &callers);
+misreadOperand(mlir::OperationName name, llvm::ArrayRef<mlir::Value> operands,
+               llvm::ArrayRef<mlir::Type> types, mlir::Operation *root,
+               mlir::Block *block, const Callers &callers);
 
 /// Whether stock MLIR would misread `to` in some user of `from`.
 bool isMisreadInPlaceOf(mlir::Value from, mlir::Value to,

@@ -155,20 +155,6 @@ Operation *IRBuilder::create(const Node &node, ArrayRef<Value> operands) {
   return op;
 }
 
-void IRBuilder::bind(Node &node, ValueRange results) {
-  if (call.stopped())
-    return;
-  // One more, so that an op with no results counts as built too.
-  node.built =
-      call.generate<Value>(results.size() + 1,
-                           [&](size_t i) {
-                             return i < results.size() ? results[i] : Value();
-                           })
-          .data();
-  if (regionDepth != 0)
-    bound.push_back(&node);
-}
-
 Value IRBuilder::buildConstant(TypedAttr value) {
   OpBuilder::InsertionGuard guard(builder);
   Value *known = shared.constantFor(value, anchor, builder);
@@ -188,11 +174,7 @@ Value IRBuilder::buildConstant(TypedAttr value) {
   return op->getResult(0);
 }
 
-Value IRBuilder::valueOf(Term term) {
-  if (Value value = term.getValue())
-    return value;
-  if (term.getNode() && !term.isEffect())
-    return term.getNode()->built[term.getResultNumber()];
+Value IRBuilder::buildLiteral(Term term) {
   if (!term.isLiteral())
     return call.fail(term.getItem()
                          ? "an attribute is used as a value; see `Constant`"
@@ -240,8 +222,9 @@ Operation *IRBuilder::buildIndexArithmetic(const Node &node,
 
 void IRBuilder::buildNode(Node &node) {
   SmallVector<Value, 4> operands;
-  for (Term operand : node.operands)
-    operands.push_back(valueOf(operand));
+  operands.resize_for_overwrite(node.operands.size());
+  for (auto [operand, term] : llvm::zip_first(operands, node.operands))
+    operand = valueOf(term);
   if (node.turn && node.turn->regionDepth < regionDepth && lastWrite &&
       *node.turn < *lastWrite)
     call.fail("the new '" + node.name +
@@ -269,10 +252,13 @@ void IRBuilder::buildNode(Node &node) {
     return bind(node, buildSize(node, operands[0]));
   case Node::Form::IndexArithmetic:
   case Node::Form::Op:
-    if (Operation *op = node.form == Node::Form::Op
-                            ? create(node, operands)
-                            : buildIndexArithmetic(node, operands))
-      bind(node, op->getResults());
+    Operation *op = node.form == Node::Form::Op
+                        ? create(node, operands)
+                        : buildIndexArithmetic(node, operands);
+    if (op && op->getNumResults() == 1)
+      bind(node, Value(op->getResult(0)));
+    else if (op)
+      bind(node, SmallVector<Value>(op->getResults()));
   }
 }
 
@@ -296,33 +282,32 @@ void IRBuilder::buildEffects(Terms terms) {
 
 SmallVector<Value> IRBuilder::build(Terms terms) {
   // A stack of our own, since a chain of ops can be far deeper than the call
-  // stack. The flag says that the node's operands are done.
-  SmallVector<std::pair<Node *, bool>, 32> stack;
+  // stack.
+  SmallVector<Node *, 32> stack;
   auto push = [&](Terms list) {
     for (Term term : llvm::reverse(list))
       if (term.getNode() && !term.getNode()->built)
-        stack.emplace_back(term.getNode(), false);
+        stack.push_back(term.getNode());
   };
   push(terms);
   while (!stack.empty() && !call.stopped()) {
-    auto [node, isReady] = stack.pop_back_val();
-    if (node->built)
-      continue;
-    if (isReady) {
-      buildNode(*node);
-      if (call.stopped() && !faultySource)
-        faultySource = node->source;
-      continue;
-    }
-    stack.emplace_back(node, true);
+    Node *node = stack.back();
+    size_t height = stack.size();
+    Terms operands = node->built ? Terms() : node->operands;
     // A running total goes first, so that each step is built next to its use.
-    Terms operands = node->operands;
     if (operands.size() == 2 && operands[0].getNode() &&
         operands[1].getNode() &&
         operands[0].getNode()->depth < operands[1].getNode()->depth)
       push({operands[1], operands[0]});
     else
       push(operands);
+    if (stack.size() != height)
+      continue;
+    stack.pop_back();
+    if (!node->built)
+      buildNode(*node);
+    if (call.stopped() && !faultySource)
+      faultySource = node->source;
   }
   SmallVector<Value> values;
   for (Term term : terms)

@@ -48,8 +48,21 @@ private:
   struct Recorder;
 
   mlir::OperationName lookUp(llvm::StringRef name);
-  mlir::Value valueOf(Term term);
-  void bind(Node &node, mlir::ValueRange results);
+  mlir::Value valueOf(Term term) {
+    if (term.getNode() && !term.isEffect())
+      return term.getNode()->built[term.getResultNumber()];
+    return term.getValue() ? term.getValue() : buildLiteral(term);
+  }
+  mlir::Value buildLiteral(Term term);
+  void bind(Node &node, llvm::ArrayRef<mlir::Value> results) {
+    if (call.stopped())
+      return;
+    // An op with no results must count as built too.
+    node.built = results.empty() ? call.allocate<mlir::Value>(1).data()
+                                 : call.keep(results).data();
+    if (regionDepth != 0)
+      bound.push_back(&node);
+  }
   void buildNode(Node &node);
   mlir::Value buildConstant(mlir::TypedAttr value);
   mlir::Value buildDim(const Node &node, mlir::ValueRange operands);

@@ -65,7 +65,7 @@ void IRBuilder::fillRegion(const PlannedRegion &planned, Region &region) {
   Block *block = builder.createBlock(
       &region, {}, types, SmallVector<Location>(types.size(), owner->getLoc()));
   size_t outside = bound.size();
-  bind(*planned.arguments, block->getArguments());
+  bind(*planned.arguments, SmallVector<Value>(block->getArguments()));
   bool isMask = isa<vector::MaskingOpInterface>(owner);
   if (call.writeCount != 0 && !isMask)
     buildEffects(planned.contents);

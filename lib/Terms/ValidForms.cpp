@@ -13,45 +13,45 @@ static bool isVerifiedByTypes(OperationName name) {
          llvm::is_contained(names, name.getStringRef());
 }
 
-namespace {
-/// All that such a verifier looks at, and a hash of it.
-struct Parts {
-  Parts(OperationName name, ArrayRef<Value> operands, const Node &node) {
-    list.resize_for_overwrite(2 + operands.size() + node.types.size() +
-                              2 * node.attributes.size());
-    const void **next = list.data();
-    uint64_t mixed = 0;
-    auto append = [&](const void *part) {
-      *next++ = part;
-      mixed = (mixed ^ reinterpret_cast<uintptr_t>(part)) * 0x9E3779B97F4A7C15;
-    };
-    append(name.getAsOpaquePointer());
-    for (Value operand : operands)
-      append(operand.getType().getAsOpaquePointer());
-    append(nullptr);
-    for (Type type : node.types)
-      append(type.getAsOpaquePointer());
-    for (NamedAttribute attribute : node.attributes) {
-      append(attribute.getName().getAsOpaquePointer());
-      append(attribute.getValue().getAsOpaquePointer());
-    }
-    // A `DenseMap` keeps the two largest keys to itself.
-    hash = mixed >> 33;
+/// Visits all that such a verifier looks at.
+template <typename Visitor>
+static void visitParts(OperationName name, ArrayRef<Value> operands,
+                       const Node &node, Visitor visit) {
+  visit(name.getAsOpaquePointer());
+  for (Value operand : operands)
+    visit(operand.getType().getAsOpaquePointer());
+  visit(nullptr);
+  for (Type type : node.types)
+    visit(type.getAsOpaquePointer());
+  for (NamedAttribute attribute : node.attributes) {
+    visit(attribute.getName().getAsOpaquePointer());
+    visit(attribute.getValue().getAsOpaquePointer());
   }
+}
 
-  SmallVector<const void *, 16> list;
-  unsigned hash;
-};
-} // namespace
+/// Enough of the parts to tell most forms apart.
+static unsigned hashOf(OperationName name, ArrayRef<Value> operands,
+                       const Node &node) {
+  uint64_t mixed = 0;
+  visitParts(name, operands, node, [&](const void *part) {
+    mixed = (mixed ^ reinterpret_cast<uintptr_t>(part)) * 0x9E3779B97F4A7C15;
+  });
+  // A `DenseMap` keeps the two largest keys to itself.
+  return mixed >> 33;
+}
 
 Operation *ValidForms::find(OperationName name, ArrayRef<Value> operands,
                             const Node &node) const {
-  Parts parts(name, operands, node);
-  auto found = forms.find(parts.hash);
+  auto found = forms.find(hashOf(name, operands, node));
   if (found == forms.end() || !node.regions.empty() ||
-      found->second.parts != parts.list)
+      found->second.parts.size() !=
+          2 + operands.size() + node.types.size() + 2 * node.attributes.size())
     return nullptr;
-  return found->second.prototype.get();
+  const void *const *next = found->second.parts.data();
+  bool isSame = true;
+  visitParts(name, operands, node,
+             [&](const void *part) { isSame &= *next++ == part; });
+  return isSame ? found->second.prototype.get() : nullptr;
 }
 
 void ValidForms::add(Operation *op, ArrayRef<Value> operands,
@@ -59,12 +59,13 @@ void ValidForms::add(Operation *op, ArrayRef<Value> operands,
   constexpr size_t formLimit = 4096;
   if (forms.size() >= formLimit || !isVerifiedByTypes(op->getName()))
     return;
-  Parts parts(op->getName(), operands, node);
-  auto [entry, isNew] = forms.try_emplace(parts.hash);
+  auto [entry, isNew] =
+      forms.try_emplace(hashOf(op->getName(), operands, node));
   if (!isNew)
     return;
   Form &form = entry->second;
-  form.parts = parts.list;
+  visitParts(op->getName(), operands, node,
+             [&](const void *part) { form.parts.push_back(part); });
   form.prototype = Operation::create(op->getLoc(), op->getName(), {}, {},
                                      op->getRawDictionaryAttrs(),
                                      op->getPropertiesStorage(), {}, 0);

@@ -44,13 +44,7 @@ llvm::StringRef spell(Kind kind);
 /// one, because PDLL converts between the two without notice.
 struct Slot {
   /// What the `size` of an `Op` or an `Attr` says about its `data`.
-  enum Tag : uint8_t {
-    Plain,
-    PlannedOp,
-    RegionPart,
-    OriginalPart,
-    FirstKeyword
-  };
+  enum Tag : uint8_t { Plain, PlannedOp, RegionPart, OriginalPart };
 
   Slot() = default;
   Slot(Tag tag, const void *data) : data(data), size(tag) {}
@@ -59,8 +53,12 @@ struct Slot {
   Slot(mlir::Attribute attribute) : data(attribute.getAsOpaquePointer()) {}
   Slot(mlir::Operation *op) : data(op) {}
 
-  Terms terms() const { return {static_cast<const Term *>(data), size}; }
-  Types types() const { return {static_cast<const mlir::Type *>(data), size}; }
+  template <typename T>
+  llvm::ArrayRef<T> list() const {
+    return {static_cast<const T *>(data), size};
+  }
+  Terms terms() const { return list<Term>(); }
+  Types types() const { return list<mlir::Type>(); }
   mlir::Attribute attribute() const {
     return mlir::Attribute::getFromOpaquePointer(data);
   }
@@ -90,7 +88,7 @@ struct OpPart {
 /// An attribute that selects what a native does.
 struct Keyword {
   mlir::Attribute attribute;
-  /// Its place among the `keywords` of the native, if that was found at load.
+  /// Which of the native's `variants` runs, if one does.
   std::optional<size_t> number;
 };
 
@@ -145,7 +143,7 @@ public:
   /// The rule itself is wrong.
   Stop fail(const llvm::Twine &why) { return stop(Status::Failed, why); }
   Stop stop(Status newStatus, const llvm::Twine &why);
-  bool stopped() const { return status != Status::Ok; }
+  bool stopped() const { return LLVM_UNLIKELY(status != Status::Ok); }
 
   /// Declines unless a list may have `length` items.
   bool allowsLength(int64_t length) {
@@ -224,6 +222,14 @@ struct Native {
     Keyword
   };
 
+  /// Argument `i` is `slots[positions[i]]`.
+  using Function = Slot (*)(Call &, const Slot *slots, const int *positions);
+  /// The function, compiled for one value of its `Keyword`.
+  struct Variant {
+    llvm::StringRef keyword;
+    Function function;
+  };
+
   llvm::StringRef name;
   /// The names of the parameters, separated by ", ".
   llvm::StringRef parameterNames;
@@ -231,11 +237,10 @@ struct Native {
   llvm::SmallVector<Kind, 5> parameters;
   llvm::SmallVector<Passing, 5> passing;
   std::optional<Kind> result;
-  /// Argument `i` is `slots[positions[i]]`.
-  Slot (*function)(Call &, const Slot *slots, const int *positions);
+  Function function;
   Role role = Role::Plain;
   bool givesOpPart = false;
-  llvm::SmallVector<llvm::StringRef, 0> keywords = {};
+  llvm::SmallVector<Variant, 0> variants = {};
 
   /// The PDLL declaration, without its semicolon.
   std::string declaration() const;
@@ -282,15 +287,16 @@ Call::Stop refuseArgument(Call &call, Kind kind, size_t size);
 
 template <typename T>
 LLVM_ATTRIBUTE_ALWAYS_INLINE T unpack(Call &call, const Slot *slots,
-                                      int position) {
+                                      int position,
+                                      std::optional<size_t> variant) {
   constexpr Kind kind = *kindOf<T>();
   const Slot &slot = slots[position];
   if constexpr (std::is_same_v<T, Keyword>) {
-    if (slot.size >= Slot::FirstKeyword)
-      return {slot.attribute(), slot.size - Slot::FirstKeyword};
+    if (variant)
+      return {slot.attribute(), variant};
   }
   if constexpr (kind == Kind::Value || kind == Kind::Type) {
-    if (slot.size != 1)
+    if (LLVM_UNLIKELY(slot.size != 1))
       return refuseArgument(call, kind, slot.size);
   } else if constexpr (kind == Kind::Op || kind == Kind::Attr) {
     if (slot.size != (std::is_same_v<T, NewOp> ? Slot::PlannedOp : Slot::Plain))
@@ -330,7 +336,7 @@ LLVM_ATTRIBUTE_ALWAYS_INLINE T unpack(Call &call, const Slot *slots,
 }
 
 template <typename T>
-Slot pack(Call &call, T result) {
+inline Slot pack(Call &call, T result) {
   if constexpr (std::is_same_v<T, Guard>)
     return {};
   else if constexpr (std::is_same_v<T, bool>)
@@ -352,9 +358,12 @@ Slot pack(Call &call, T result) {
 }
 
 template <auto Function, typename... Args, size_t... I>
-Slot invoke(Call &call, const Slot *slots, const int *positions,
-            std::index_sequence<I...>) {
-  std::tuple<Args...> arguments{unpack<Args>(call, slots, positions[I])...};
+LLVM_ATTRIBUTE_ALWAYS_INLINE Slot invoke(Call &call, const Slot *slots,
+                                         const int *positions,
+                                         std::optional<size_t> variant,
+                                         std::index_sequence<I...>) {
+  std::tuple<Args...> arguments{
+      unpack<Args>(call, slots, positions[I], variant)...};
   if (call.stopped())
     return {};
   return pack(call, Function(call, std::get<I>(arguments)...));
@@ -369,7 +378,7 @@ void deduceSignature(Native &native, Result (*)(Call &, Args...)) {
   native.result = kindOf<Result>();
   native.givesOpPart = std::is_same_v<Result, OpPart>;
   native.function = [](Call &call, const Slot *slots, const int *positions) {
-    return invoke<Function, Args...>(call, slots, positions,
+    return invoke<Function, Args...>(call, slots, positions, std::nullopt,
                                      std::index_sequence_for<Args...>());
   };
 }
