@@ -18,15 +18,12 @@ void Interpreter::planAttributes(const Step &step, Node &node) {
   SmallVector<NamedAttribute, 8> attributes;
   SmallVector<PlannedRegion, 2> regions;
   Operation *original = nullptr;
-  for (auto [position, key] : llvm::enumerate(step.keys)) {
+  for (StringAttr key : step.keys) {
     const Slot &part = slots[inputs.consume_front()];
     if (part.size == Slot::RegionPart)
       regions.push_back(*static_cast<const PlannedRegion *>(part.data));
     else if (part.size == Slot::OriginalPart)
       original = part.op();
-    else if (static_cast<int>(position) == step.creation.nameKey &&
-             isa<StringAttr>(part.attribute()))
-      node.name = cast<StringAttr>(part.attribute());
     else
       attributes.emplace_back(key, part.attribute());
   }
@@ -58,6 +55,10 @@ void Interpreter::planAttributes(const Step &step, Node &node) {
     node.attributes = call.keep<NamedAttribute>(attributes);
   if (!regions.empty())
     node.regions = call.keep<PlannedRegion>(regions);
+  for (const PlannedRegion &region : regions)
+    for (Term content : region.contents)
+      if (Node *inner = content.getNode())
+        node.depth = std::max(node.depth, inner->depth + 1);
 }
 
 static bool takesMemref(const Planner &planner, const Node &node) {
@@ -67,8 +68,11 @@ static bool takesMemref(const Planner &planner, const Node &node) {
 }
 
 void Interpreter::orderEffects(const Step &step, Node &node) {
-  call.path.back() = &step - steps;
   bool isOnMemory = takesMemref(call, node);
+  // A name that the rule computes is that of arithmetic.
+  if (!step.name && !node.original && node.regions.empty() && !isOnMemory)
+    return;
+  call.path.back() = &step - steps;
   bool hasBody =
       !node.regions.empty() || (step.name && !hasNoDefinition(*step.name) &&
                                 !step.name->hasTrait<OpTrait::ZeroRegions>());
@@ -77,9 +81,6 @@ void Interpreter::orderEffects(const Step &step, Node &node) {
       call.takeTurn(node, /*mayWrite=*/false);
     return;
   }
-  // A name that the rule computes is that of arithmetic.
-  if (!step.name && !node.original && !isOnMemory)
-    return;
   auto [known, isNew] = effectsByName[isOnMemory].try_emplace(node.name);
   if (isNew)
     known->second = effectsOf(call, node);
@@ -90,21 +91,30 @@ void Interpreter::orderEffects(const Step &step, Node &node) {
 Slot Interpreter::create(const Step &step) {
   const Step::Creation &creation = step.creation;
   ArrayRef<int> inputs = step.inputs;
-  size_t typesStart = creation.operandCount + step.keys.size();
-  Node *node = call.planInPlace(
-      Node::Form::Op, join<Type>(inputs.drop_front(typesStart)),
-      join<Term>(inputs.take_front(creation.operandCount)));
+  ArrayRef<int> operands = inputs.take_front(creation.operandCount);
+  const int *attributes = operands.end();
+  inputs = inputs.drop_front(operands.size() + step.keys.size());
+  Attribute name = creation.hasComputedName
+                       ? slots[inputs.consume_front()].attribute()
+                       : Attribute();
+  Node *node = call.planInPlace(Node::Form::Op, join<Type>(inputs),
+                                join<Term>(operands));
   node->source = &step;
   node->knownName = step.name;
   if (step.name)
     node->name = step.name->getStringRef();
-  if (typesStart != creation.operandCount || creation.hasOperandSegments ||
+  else if (isa_and_nonnull<StringAttr>(name))
+    node->name = cast<StringAttr>(name);
+  else if (name)
+    call.fail(refold::detail::describeMismatch(name, "an op's name"));
+  if (creation.hasParts || creation.hasOperandSegments ||
       creation.hasResultSegments)
     planAttributes(step, *node);
-  for (const PlannedRegion &region : node->regions)
-    for (Term content : region.contents)
-      if (Node *inner = content.getNode())
-        node->depth = std::max(node->depth, inner->depth + 1);
+  else
+    node->attributes =
+        call.generate<NamedAttribute>(step.keys.size(), [&](size_t i) {
+          return NamedAttribute(step.keys[i], slots[attributes[i]].attribute());
+        });
 
   if (node->name.empty()) {
     call.fail("a new op needs a name, or `Like` another");

@@ -25,8 +25,7 @@ void Interpreter::forget(Operation *op) {
   uses.forget(op);
   ranges.forget(op);
   survey.forget(op);
-  if (recentSegments.first == op)
-    recentSegments = {};
+  knownOperandSegments.erase(op);
 }
 
 void Interpreter::forgetAll() {
@@ -34,7 +33,7 @@ void Interpreter::forgetAll() {
   ranges.clear();
   survey.clear();
   affineOperands = {};
-  recentSegments = {};
+  knownOperandSegments.clear();
 }
 
 Slot Interpreter::invoke(const Step &step) {

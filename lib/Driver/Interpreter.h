@@ -114,6 +114,10 @@ private:
   llvm::ArrayRef<T> join(llvm::ArrayRef<int> inputs) {
     if (inputs.size() == 1)
       return slots[inputs[0]].list<T>();
+    if (llvm::all_of(inputs, [&](int slot) { return slots[slot].size == 1; }))
+      return call.generate<T>(inputs.size(), [&](size_t i) {
+        return slots[inputs[i]].list<T>()[0];
+      });
     size_t total = 0;
     for (int slot : inputs)
       total += slots[slot].size;
@@ -183,7 +187,9 @@ private:
   llvm::SmallVector<Choice, 2> choices;
 
   llvm::SmallVector<mlir::Operation *> matched;
-  std::pair<mlir::Operation *, mlir::DenseI32ArrayAttr> recentSegments;
+  /// An op makes this attribute anew each time that it is asked for it.
+  llvm::SmallDenseMap<mlir::Operation *, mlir::DenseI32ArrayAttr>
+      knownOperandSegments;
   llvm::SmallVector<PlannedReplacement, 1> planned;
   llvm::SmallVector<Replacement, 1> replacements;
   /// Each op is warned about once, however many rules and sweeps see it.

@@ -54,11 +54,11 @@ DenseI32ArrayAttr Interpreter::segmentsOf(const Step &step) {
   }
   if (step.code != Code::Operands)
     return owner.op()->getAttrOfType<DenseI32ArrayAttr>(resultSegments);
-  // The attribute is made anew each time that it is asked for.
-  if (recentSegments.first != owner.op())
-    recentSegments = {owner.op(), owner.op()->getAttrOfType<DenseI32ArrayAttr>(
-                                      operandSegments)};
-  return recentSegments.second;
+  auto [known, isNew] = knownOperandSegments.try_emplace(owner.op());
+  if (isNew)
+    known->second =
+        owner.op()->getAttrOfType<DenseI32ArrayAttr>(operandSegments);
+  return known->second;
 }
 
 std::optional<Span> Interpreter::segment(const Step &step, unsigned total) {

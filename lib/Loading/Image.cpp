@@ -26,9 +26,9 @@ static void visitFields(StepType &step, Visitor &visit) {
   auto &creation = step.creation;
   each(step.name, step.keys, step.subject, group.index, group.count,
        group.ranges, group.rangesBefore, group.isRange, group.bySegments,
-       creation.operandCount, creation.nameKey, creation.hasOperandSegments,
-       creation.hasResultSegments, creation.infersTypes, creation.isPure,
-       creation.isStatement);
+       creation.operandCount, creation.hasComputedName, creation.hasParts,
+       creation.hasOperandSegments, creation.hasResultSegments,
+       creation.infersTypes, creation.isPure, creation.isStatement);
 }
 
 template <typename T>

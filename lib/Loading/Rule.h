@@ -65,11 +65,13 @@ struct Step {
     bool bySegments = false;
   };
 
-  /// For `Create`, the inputs are operands, then attributes, then types.
+  /// For `Create`, the inputs are operands, then attributes, then the name if
+  /// it is computed, then types.
   struct Creation {
     unsigned operandCount = 0;
-    /// Which of the `keys` may give the op its name, or -1.
-    int nameKey = -1;
+    bool hasComputedName = false;
+    /// Some attribute is really a region, or an op to inherit from.
+    bool hasParts = false;
     bool hasOperandSegments = false, hasResultSegments = false;
     bool infersTypes = false;
     /// Every op of this name has no effects.

@@ -28,14 +28,13 @@ LogicalResult Translator::describeOp(pdl::OperationOp op, ValueRange operands,
   if (failed(name))
     return failure();
   step.name = *name;
-  bool hasParts = false, statesSegments = false;
+  bool hasParts = step.creation.hasParts, statesSegments = false;
   for (auto [key, value] :
        llvm::zip(op.getAttributeValueNames().getAsRange<StringAttr>(),
                  op.getAttributeValues())) {
     statesSegments |= key == operandSegments;
-    if (isOpPart(value, natives))
-      hasParts = true;
-    else if (failed(checkAttributeName(*name, key, errorAt(op))))
+    if (!isOpPart(value, natives) &&
+        failed(checkAttributeName(*name, key, errorAt(op))))
       return failure();
   }
   if (name->hasTrait<OpTrait::IsTerminator>() && !isPlanned(op))
@@ -101,15 +100,24 @@ LogicalResult Translator::create(pdl::OperationOp op) {
   if (isElided(operands) && !slots.contains(operands[0]))
     operands = {};
   Step step{Code::Create, Place(op.getLoc())};
-  for (StringAttr key : op.getAttributeValueNames().getAsRange<StringAttr>()) {
-    if (key == nameKey && !op.getOpName())
-      step.creation.nameKey = static_cast<int>(step.keys.size());
+  SmallVector<Value> attributes, name;
+  for (auto [key, value] :
+       llvm::zip(op.getAttributeValueNames().getAsRange<StringAttr>(),
+                 op.getAttributeValues())) {
+    bool isPart = isOpPart(value, natives);
+    step.creation.hasParts |= isPart;
+    if (key == nameKey && !op.getOpName() && !isPart) {
+      name = {value};
+      continue;
+    }
     step.keys.push_back(key);
+    attributes.push_back(value);
   }
+  step.creation.hasComputedName = !name.empty();
   step.creation.operandCount = operands.size();
   if (op.getOpName() && failed(describeOp(op, operands, step)))
     return failure();
-  for (ValueRange part : {operands, ValueRange(op.getAttributeValues())}) {
+  for (ValueRange part : {operands, ValueRange(attributes), ValueRange(name)}) {
     std::optional<SmallVector<int>> inputs = slotsOf(part, op);
     if (!inputs)
       return failure();

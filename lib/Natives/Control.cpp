@@ -24,7 +24,8 @@ static Terms map(Call &call, Terms list, Placeholders item, Later result) {
       return part;
     if (!call.allowsLength(llvm::size(results) + llvm::size(part)))
       return {};
-    llvm::append_range(results, part);
+    for (Term term : part)
+      results.push_back(term);
   }
   return call.keep<Term>(results);
 }

@@ -17,20 +17,11 @@ SmallVector<UsedTensor, 2> BuiltRewrite::sources() const {
       used.push_back({tensor, tensor, nullptr, use});
     used[entry->second].use = std::max(used[entry->second].use, use);
   };
-  SmallVector<Value, 4> fresh;
-  for (Operation *op : created) {
-    if (isArithmetic(op))
-      continue;
+  for (Operation *op : created)
     for (OpOperand &use : op->getOpOperands())
-      if (isTensor(use.get()))
+      if (isTensor(use.get()) && !isArithmetic(op))
         if (TensorUse kind = classify(use); kind != TensorUse::Size)
           note(use.get(), kind);
-    for (Value result : op->getResults())
-      if (isTensor(result))
-        fresh.push_back(result);
-    for (Region &region : op->getRegions())
-      llvm::append_range(fresh, region.getArguments());
-  }
   for (Value result : llvm::make_filter_range(replacement, isTensor))
     note(result, TensorUse::Alias);
   if (used.empty())
@@ -41,9 +32,17 @@ SmallVector<UsedTensor, 2> BuiltRewrite::sources() const {
     return found == positions.end() ? nullptr : &used[found->second];
   };
   // Neither a new tensor nor one that the root used alike lives any longer.
-  for (Value tensor : fresh)
-    if (UsedTensor *source = find(tensor))
+  auto drop = [&](Value fresh) {
+    if (UsedTensor *source = isTensor(fresh) ? find(fresh) : nullptr)
       source->tensor = nullptr;
+  };
+  for (Operation *op : created) {
+    if (isArithmetic(op))
+      continue;
+    llvm::for_each(op->getResults(), drop);
+    for (Region &region : op->getRegions())
+      llvm::for_each(region.getArguments(), drop);
+  }
   forEachElementUse(anchor, [&](OpOperand &use) {
     if (UsedTensor *source = find(use.get());
         source && classify(use) >= source->use)

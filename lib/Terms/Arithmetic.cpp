@@ -103,7 +103,9 @@ Term Planner::binary(Opcode opcode, Term lhs, Term rhs) {
   StringRef name = arithmeticNames[llvm::to_underlying(opcode)];
   if (typeOf(lhs) != indexType || typeOf(rhs) != indexType)
     return binary(name, lhs, rhs);
-  Node *node = plan(Node::Form::IndexArithmetic, indexType, {lhs, rhs});
+  Node *node =
+      planInPlace(Node::Form::IndexArithmetic, indexType,
+                  generate(2, [&](size_t i) { return i ? rhs : lhs; }));
   node->name = name;
   node->number = llvm::to_underlying(opcode);
   return Term(node);

@@ -18,6 +18,7 @@ void IRBuilder::begin(Operation *newAnchor) {
   faultySource = nullptr;
   bound.clear();
   lastWrite = nullptr;
+  validForms.makeRoom();
 }
 
 void IRBuilder::rollBack() {

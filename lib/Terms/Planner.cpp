@@ -34,15 +34,9 @@ Type Planner::truthsLike(Type type) const {
   return shaped ? shaped.clone(booleanType) : booleanType;
 }
 
-Node *Planner::planInPlace(Node::Form form, ArrayRef<Type> types,
-                           Terms operands) {
-  Node *node = new (reserve<Node>(1)) Node{form};
-  node->types = types;
-  node->operands = operands;
-  for (Term operand : operands)
-    if (Node *earlier = operand.getNode())
-      node->depth = std::max(node->depth, earlier->depth + 1);
-  return node;
+Type Planner::typeOfItem(Attribute item) const {
+  auto typed = dyn_cast_or_null<TypedAttr>(item);
+  return typed ? typed.getType() : NoneType::get(getContext());
 }
 
 Term Planner::op(StringRef name, Type type, Terms operands,

@@ -20,8 +20,14 @@ public:
   /// Notes the form of a valid op, if its verifier looks at nothing else.
   void add(mlir::Operation *op, llvm::ArrayRef<mlir::Value> operands,
            const Node &node);
+  /// Starts afresh if no more can be added, so that old forms give way.
+  void makeRoom() {
+    if (forms.size() >= formLimit)
+      forms.clear();
+  }
 
 private:
+  static constexpr size_t formLimit = 4096;
   struct Form {
     llvm::SmallVector<const void *, 16> parts;
     mlir::OwningOpRef<mlir::Operation *> prototype;

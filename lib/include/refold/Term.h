@@ -184,15 +184,14 @@ public:
   mlir::MLIRContext *getContext() const { return indexType.getContext(); }
   mlir::Type getIndexType() const { return indexType; }
   /// `none` for what is no value and has no type.
-  mlir::Type typeOf(Term term) const {
+  LLVM_ATTRIBUTE_ALWAYS_INLINE mlir::Type typeOf(Term term) const {
     if (term.isLiteral())
       return term.isBooleanLiteral() ? booleanType : indexType;
     if (mlir::Value value = term.getValue())
       return value.getType();
     if (term.getNode() && !term.isEffect())
       return term.getNode()->types[term.getResultNumber()];
-    auto typed = llvm::dyn_cast_or_null<mlir::TypedAttr>(term.getItem());
-    return typed ? typed.getType() : mlir::NoneType::get(getContext());
+    return typeOfItem(term.getItem());
   }
   /// The type of a comparison of values of `type`.
   mlir::Type truthsLike(mlir::Type type) const;
@@ -221,10 +220,21 @@ public:
   }
   /// The same for lists that last as long as the plan.
   Node *planInPlace(Node::Form form, llvm::ArrayRef<mlir::Type> types,
-                    Terms operands);
+                    Terms operands) {
+    unsigned depth = 0;
+    for (Term operand : operands)
+      if (Node *earlier = operand.getNode())
+        depth = std::max(depth, earlier->depth + 1);
+    Node *node = new (reserve<Node>(1)) Node{form, 0, depth};
+    node->types = types;
+    node->operands = operands;
+    return node;
+  }
   /// The results of `node`, or its effect if it has none.
   Terms resultsOf(Node *node) {
-    return generate(std::max<size_t>(node->types.size(), 1),
+    if (node->types.size() <= 1)
+      return keep<Term>(Term(node));
+    return generate(node->types.size(),
                     [&](size_t i) { return Term(node, i); });
   }
 
@@ -288,6 +298,7 @@ private:
     return reinterpret_cast<T *>(std::exchange(slabNext, slabNext + bytes));
   }
   void addSlab(size_t leastBytes);
+  mlir::Type typeOfItem(mlir::Attribute item) const;
   Term compare(Opcode opcode, Term lhs, Term rhs);
 
   static constexpr size_t slabSize = 65536;
