@@ -110,7 +110,7 @@ Slot Interpreter::create(const Step &step) {
   if (creation.hasParts || creation.hasOperandSegments ||
       creation.hasResultSegments)
     planAttributes(step, *node);
-  else
+  else if (!step.keys.empty())
     node->attributes =
         call.generate<NamedAttribute>(step.keys.size(), [&](size_t i) {
           return NamedAttribute(step.keys[i], slots[attributes[i]].attribute());

@@ -115,6 +115,7 @@ Slot Interpreter::evaluateOther(const Step &step) {
 
 bool Interpreter::runAll(const StepSet &set) {
   Slot *results = slots;
+  const PlainCall *plainCalls = program->plainCalls.data();
   size_t word = set.firstWord;
   for (uint64_t wanted : set.words) {
     uint64_t left = wanted & ~done[word];
@@ -122,13 +123,12 @@ bool Interpreter::runAll(const StepSet &set) {
     done[word] |= left;
     for (; left; left &= left - 1) {
       size_t slot = StepSet::slotAt(word, left);
-      const Step &step = steps[slot];
-      results[slot] = LLVM_LIKELY(step.plainCall)
-                          ? step.plainCall(call, results, step.inputs.data())
-                          : evaluateOther(step);
+      auto [function, inputs] = plainCalls[slot];
+      results[slot] = LLVM_LIKELY(function) ? function(call, results, inputs)
+                                            : evaluateOther(steps[slot]);
       if (call.stopped()) {
         done[word] &= ~left;
-        lastStep = lastStep ? lastStep : &step;
+        lastStep = lastStep ? lastStep : &steps[slot];
         return false;
       }
     }

@@ -246,6 +246,6 @@ std::unique_ptr<Program> refold::readImage(StringRef image, const Rule &rule,
   program->steps.resize(read.read<size_t>());
   for (Step &step : program->steps)
     visitFields(step, read);
-  program->chooseFunctions();
+  program->findPlainCalls();
   return read.hasFailed ? nullptr : std::move(program);
 }

@@ -20,13 +20,16 @@ Location Place::in(MLIRContext *context) const {
   return FileLineColLoc::get(context, file, line, column);
 }
 
-void Program::chooseFunctions() {
-  for (Step &step : steps)
-    if (step.code == Step::Code::Call && !step.isNegated &&
-        step.native->role < Native::Role::Effect)
-      step.plainCall = step.variant < 0
-                           ? step.native->function
-                           : step.native->variants[step.variant].function;
+void Program::findPlainCalls() {
+  plainCalls.resize(steps.size());
+  for (auto [step, plain] : llvm::zip_equal(steps, plainCalls)) {
+    if (step.code != Step::Code::Call || step.isNegated ||
+        step.native->role >= Native::Role::Effect)
+      continue;
+    plain = {step.variant < 0 ? step.native->function
+                              : step.native->variants[step.variant].function,
+             ArrayRef(step.inputs).copy(storage).data()};
+  }
 }
 
 InFlightDiagnostic Rule::emitError(Location where) const {

@@ -87,8 +87,6 @@ struct Step {
   const Native *native = nullptr;
   /// Which of its `variants` fits the keyword, or -1.
   int variant = -1;
-  /// The function to call, if that is all that the step does.
-  Native::Function plainCall = nullptr;
   llvm::SmallVector<int, 4> inputs = {};
   /// For a step that a native may ask for: itself, and what must run first.
   StepSet needs = {};
@@ -112,10 +110,19 @@ struct Step {
   }
 };
 
+/// All that the interpreter needs of a step that only calls a native.
+struct PlainCall {
+  /// Null for any other step.
+  Native::Function function = nullptr;
+  const int *inputs = nullptr;
+};
+
 /// What the interpreter runs.
 struct Program {
   /// Step 0 is the root.
   std::vector<Step> steps;
+  /// One for each step. Unlike the steps, these all fit into the nearest cache.
+  std::vector<PlainCall> plainCalls;
   /// The steps that always run, in order. Others run when they are asked for.
   StepSet always;
   /// Slot -1 is the last.
@@ -125,8 +132,7 @@ struct Program {
   llvm::BumpPtrAllocator storage;
   bool handlesMask = false;
 
-  /// Sets the `plainCall` of each step.
-  void chooseFunctions();
+  void findPlainCalls();
 };
 
 struct Rule {

@@ -304,7 +304,7 @@ LogicalResult Translator::translate(pdl::PatternOp pattern) {
     return errorAt(rewrite)() << "the rewrite must replace or erase an op";
 
   keepUsedConstants();
-  program.chooseFunctions();
+  program.findPlainCalls();
   if (const Step *faulty = schedule(program, demanded))
     return rule.emitError(faulty->place.in(pattern.getContext()))
            << "this has over 1024 choices and loops within each other";

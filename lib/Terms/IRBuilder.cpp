@@ -115,7 +115,7 @@ Operation *IRBuilder::insertLike(Operation *prototype, ArrayRef<Value> operands,
   Operation *op =
       Operation::create(anchor->getLoc(), prototype->getName(), types, operands,
                         prototype->getRawDictionaryAttrs(),
-                        prototype->getPropertiesStorage(), {}, 0);
+                        prototype->getPropertiesStorage(), noSuccessors, 0);
   created.push_back(builder.insert(op));
   return op;
 }

@@ -94,6 +94,8 @@ private:
   const Callers &callers;
   mlir::OpBuilder builder;
   mlir::StringAttr valueName;
+  /// Making one takes a call into MLIR.
+  const mlir::BlockRange noSuccessors;
   mlir::Operation *anchor = nullptr;
   llvm::SmallVector<mlir::Operation *> created, clones, hoisted;
   mlir::Block *hoistedFrom = nullptr;

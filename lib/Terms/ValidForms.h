@@ -29,7 +29,7 @@ public:
 private:
   static constexpr size_t formLimit = 4096;
   struct Form {
-    llvm::SmallVector<const void *, 16> parts;
+    llvm::SmallVector<const void *, 8> parts;
     mlir::OwningOpRef<mlir::Operation *> prototype;
   };
 

@@ -2,6 +2,7 @@
 //
 // Runs rules under one of MLIR's own drivers, for which each OP is illegal.
 
+#include "refold/Native.h"
 #include "refold/RuleSet.h"
 
 #include "mlir/IR/Verifier.h"
@@ -32,11 +33,19 @@ static LogicalResult drive(StringRef driver, ModuleOp module,
   return applyPartialConversion(module, target, patterns, config);
 }
 
+/// Has the name of a native that the shipped rules call, and must go on
+/// calling.
+static int64_t order(refold::Call &call, int64_t) {
+  return call.fail("a shipped rule has called the host's native");
+}
+
 int main(int argc, char **argv) {
   if (argc < 4)
     return 2;
   DialectRegistry registry;
   registerAllDialects(registry);
+  refold::registerNatives(registry,
+                          refold::native<order>("Order", "number", ""));
   MLIRContext context(registry);
   auto module = parseSourceFile<ModuleOp>(argv[3], &context);
   std::vector<std::string> selectors;

@@ -276,7 +276,8 @@ public:
   /// Starts a plan for the place where `newSite` stands.
   void reset(mlir::Operation *newSite) {
     if (arena.getBytesAllocated() > slabSize) {
-      arena.Reset();
+      // `Reset` would go on counting slabs as large as ours.
+      arena = {};
       slabStart = slabEnd = nullptr;
     }
     slabNext = slabStart;

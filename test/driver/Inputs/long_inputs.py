@@ -41,6 +41,16 @@ BODIES = {
     "shapes": lambda: f"%t1 = shape.broadcast %t0 : {LINE} -> {LINE}\n" + each(lambda k, n: (
         f"%t{n + 1} = shape.broadcast %t{k}, %t{n} : {LINE}, {LINE} -> {LINE}")) + (
         f"\n%sum{count} = tensor.extract %t{count + 1}[%i] : {LINE}"),
+    # The plan for the first reduction takes far more memory than the others.
+    "plans": lambda: (
+        "%v = vector.broadcast %i : index to vector<2x2000xindex>\n"
+        "%r0 = vector.broadcast %i : index to vector<2xindex>\n"
+        "%w = vector.broadcast %i : index to vector<2x2xindex>\n"
+        "%large = vector.multi_reduction <add>, %v, %r0 [1] "
+        ": vector<2x2000xindex> to vector<2xindex>\n"
+        + each(lambda k, n: f"%r{n} = vector.multi_reduction <add>, %w, %r{k} [1] "
+                            ": vector<2x2xindex> to vector<2xindex>")
+        + f"\n%sum{count} = vector.extract %r{count}[0] : index from vector<2xindex>"),
     # The size may not become the counter, which the last op could not take as a symbol.
     "affine": lambda: (
         f"%c0 = arith.constant 0 : index\n%sum{count} = arith.constant 0 : index\n"
