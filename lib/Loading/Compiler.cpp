@@ -142,7 +142,7 @@ static FailureOr<PdllOutput> runPdll(const Source &source,
 }
 
 static unsigned lineOf(Operation *op) {
-  auto location = op->getLoc()->findInstanceOf<FileLineColLoc>();
+  auto location = dyn_cast<FileLineColLoc>(op->getLoc());
   return location ? location.getLine() : 1;
 }
 

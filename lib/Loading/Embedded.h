@@ -5,6 +5,7 @@
 
 // This header is all that the generated file includes, so that it recompiles
 // quickly after a rule is edited.
+#include <cstdint>
 #include <string_view>
 
 namespace refold {
@@ -24,6 +25,8 @@ struct EmbeddedFile {
   /// Relative to `rules/` or `transforms/`.
   std::string_view path;
   std::string_view text;
+  /// For a rule file, that of its `Source`.
+  uint64_t fingerprint;
 };
 
 extern const EmbeddedRule *const embeddedRules;

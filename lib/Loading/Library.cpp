@@ -164,21 +164,6 @@ bool Library::hasEdits() const {
   });
 }
 
-/// Whether `source` would compile to the embedded file of the same name.
-bool Library::isUnchanged(const Source &source, StringRef name) const {
-  std::optional<SourceFile> shipped = findEmbedded(name);
-  if (!shipped)
-    return false;
-  FailureOr<Source> original = Source::flatten(
-      *shipped, [&](StringRef include) { return findEmbedded(include); },
-      from.getContext());
-  return succeeded(original) &&
-         llvm::equal(source.lines, original->lines,
-                     [](const Source::Line &a, const Source::Line &b) {
-                       return a.text == b.text;
-                     });
-}
-
 FailureOr<Source> Library::readSource(StringRef path) {
   FailureOr<SourceFile> file = SourceFile::read(path, from);
   if (failed(file))
@@ -286,7 +271,8 @@ LogicalResult Library::loadFromPack(ArrayRef<std::string> names,
                                      : flatten(*findEmbedded(fileName));
       if (failed(source))
         return failure();
-      if (!isUnchanged(*source, fileName)) {
+      const EmbeddedFile *shipped = embeddedAt(fileName);
+      if (!shipped || shipped->fingerprint != source->fingerprint()) {
         edited.push_back({loaded.size(), std::move(*source), nullptr});
         loaded.emplace_back();
         continue;

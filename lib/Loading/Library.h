@@ -76,7 +76,6 @@ private:
   std::optional<SourceFile> findEmbedded(llvm::StringRef name) const;
   std::optional<SourceFile> findInclude(llvm::StringRef name) const;
   bool hasEdits() const;
-  bool isUnchanged(const Source &source, llvm::StringRef name) const;
   RuleFilePtr loadEmbedded(const EmbeddedFile &file);
 
   mlir::Location from;

@@ -7,9 +7,11 @@ using namespace mlir;
 using namespace refold;
 
 Place::Place(Location location) {
-  if (auto named = dyn_cast<NameLoc>(location))
+  if (auto named = dyn_cast<NameLoc>(location)) {
     quote = named.getName();
-  if (auto start = location->findInstanceOf<FileLineColLoc>()) {
+    location = named.getChildLoc();
+  }
+  if (auto start = dyn_cast<FileLineColLoc>(location)) {
     file = start.getFilename();
     line = start.getLine();
     column = start.getColumn();

@@ -5,6 +5,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace mlir;
 using namespace refold;
@@ -55,6 +56,13 @@ std::string Source::commentAbove(unsigned number) const {
   return llvm::join(paragraph, " ");
 }
 
+uint64_t Source::fingerprint() const {
+  std::string all;
+  for (const Line &line : lines)
+    (all += line.text) += '\n';
+  return llvm::xxh3_64bits(all);
+}
+
 StringRef Source::codeAt(unsigned number, unsigned column) const {
   StringRef rest = text;
   while (number-- > 1)
@@ -102,7 +110,8 @@ LogicalResult Source::appendCode(StringRef code) {
     StringRef start = code;
     std::optional<std::string> string = consumeString(code);
     if (!string)
-      code = code.drop_front();
+      code = code.drop_front().drop_until(
+          [](char c) { return c == '"' || c == '/' || c == '['; });
     StringRef before = string ? StringRef(text).rtrim() : "";
     before = before.consume_back("<") ? before.rtrim() : "";
     bool isType = before.ends_with("type");

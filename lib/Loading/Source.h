@@ -59,6 +59,8 @@ public:
   const Line &line(unsigned number) const;
   /// The first paragraph of the `///` comment above line `number`.
   std::string commentAbove(unsigned number) const;
+  /// A hash of all lines, whatever their indentation and their ends.
+  uint64_t fingerprint() const;
   /// Line `number` of `text`, from `column` on.
   llvm::StringRef codeAt(unsigned number, unsigned column) const;
   /// Starts an error about a place in `text` that names its rule.

@@ -23,6 +23,7 @@ using namespace refold;
 namespace {
 struct Entry {
   SourceFile file;
+  uint64_t fingerprint = 0;
   OwningOpRef<ModuleOp> module = {};
   RuleFile rules = {};
 };
@@ -58,7 +59,7 @@ static void printEntries(raw_ostream &os, ArrayRef<Entry> entries,
     os << "  {\n";
     printBytes(os, StringRef(entry.file.path).split('/').second);
     printBytes(os, entry.file.text);
-    os << "  },\n";
+    os << "   " << entry.fingerprint << "ULL},\n";
   }
   os << "};\nstatic constexpr refold::EmbeddedRule rules[] = {\n";
   for (auto [file, entry] : llvm::enumerate(entries))
@@ -120,6 +121,7 @@ int main(int argc, char **argv) {
         Source::flatten(entry.file, findInclude, &context);
     if (failed(source))
       return failure();
+    entry.fingerprint = source->fingerprint();
     if (entry.file.path == "rules/" + std::string(standInsPath)) {
       standIns = compileHelpers(*source, natives);
       return success(bool(standIns));
