@@ -13,6 +13,16 @@ using namespace mlir;
 using namespace refold;
 
 void Interpreter::planAttributes(const Step &step, Node &node) {
+  const int *inputs = step.inputs.data() + step.creation.operandCount;
+  size_t count = step.keys.size();
+  NamedAttribute *attributes = call.reserve<NamedAttribute>(count);
+  for (size_t i = 0; i < count; ++i)
+    new (attributes + i)
+        NamedAttribute(step.keys[i], slots[inputs[i]].attribute());
+  node.attributes = {attributes, count};
+}
+
+void Interpreter::planAttributesAndParts(const Step &step, Node &node) {
   ArrayRef<int> inputs =
       ArrayRef(step.inputs).drop_front(step.creation.operandCount);
   SmallVector<NamedAttribute, 8> attributes;
@@ -92,7 +102,6 @@ Slot Interpreter::create(const Step &step) {
   const Step::Creation &creation = step.creation;
   ArrayRef<int> inputs = step.inputs;
   ArrayRef<int> operands = inputs.take_front(creation.operandCount);
-  const int *attributes = operands.end();
   inputs = inputs.drop_front(operands.size() + step.keys.size());
   Attribute name = creation.hasComputedName
                        ? slots[inputs.consume_front()].attribute()
@@ -109,12 +118,9 @@ Slot Interpreter::create(const Step &step) {
     call.fail(refold::detail::describeMismatch(name, "an op's name"));
   if (creation.hasParts || creation.hasOperandSegments ||
       creation.hasResultSegments)
+    planAttributesAndParts(step, *node);
+  else
     planAttributes(step, *node);
-  else if (!step.keys.empty())
-    node->attributes =
-        call.generate<NamedAttribute>(step.keys.size(), [&](size_t i) {
-          return NamedAttribute(step.keys[i], slots[attributes[i]].attribute());
-        });
 
   if (node->name.empty()) {
     call.fail("a new op needs a name, or `Like` another");

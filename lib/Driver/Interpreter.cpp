@@ -176,15 +176,20 @@ Placeholders Interpreter::placeholdersAt(int slot) {
 }
 
 void Interpreter::assign(const Placeholders &placeholders, Terms values) {
-  if (!placeholders.variables)
-    return setResult(placeholders.slot, values);
-  if (placeholders.variables->size() != values.size()) {
+  if (placeholders.variables)
+    assignEach(*placeholders.variables, values);
+  else
+    setResult(placeholders.slot, values);
+}
+
+LLVM_ATTRIBUTE_NOINLINE void Interpreter::assignEach(Terms variables,
+                                                     Terms values) {
+  if (variables.size() != values.size()) {
     call.fail("there are " + Twine(values.size()) + " values for " +
-              Twine(placeholders.variables->size()) + " `Variable`s");
+              Twine(variables.size()) + " `Variable`s");
     return;
   }
-  for (auto [variable, value] :
-       llvm::zip_equal(*placeholders.variables, values)) {
+  for (auto [variable, value] : llvm::zip_equal(variables, values)) {
     Slot &slot = slots[variable.getNode()->number];
     Terms before = slot.terms();
     slot = call.generate(

@@ -108,6 +108,7 @@ private:
   Terms evaluate(Later argument) override;
   Terms evaluateAnew(Later argument) override;
   void assign(const Placeholders &placeholders, Terms values) override;
+  void assignEach(Terms variables, Terms values);
   Placeholders placeholdersAt(int slot) override;
   /// The `Term`s or `Type`s of all inputs as one list.
   template <typename T>
@@ -151,6 +152,8 @@ private:
   void orderEffects(const Step &step, Node &node);
   Slot create(const Step &step);
   void planAttributes(const Step &step, Node &node);
+  /// The same for an op with regions, an original or segments.
+  void planAttributesAndParts(const Step &step, Node &node);
   Slot state(const Step &step);
   Slot replace(const Step &step);
   void choosePlace();

@@ -20,8 +20,8 @@ using namespace refold;
 struct RuleSet::Impl {
   Owners owners;
   llvm::SetVector<const Rule *> rules;
-  DenseMap<OperationName, SmallVector<const Rule *>> byRoot;
-  SmallVector<const Rule *> forAnyRoot;
+  DenseMap<OperationName, SmallVector<const Rule *, 0>> byRoot;
+  SmallVector<const Rule *, 0> forAnyRoot;
   /// The last settings that passed, since each `apply` asks again.
   mutable std::atomic<const void *> soundSettings = nullptr;
 };

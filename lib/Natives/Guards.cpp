@@ -25,8 +25,9 @@ static bool isSameList(Call &call, Terms a, Terms b) {
 }
 
 static const Term *firstInDoubt(Call &call, Terms conditions) {
-  return llvm::find_if_not(
-      conditions, [&](Term condition) { return isKnown(call, condition); });
+  while (!conditions.empty() && isKnown(call, conditions.front()))
+    conditions.consume_front();
+  return conditions.begin();
 }
 
 static Guard holds(Call &call, Terms conditions) {

@@ -91,6 +91,8 @@ static Terms delinearize(Call &call, Terms flat, Terms sizes, Ints groups) {
                      Twine(groups.size()) + " groups");
   if (!checkGroups(call, sizes, groups))
     return {};
+  if (sizes.size() == 1 && groups.size() == 1 && !sizes[0].is(1))
+    return flat;
   MutableArrayRef<Term> indices = call.allocate<Term>(sizes.size());
   size_t end = 0;
   for (size_t group = 0; group < groups.size(); ++group) {

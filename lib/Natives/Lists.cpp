@@ -51,6 +51,15 @@ static Terms concat(Call &call, Terms first, Terms second) {
 
 static Terms repeat(Call &call, Terms list, Terms counts) {
   size_t size = commonLength(call, {list, counts});
+  // Most calls filter.
+  if (counts.size() == size &&
+      llvm::all_of(counts, std::mem_fn(&Term::isBooleanLiteral))) {
+    Term *kept = call.reserve<Term>(size), *next = kept;
+    for (size_t i = 0; i < size; ++i)
+      if (counts[i].is(1))
+        new (next++) Term(itemOf(list, i));
+    return {kept, next};
+  }
   Ints numbers = call.constants(size ? counts : Terms());
   auto countOf = [&](size_t i) { return numbers[numbers.size() == 1 ? 0 : i]; };
   int64_t total = 0;

@@ -12,7 +12,10 @@ static Types typesOf(Call &call, Terms values) {
                              [&](size_t i) { return call.typeOf(values[i]); });
 }
 
-static Type scalarOf(Call &, Type type) { return getElementTypeOrSelf(type); }
+static Type scalarOf(Call &, Type type) {
+  auto vector = dyn_cast<VectorType>(type);
+  return vector ? vector.getElementType() : getElementTypeOrSelf(type);
+}
 
 using TypeTest = bool (*)(Type);
 static constexpr Choice<TypeTest> typeTests[] = {
@@ -104,6 +107,8 @@ static Type vectorType(Call &call, Ints sizes, Type element, Ints layout) {
   if (!VectorType::isValidElementType(element) ||
       llvm::any_of(sizes, [](int64_t size) { return size < 1; }))
     return call.decline("no vector has these sizes and elements");
+  if (llvm::all_of(layout, [](int64_t isScalable) { return !isScalable; }))
+    return call.vectorType(sizes, element);
   return VectorType::get(sizes, element,
                          SmallVector<bool>(layout.begin(), layout.end()));
 }

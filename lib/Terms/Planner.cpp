@@ -62,13 +62,29 @@ Term Planner::constant(TypedAttr value) {
                                            {}, NamedAttribute("value", value)));
 }
 
-DenseI64ArrayAttr Planner::denseArray(Ints numbers) {
+/// The place for `numbers` in a table of recent results.
+template <typename Table>
+static auto &entryFor(Table &table, Ints numbers) {
   uint64_t hash = 0;
   for (int64_t number : numbers)
     hash = hash * 11 + number + 1;
-  DenseI64ArrayAttr &recent = recentArrays[hash % recentArrays.size()];
-  if (!recent || recent.asArrayRef() != numbers)
+  return table[hash % table.size()];
+}
+
+DenseI64ArrayAttr Planner::denseArray(Ints numbers) {
+  auto &[held, recent] = entryFor(recentArrays, numbers);
+  if (!recent || !llvm::equal(held, numbers, std::equal_to<>())) {
     recent = DenseI64ArrayAttr::get(getContext(), numbers);
+    held = recent.asArrayRef();
+  }
+  return recent;
+}
+
+VectorType Planner::vectorType(Ints sizes, Type element) {
+  VectorType &recent = entryFor(recentVectors, sizes);
+  if (!recent || recent.getElementType() != element ||
+      recent.getShape() != sizes)
+    recent = VectorType::get(sizes, element);
   return recent;
 }
 

@@ -206,6 +206,8 @@ public:
   Term dim(Term shaped, Term position);
   Term constant(mlir::TypedAttr value);
   mlir::DenseI64ArrayAttr denseArray(Ints numbers);
+  /// A vector of fixed size, which must be valid.
+  mlir::VectorType vectorType(Ints sizes, mlir::Type element);
   /// A literal as a constant of `type`, if that can hold it; else `term`.
   Term literalAs(Term term, mlir::Type type);
   /// The constant that MLIR folds an op on constants to; else `term`.
@@ -238,6 +240,16 @@ public:
                     [&](size_t i) { return Term(node, i); });
   }
 
+  /// Room for items that are yet to be constructed.
+  template <typename T>
+  LLVM_ATTRIBUTE_ALWAYS_INLINE T *reserve(size_t size) {
+    // Nearly every step of a rule comes here, so this is cut to the bone.
+    static_assert(alignof(T) == alignof(void *));
+    size_t bytes = size * sizeof(T);
+    if (LLVM_UNLIKELY(bytes > size_t(slabEnd - slabNext)))
+      addSlab(bytes);
+    return reinterpret_cast<T *>(std::exchange(slabNext, slabNext + bytes));
+  }
   template <typename T>
   llvm::MutableArrayRef<T> allocate(size_t size) {
     T *data = reserve<T>(size);
@@ -289,15 +301,6 @@ public:
   Term wrappedIndex(int64_t number) const;
 
 private:
-  template <typename T>
-  LLVM_ATTRIBUTE_ALWAYS_INLINE T *reserve(size_t size) {
-    // Nearly every step of a rule comes here, so this is cut to the bone.
-    static_assert(alignof(T) == alignof(void *));
-    size_t bytes = size * sizeof(T);
-    if (LLVM_UNLIKELY(bytes > size_t(slabEnd - slabNext)))
-      addSlab(bytes);
-    return reinterpret_cast<T *>(std::exchange(slabNext, slabNext + bytes));
-  }
   void addSlab(size_t leastBytes);
   mlir::Type typeOfItem(mlir::Attribute item) const;
   Term compare(Opcode opcode, Term lhs, Term rhs);
@@ -306,8 +309,9 @@ private:
   llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, slabSize> arena;
   char *slabStart = nullptr, *slabNext = nullptr, *slabEnd = nullptr;
   mlir::Type indexType, booleanType;
-  /// Looking an attribute up in the context takes a lock.
-  std::array<mlir::DenseI64ArrayAttr, 64> recentArrays = {};
+  /// Looking an attribute or a type up in the context takes a lock.
+  std::array<std::pair<Ints, mlir::DenseI64ArrayAttr>, 64> recentArrays = {};
+  std::array<mlir::VectorType, 64> recentVectors = {};
   mlir::StringAttr predicateName;
   std::array<mlir::IntegerAttr, 3> predicates = {};
   mlir::Operation *site = nullptr;
