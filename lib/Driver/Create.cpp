@@ -91,11 +91,9 @@ void Interpreter::orderEffects(const Step &step, Node &node) {
       call.takeTurn(node, /*mayWrite=*/false);
     return;
   }
-  auto [known, isNew] = effectsByName[isOnMemory].try_emplace(node.name);
-  if (isNew)
-    known->second = effectsOf(call, node);
-  if (known->second != Effects::None)
-    call.takeTurn(node, known->second == Effects::Writes);
+  Effects effects = knownEffects.of(call, node, isOnMemory);
+  if (effects != Effects::None)
+    call.takeTurn(node, effects == Effects::Writes);
 }
 
 Slot Interpreter::create(const Step &step) {

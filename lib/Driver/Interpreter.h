@@ -183,8 +183,7 @@ private:
   llvm::SmallVector<uint64_t, 16> done;
   /// Those that were when the `binder` began, and all of its scope.
   llvm::ArrayRef<uint64_t> doneBeforeBinder;
-  /// For ops without a memref operand, and with one.
-  std::array<llvm::StringMap<Effects>, 2> effectsByName;
+  KnownEffects knownEffects;
   size_t rounds = 0;
   llvm::SmallVector<std::pair<Slot, size_t>, 0> saved;
   llvm::SmallVector<Choice, 2> choices;

@@ -29,10 +29,8 @@ FailureOr<OperationName> refold::resolveOp(StringRef name, MLIRContext *context,
     return OperationName(*known);
   StringRef dialect = name.split('.').first;
   Dialect *owner = context->getOrLoadDialect(dialect);
-  if (owner ? owner->allowsUnknownOperations() ||
-                  context->isOperationRegistered(name)
-            : context->allowsUnregisteredDialects())
-    return OperationName(name, context);
+  if (OperationName op(name, context); mayStandInProgram(op))
+    return op;
   if (!owner) {
     InFlightDiagnostic diagnostic = error();
     diagnostic << "there is no dialect '" << dialect << "' for op '" << name

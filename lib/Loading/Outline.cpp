@@ -1,15 +1,13 @@
 #include "Loading/Outline.h"
 
 #include "Loading/Declarations.h"
+#include "Support/KindNames.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 using namespace refold;
-
-static constexpr StringLiteral kinds[] = {"Attr",      "Op",    "Type",
-                                          "TypeRange", "Value", "ValueRange"};
 
 namespace {
 /// A `Constraint` whose parameters and results have plain kinds.
@@ -93,12 +91,12 @@ static std::optional<Helper> readHeading(const Declaration &declaration) {
         ",");
   auto isNamed = [](Tokens part) {
     return part.size() == 3 && part[0].isWord() && part[0] != "_" &&
-           part[1] == ":" && is_contained(kinds, part[2].text);
+           part[1] == ":" && is_contained(kindNames, part[2].text);
   };
   // No constraint of PDL gives an op.
   auto isResult = [&](Tokens part) {
     return (isNamed(part) ||
-            (part.size() == 1 && is_contained(kinds, part[0].text))) &&
+            (part.size() == 1 && is_contained(kindNames, part[0].text))) &&
            part.back() != "Op";
   };
   if (!all_of(helper.parameters, isNamed) || !all_of(helper.results, isResult))
@@ -248,7 +246,7 @@ std::string Outliner::run(bool keepsAll) {
       edit(last, last.text + " Rewrite " + name + rewriteSuffix +
                      helper->second.signature + ";");
   }
-  for (StringRef kind : first ? ArrayRef(kinds) : ArrayRef<StringLiteral>())
+  for (StringRef kind : first ? ArrayRef(kindNames) : ArrayRef<StringLiteral>())
     edit(*first, formatv("Constraint {0}{2}(root: Op){3}; Constraint "
                          "{1}{2}(result: {2}); {4}",
                          argumentPrefix, resultPrefix, kind,

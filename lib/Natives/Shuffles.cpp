@@ -34,7 +34,7 @@ static Term shuffleTwo(Call &call, Term a, Term b, Ints mask) {
     else
       (lane < leftWidth ? usesLeft : usesRight) = true;
   }
-  Type type = VectorType::get(llvm::size(lanes), left.getElementType());
+  Type type = call.vectorType(llvm::size(lanes), left.getElementType());
   if (!usesLeft && !usesRight)
     return call.op("ub.poison", type, {});
 
@@ -147,7 +147,7 @@ Term Lanes::rowAt(size_t source, int64_t row) {
     if (!outer.empty())
       entry->second = call.op(
           "vector.extract",
-          VectorType::get(type.getShape().back(), type.getElementType()),
+          call.vectorType(type.getShape().back(), type.getElementType()),
           sources[source],
           NamedAttribute("static_position", call.denseArray(delinearize(
                                                 row, computeStrides(outer)))));
@@ -207,7 +207,7 @@ Term Lanes::gather(Ints positions, Terms fill) {
     return join(call, pieces, llvm::size(positions)).vector;
   auto type = cast<VectorType>(call.typeOf(sources[0]));
   return call.op("ub.poison",
-                 VectorType::get(llvm::size(positions), type.getElementType()),
+                 call.vectorType(llvm::size(positions), type.getElementType()),
                  {});
 }
 

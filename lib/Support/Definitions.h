@@ -11,6 +11,15 @@ inline bool hasNoDefinition(mlir::OperationName op) {
   return !op.isRegistered() || llvm::isa<mlir::DynamicDialect>(op.getDialect());
 }
 
+/// Whether `op` is registered, or is allowed without that.
+inline bool mayStandInProgram(mlir::OperationName op) {
+  if (op.isRegistered())
+    return true;
+  mlir::Dialect *dialect = op.getDialect();
+  return dialect ? dialect->allowsUnknownOperations()
+                 : op.getContext()->allowsUnregisteredDialects();
+}
+
 } // namespace refold
 
 #endif // REFOLD_SUPPORT_DEFINITIONS_H

@@ -1,5 +1,6 @@
 // Argument checks that all natives share.
 
+#include "Support/KindNames.h"
 #include "Support/Show.h"
 #include "refold/Native.h"
 
@@ -7,9 +8,7 @@ using namespace mlir;
 using namespace refold;
 
 StringRef refold::spell(Kind kind) {
-  static constexpr StringLiteral names[] = {"Attr",      "Op",    "Type",
-                                            "TypeRange", "Value", "ValueRange"};
-  return names[llvm::to_underlying(kind)];
+  return kindNames[llvm::to_underlying(kind)];
 }
 
 Call::Stop Call::stop(Status newStatus, const Twine &why) {

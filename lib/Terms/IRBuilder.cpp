@@ -1,6 +1,7 @@
 #include "Terms/IRBuilder.h"
 
 #include "Pipeline/FaultyFolds.h"
+#include "Support/Definitions.h"
 #include "Support/Show.h"
 
 #include "mlir/IR/TypeUtilities.h"
@@ -47,15 +48,6 @@ OperationName IRBuilder::lookUp(StringRef name) {
   if (!recent || recent->getStringRef() != name)
     recent = names.try_emplace(name, name, call.getContext()).first->second;
   return *recent;
-}
-
-/// Whether `name` is registered, or may stand in a program without that.
-static bool isKnown(OperationName name) {
-  if (name.isRegistered())
-    return true;
-  Dialect *dialect = name.getDialect();
-  return dialect ? dialect->allowsUnknownOperations()
-                 : name.getContext()->allowsUnregisteredDialects();
 }
 
 Operation *IRBuilder::verified(Operation *op) {
@@ -136,7 +128,7 @@ Operation *IRBuilder::create(const Node &node, ArrayRef<Value> operands) {
   if (Operation *prototype = validForms.find(name, operands, node))
     return insertLike(prototype, operands, node.types);
 
-  if (!isKnown(name))
+  if (!mayStandInProgram(name))
     call.fail("there is no op '" + node.name + "'");
   if (call.stopped())
     return nullptr;

@@ -82,14 +82,27 @@ std::string refold::inferResultTypes(const Planner &planner, const Node &node,
   return "cannot infer its result types; give them: `op<...>(...) -> (type)`";
 }
 
-Effects refold::effectsOf(const Planner &planner, const Node &node) {
+Effects KnownEffects::of(const Planner &planner, const Node &node,
+                         bool takesMemref) {
+  // An attribute may change the effects, as that of a volatile load does.
+  SmallVector<const void *, 16> form = {takesMemref ? this : nullptr};
+  for (NamedAttribute attribute : node.attributes)
+    form.append({attribute.getName().getAsOpaquePointer(),
+                 attribute.getValue().getAsOpaquePointer()});
+  auto &forms = byName[node.name];
+  if (auto found = forms.find(form); found != forms.end())
+    return found->second;
+
   Probe probe(planner, node, node.types);
-  if (!probe.isValid)
+  // The next op of this form may have types that make it valid.
+  if (!probe.isValid && probe.op->isRegistered())
     return Effects::Writes;
+  Effects effects = Effects::Writes;
   if (hasNoEffects(probe.op))
-    return Effects::None;
-  return hasSingleEffect<MemoryEffects::Read>(probe.op) ? Effects::Reads
-                                                        : Effects::Writes;
+    effects = Effects::None;
+  else if (hasSingleEffect<MemoryEffects::Read>(probe.op))
+    effects = Effects::Reads;
+  return forms[form] = effects;
 }
 
 TypedAttr refold::foldOnConstants(const Planner &planner, const Node &node,

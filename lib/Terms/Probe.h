@@ -5,6 +5,8 @@
 
 #include "refold/Term.h"
 
+#include <map>
+
 namespace refold {
 
 /// Adds the result types that the op infers for itself, or says why it cannot.
@@ -12,8 +14,17 @@ std::string inferResultTypes(const Planner &planner, const Node &node,
                              llvm::SmallVectorImpl<mlir::Type> &types);
 
 enum class Effects : uint8_t { None, Reads, Writes };
-/// The most that the op may do to memory. Any unknown effect is a write.
-Effects effectsOf(const Planner &planner, const Node &node);
+
+/// What planned ops do to memory. Each form of op is probed once.
+class KnownEffects {
+public:
+  /// The most that the op may do. Any unknown effect is a write.
+  Effects of(const Planner &planner, const Node &node, bool takesMemref);
+
+private:
+  llvm::StringMap<std::map<llvm::SmallVector<const void *, 16>, Effects>>
+      byName;
+};
 
 /// The result of the op for `operands`, if `arith.constant` can hold it.
 mlir::TypedAttr foldOnConstants(const Planner &planner, const Node &node,

@@ -44,6 +44,17 @@ bool Ranges::isModelledRightly(Value value) {
   return op->getNumRegions() == 0 && !isa<arith::FloorDivSIOp>(op);
 }
 
+template <typename Subject>
+std::optional<int64_t> Ranges::boundOf(const Subject &subject, bool isUpper) {
+  int left = searchLimit;
+  return ValueBoundsConstraintSet::computeConstantBound(
+      isUpper ? BoundType::UB : BoundType::LB, subject,
+      [&](Value value, auto, auto &) {
+        return --left < 0 || !isModelledRightly(value);
+      },
+      /*closedUB=*/true);
+}
+
 Ranges::Interval Ranges::everyIndex() {
   Operation *scope = planner.getSite()->getParentOp();
   if (!scope || scope != lastScope.first) {
@@ -58,18 +69,12 @@ Ranges::Interval Ranges::intervalByValueBounds(Value index) {
   auto [entry, isNew] = bounded.try_emplace(index, all);
   if (!isNew)
     return entry->second;
-  auto bound = [&](BoundType type, int64_t otherwise) {
-    int left = searchLimit;
-    int64_t found = ValueBoundsConstraintSet::computeConstantBound(
-                        type, index,
-                        [&](Value value, auto, auto &) {
-                          return --left < 0 || !isModelledRightly(value);
-                        },
-                        /*closedUB=*/true)
-                        .value_or(otherwise);
+  auto bound = [&](bool isUpper, int64_t otherwise) {
+    int64_t found = boundOf(index, isUpper).value_or(otherwise);
     return found >= all.low && found <= all.high ? found : otherwise;
   };
-  Interval found{bound(BoundType::LB, all.low), bound(BoundType::UB, all.high)};
+  Interval found{bound(/*isUpper=*/false, all.low),
+                 bound(/*isUpper=*/true, all.high)};
   // An empty interval means code that never runs, of which nothing is claimed.
   return bounded[index] = found.low <= found.high ? found : all;
 }
@@ -169,14 +174,10 @@ bool Ranges::differsByAtMost(Term a, Term b, int64_t difference) {
     return false;
   AffineExpr x, y;
   bindDims(planner.getContext(), x, y);
-  int left = searchLimit;
-  FailureOr<int64_t> most = ValueBoundsConstraintSet::computeConstantBound(
-      BoundType::UB, Variable(AffineMap::get(2, 0, x - y), {*first, *second}),
-      [&](Value value, auto, auto &) {
-        return --left < 0 || !isModelledRightly(value);
-      },
-      /*closedUB=*/true);
-  return succeeded(most) && *most <= difference;
+  std::optional<int64_t> most =
+      boundOf(Variable(AffineMap::get(2, 0, x - y), {*first, *second}),
+              /*isUpper=*/true);
+  return most && *most <= difference;
 }
 
 std::optional<bool> Ranges::isLess(Term a, Term b) {

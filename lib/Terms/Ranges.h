@@ -45,6 +45,9 @@ private:
   /// Unset unless `index` is arithmetic that does not wrap.
   std::optional<Interval> intervalOfArithmetic(Term index, unsigned depth);
   Interval intervalByValueBounds(mlir::Value index);
+  /// What `ValueBounds` finds for a value or one of its variables.
+  template <typename Subject>
+  std::optional<int64_t> boundOf(const Subject &subject, bool isUpper);
   bool isModelledRightly(mlir::Value value);
 
   const Planner &planner;
