@@ -8,6 +8,7 @@
 
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Dominance.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
 
 using namespace mlir;
 using namespace refold;
@@ -79,13 +80,11 @@ static bool takesMemref(const Planner &planner, const Node &node) {
 
 void Interpreter::orderEffects(const Step &step, Node &node) {
   bool isOnMemory = takesMemref(call, node);
-  // A name that the rule computes is that of arithmetic.
-  if (!step.name && !node.original && node.regions.empty() && !isOnMemory)
-    return;
   call.path.back() = &step - steps;
+  std::optional<OperationName> name = node.knownName;
   bool hasBody =
-      !node.regions.empty() || (step.name && !hasNoDefinition(*step.name) &&
-                                !step.name->hasTrait<OpTrait::ZeroRegions>());
+      !node.regions.empty() || (name && !hasNoDefinition(*name) &&
+                                !name->hasTrait<OpTrait::ZeroRegions>());
   if (hasBody && !isOnMemory) {
     if (call.effectCount != 0)
       call.takeTurn(node, /*mayWrite=*/false);
@@ -94,6 +93,18 @@ void Interpreter::orderEffects(const Step &step, Node &node) {
   Effects effects = knownEffects.of(call, node, isOnMemory);
   if (effects != Effects::None)
     call.takeTurn(node, effects == Effects::Writes);
+}
+
+bool Interpreter::lookUpComputed(Attribute name) {
+  auto &[op, isPure] = recentName;
+  if (op && op->getIdentifier() == name)
+    return true;
+  auto text = dyn_cast<StringAttr>(name);
+  if (!text || text.empty())
+    return call.fail(refold::detail::describeMismatch(name, "an op's name"));
+  op = OperationName(text, call.getContext());
+  isPure = op->hasTrait<OpTrait::AlwaysSpeculatableImplTrait>();
+  return true;
 }
 
 Slot Interpreter::create(const Step &step) {
@@ -108,12 +119,11 @@ Slot Interpreter::create(const Step &step) {
                                 join<Term>(operands));
   node->source = &step;
   node->knownName = step.name;
-  if (step.name)
-    node->name = step.name->getStringRef();
-  else if (isa_and_nonnull<StringAttr>(name))
-    node->name = cast<StringAttr>(name);
-  else if (name)
-    call.fail(refold::detail::describeMismatch(name, "an op's name"));
+  bool isPure = creation.isPure;
+  if (name && lookUpComputed(name))
+    std::tie(node->knownName, isPure) = recentName;
+  if (node->knownName)
+    node->name = node->knownName->getStringRef();
   if (creation.hasParts || creation.hasOperandSegments ||
       creation.hasResultSegments)
     planAttributesAndParts(step, *node);
@@ -133,7 +143,7 @@ Slot Interpreter::create(const Step &step) {
     node->types = call.keep<Type>(types);
   }
 
-  if (!creation.isPure && !call.stopped())
+  if (!isPure && !call.stopped())
     orderEffects(step, *node);
   if (creation.isStatement == Step::Creation::Always ||
       (creation.isStatement == Step::Creation::OnMemory &&

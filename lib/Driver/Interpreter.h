@@ -150,6 +150,8 @@ private:
 
   // In Create.cpp: the steps that plan the rewrite.
   void orderEffects(const Step &step, Node &node);
+  /// Makes `name` the `recentName`, or fails the call.
+  bool lookUpComputed(mlir::Attribute name);
   Slot create(const Step &step);
   void planAttributes(const Step &step, Node &node);
   /// The same for an op with regions, an original or segments.
@@ -184,6 +186,8 @@ private:
   /// Those that were when the `binder` began, and all of its scope.
   llvm::ArrayRef<uint64_t> doneBeforeBinder;
   KnownEffects knownEffects;
+  /// The last name that a rule computed, and whether all such ops are pure.
+  std::pair<std::optional<mlir::OperationName>, bool> recentName;
   size_t rounds = 0;
   llvm::SmallVector<std::pair<Slot, size_t>, 0> saved;
   llvm::SmallVector<Choice, 2> choices;
