@@ -78,21 +78,39 @@ static bool takesMemref(const Planner &planner, const Node &node) {
   });
 }
 
+void Interpreter::takeTurn(Node &node, Effects effects) {
+  auto path = call.allocate<Turn::Level>(bindings.size() + 1);
+  auto stated = static_cast<int>(running - steps);
+  path.back() = {stated, stated, 0};
+  for (size_t level = bindings.size(); level-- > 0;) {
+    Binding &binding = bindings[level];
+    auto binder = static_cast<int>(binding.binder - steps);
+    if (binding.binder->scope.contains(stated))
+      stated = binder;
+    else
+      binding.hasInvariantEffect |= effects != Effects::None;
+    path[level] = {binder, stated, binding.round};
+  }
+  node.turn = call.keep<Turn>(Turn{path, effects}).data();
+  ++call.effectCount;
+  call.writeCount += effects == Effects::Writes;
+}
+
 void Interpreter::orderEffects(const Step &step, Node &node) {
   bool isOnMemory = takesMemref(call, node);
-  call.path.back() = &step - steps;
+  running = &step;
   std::optional<OperationName> name = node.knownName;
   bool hasBody =
       !node.regions.empty() || (name && !hasNoDefinition(*name) &&
                                 !name->hasTrait<OpTrait::ZeroRegions>());
   if (hasBody && !isOnMemory) {
     if (call.effectCount != 0)
-      call.takeTurn(node, /*mayWrite=*/false);
+      takeTurn(node, Effects::None);
     return;
   }
   Effects effects = knownEffects.of(call, node, isOnMemory);
   if (effects != Effects::None)
-    call.takeTurn(node, effects == Effects::Writes);
+    takeTurn(node, effects);
 }
 
 bool Interpreter::lookUpComputed(Attribute name) {
@@ -155,8 +173,10 @@ Slot Interpreter::create(const Step &step) {
 Slot Interpreter::state(const Step &step) {
   for (Term term : input(step).terms())
     if (Node *node = term.getNode();
-        node && node->form == Node::Form::Op &&
-        (term.isEffect() || !node->regions.empty() || takesMemref(call, *node)))
+        node && (node->form == Node::Form::Sequence ||
+                 (node->form == Node::Form::Op &&
+                  (term.isEffect() || !node->regions.empty() ||
+                   takesMemref(call, *node)))))
       call.statements.push_back(Term::effectOf(node));
   return {};
 }

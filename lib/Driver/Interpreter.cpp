@@ -3,7 +3,6 @@
 #include "Driver/Interpreter.h"
 
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace refold;
@@ -37,7 +36,7 @@ void Interpreter::forgetAll() {
 }
 
 Slot Interpreter::invoke(const Step &step) {
-  call.path.back() = &step - steps;
+  running = &step;
   Slot result = step.native->function(call, slots, step.inputs.data());
   if (!step.isNegated || call.status == Call::Status::Failed)
     return result;
@@ -54,11 +53,9 @@ void Interpreter::outdate(const StepSet &set) {
 
 /// What the native assigns, and all that follows from it, ends with the call.
 Slot Interpreter::invokeBinder(const Step &step) {
-  llvm::SaveAndRestore innermost(binder, &step);
   size_t before = saved.size();
   const StepSet &scope = step.scope;
   auto doneBefore = done;
-  llvm::SaveAndRestore<ArrayRef<uint64_t>> outer(doneBeforeBinder, doneBefore);
   for (size_t i = 0, word = scope.firstWord; i < scope.words.size();
        ++i, ++word) {
     for (uint64_t bits = done[word] & scope.words[i]; bits; bits &= bits - 1) {
@@ -67,10 +64,9 @@ Slot Interpreter::invokeBinder(const Step &step) {
     }
     doneBefore[word] |= scope.words[i];
   }
-  call.path.back() = &step - steps;
-  call.path.append({0, 0});
+  bindings.push_back({&step, doneBefore});
   Slot result = step.native->function(call, slots, step.inputs.data());
-  call.path.pop_back_n(2);
+  bindings.pop_back();
   outdate(scope);
   while (saved.size() > before) {
     auto [content, slot] = saved.pop_back_val();
@@ -153,13 +149,13 @@ void Interpreter::countRound() {
 
 Terms Interpreter::evaluateAnew(Later argument) {
   countRound();
-  outdate(binder->outdated);
-  call.path.end()[-2] = static_cast<int64_t>(rounds);
-  unsigned writesBefore = call.writeCount;
+  outdate(bindings.back().binder->outdated);
+  bindings.back().round = rounds;
   Terms result = evaluate(argument);
-  // After a write, the next round can take over nothing from earlier ones.
-  if (call.writeCount != writesBefore)
-    for (auto [word, before] : llvm::zip_equal(done, doneBeforeBinder))
+  // Each round has its own effects, even those that look alike in all.
+  if (std::exchange(bindings.back().hasInvariantEffect, false))
+    for (auto [word, before] :
+         llvm::zip_equal(done, bindings.back().doneBefore))
       word &= before;
   return result;
 }
@@ -170,7 +166,7 @@ Placeholders Interpreter::placeholdersAt(int slot) {
   Terms variables = evaluate({slot});
   for (Term term : variables)
     if (!term.getNode() || term.getNode()->form != Node::Form::Variable ||
-        !binder->scope.contains(term.getNode()->number))
+        !bindings.back().binder->scope.contains(term.getNode()->number))
       call.fail("expected a `Variable` that stands for nothing yet");
   return {slot, variables};
 }

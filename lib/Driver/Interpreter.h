@@ -81,6 +81,15 @@ private:
     /// For a `User` step, the next use to look at.
     mlir::OpOperand *nextUse;
   };
+  /// A `Binder` step that is running.
+  struct Binding {
+    const Step *binder;
+    /// The steps that were done when it began, and all of its scope.
+    llvm::ArrayRef<uint64_t> doneBefore;
+    size_t round = 0;
+    /// This round has planned an effect that depends on none of its variables.
+    bool hasInvariantEffect = false;
+  };
   struct PlannedReplacement {
     const Step *step;
     mlir::Operation *op;
@@ -149,6 +158,7 @@ private:
   Slot decline(llvm::function_ref<std::string()> why);
 
   // In Create.cpp: the steps that plan the rewrite.
+  void takeTurn(Node &node, Effects effects) override;
   void orderEffects(const Step &step, Node &node);
   /// Makes `name` the `recentName`, or fails the call.
   bool lookUpComputed(mlir::Attribute name);
@@ -173,7 +183,9 @@ private:
   IRBuilder builder;
   const Rule *rule = nullptr;
   const Program *program = nullptr;
-  const Step *steps = nullptr, *lastStep = nullptr, *binder = nullptr;
+  const Step *steps = nullptr, *lastStep = nullptr;
+  /// The step that may call `takeTurn` next.
+  const Step *running = nullptr;
   mlir::Operation *anchor = nullptr;
   /// New ops go in front of this one.
   mlir::Operation *place = nullptr;
@@ -183,8 +195,8 @@ private:
   Slot *slots = nullptr;
   /// A bit for each step whose slot is up to date.
   llvm::SmallVector<uint64_t, 16> done;
-  /// Those that were when the `binder` began, and all of its scope.
-  llvm::ArrayRef<uint64_t> doneBeforeBinder;
+  /// From the outermost inwards.
+  llvm::SmallVector<Binding, 8> bindings;
   KnownEffects knownEffects;
   /// The last name that a rule computed, and whether all such ops are pure.
   std::pair<std::optional<mlir::OperationName>, bool> recentName;

@@ -3,6 +3,7 @@
 #include "Loading/Translator.h"
 
 #include "llvm/ADT/BitVector.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace mlir;
 using namespace refold;
@@ -65,39 +66,46 @@ SmallVector<int> Scheduler::inputsPassedAs(int slot, Passing passing) const {
 /// The `Variable` steps that a binder assigns to, and those among the steps it
 /// asks for that depend on them.
 void Scheduler::findScope(int binder) {
-  SmallVector<int> variables =
+  SmallVector<int> placeholders =
       reach(inputsPassedAs(binder, Passing::Placeholders),
             [](const Step &step, size_t, int) {
               return step.code != Code::Variable;
             });
-  llvm::erase_if(variables,
-                 [&](int slot) { return steps[slot].code != Code::Variable; });
+  SmallVector<int> variables =
+      llvm::filter_to_vector(placeholders, [&](int slot) {
+        return steps[slot].code == Code::Variable;
+      });
   if (variables.empty())
     return;
   int first = *llvm::min_element(variables);
   SmallVector<int> asked =
       reach(inputsPassedAs(binder, Passing::Later),
             [&](const Step &, size_t, int input) { return input > first; });
-  llvm::sort(asked);
 
   SmallVector<int> scope = variables;
   for (int slot : scope)
     isReached.set(slot);
-  for (int slot : asked) {
-    if (isReached[slot] || llvm::none_of(steps[slot].inputs, [&](int input) {
-          return input > 0 && isReached[input];
-        }))
-      continue;
-    isReached.set(slot);
-    scope.push_back(slot);
-  }
+  auto addDependents = [&](MutableArrayRef<int> candidates) {
+    llvm::sort(candidates);
+    for (int slot : candidates) {
+      if (isReached[slot] || llvm::none_of(steps[slot].inputs, [&](int input) {
+            return input > 0 && isReached[input];
+          }))
+        continue;
+      isReached.set(slot);
+      scope.push_back(slot);
+    }
+  };
+  addDependents(asked);
+  steps[binder].outdated = {ArrayRef(scope).drop_front(variables.size()),
+                            program.storage};
+  // A list of the variables must not outlive them.
+  addDependents(placeholders);
   for (int slot : scope) {
     isReached.reset(slot);
     repeats.set(slot);
   }
   steps[binder].scope = {scope, program.storage};
-  steps[binder].outdated = {ArrayRef(scope).drop_front(variables.size()),
-                            program.storage};
 }
 
 void Scheduler::findOrder(ArrayRef<int> demanded) {

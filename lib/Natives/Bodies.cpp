@@ -64,7 +64,7 @@ static Terms copyOf(Call &call, Operation *op, int64_t number,
     if (op != call.getSite() || call.regionDepth == 0)
       return call.decline("the region touches memory");
     call.statements.push_back(Term::effectOf(copy));
-    call.takeTurn(*copy, /*mayWrite=*/true);
+    call.evaluator->takeTurn(*copy, Effects::Writes);
     call.copiesEffects = true;
   }
   return call.generate(copy->types.size(),
@@ -80,7 +80,7 @@ static Terms unwrap(Call &call, Operation *op) {
         "the op has several regions, or a region has arguments");
   Node *hoist = call.plan(Node::Form::Hoist, {}, {});
   hoist->original = op;
-  call.takeTurn(*hoist, /*mayWrite=*/false);
+  call.evaluator->takeTurn(*hoist, Effects::Reads);
   call.statements.push_back(Term::effectOf(hoist));
   return call.values(body->getTerminator()->getOperands());
 }

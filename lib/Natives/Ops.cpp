@@ -75,7 +75,7 @@ static Guard assertThat(Call &call, Term condition, StringAttr message) {
   Node *node = call.plan(Node::Form::Op, {}, condition);
   node->name = "cf.assert";
   node->attributes = call.keep<NamedAttribute>(NamedAttribute("msg", message));
-  call.takeTurn(*node, /*mayWrite=*/false);
+  call.evaluator->takeTurn(*node, Effects::Reads);
   call.statements.push_back(Term::effectOf(node));
   return {};
 }

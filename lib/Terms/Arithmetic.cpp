@@ -1,5 +1,6 @@
 // Plans integer arithmetic, folding constants and identities.
 
+#include "Pipeline/IndexWidth.h"
 #include "Terms/Literals.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -67,6 +68,19 @@ static std::optional<bool> compareOutOfRange(Opcode opcode, int64_t number,
   return opcode == Opcode::Below && !isOnLeft;
 }
 
+/// Literals compute in 64 bits, which a narrower `index` at `site` may not
+/// agree with, now or once the result is divided.
+static bool holdsAtIndexWidth(Opcode opcode, Term lhs, Term rhs, Term result,
+                              Operation *site) {
+  auto bits = static_cast<uint64_t>(*result.getConstant());
+  if (opcode == Opcode::Div || opcode == Opcode::Rem)
+    bits |= *lhs.getConstant() | *rhs.getConstant();
+  if (llvm::isUInt<7>(bits))
+    return true;
+  unsigned width = statedIndexWidth(site).value_or(64);
+  return width >= 64 || llvm::isUIntN(width - 1, bits);
+}
+
 Term Planner::binary(Opcode opcode, Term lhs, Term rhs) {
   auto asLiteral = [&](Term term, int64_t number) {
     if (term.isLiteral())
@@ -75,10 +89,13 @@ Term Planner::binary(Opcode opcode, Term lhs, Term rhs) {
                                        : wrappedIndex(number);
   };
   std::optional<int64_t> a = lhs.getConstant(), b = rhs.getConstant();
-  if (a && b)
-    if (std::optional<Term> result =
-            foldLiterals(opcode, asLiteral(lhs, *a), asLiteral(rhs, *b)))
+  if (a && b) {
+    Term x = asLiteral(lhs, *a), y = asLiteral(rhs, *b);
+    std::optional<Term> result = foldLiterals(opcode, x, y);
+    if (result && ((lhs.isLiteral() && rhs.isLiteral()) ||
+                   holdsAtIndexWidth(opcode, x, y, *result, site)))
       return *result;
+  }
   if (opcode == Opcode::Equal && lhs.getItem())
     return Term::boolean(lhs.isSameAs(rhs));
 

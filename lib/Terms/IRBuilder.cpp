@@ -18,7 +18,7 @@ void IRBuilder::begin(Operation *newAnchor) {
   hoisted.clear();
   faultySource = nullptr;
   bound.clear();
-  lastWrite = nullptr;
+  effects.clear();
   validForms.makeRoom();
 }
 
@@ -213,19 +213,25 @@ Operation *IRBuilder::buildIndexArithmetic(const Node &node,
   return insertLike(*prototype, operands, node.types);
 }
 
+void IRBuilder::checkTurn(const Node &node) {
+  StringRef objection = effects.objectionTo(*node.turn);
+  if (!objection.empty())
+    call.fail(
+        (node.name.empty() ? "a body " : "the new '" + node.name.str() + "' ") +
+        objection);
+  effects.add(*node.turn);
+}
+
 void IRBuilder::buildNode(Node &node) {
+  Terms values = node.form == Node::Form::Sequence
+                     ? node.operands.take_front(node.types.size())
+                     : node.operands;
   SmallVector<Value, 4> operands;
-  operands.resize_for_overwrite(node.operands.size());
-  for (auto [operand, term] : llvm::zip_first(operands, node.operands))
+  operands.resize_for_overwrite(values.size());
+  for (auto [operand, term] : llvm::zip_first(operands, values))
     operand = valueOf(term);
-  if (node.turn && node.turn->regionDepth < regionDepth && lastWrite &&
-      *node.turn < *lastWrite)
-    call.fail("the new '" + node.name +
-              "' is used only in a region, and would move past a write");
   if (call.stopped())
     return;
-  if (node.turn && node.turn->mayWrite)
-    lastWrite = node.turn;
 
   switch (node.form) {
   case Node::Form::Variable:
@@ -243,6 +249,8 @@ void IRBuilder::buildNode(Node &node) {
     return bind(node, {});
   case Node::Form::Size:
     return bind(node, buildSize(node, operands[0]));
+  case Node::Form::Sequence:
+    return bind(node, operands);
   case Node::Form::IndexArithmetic:
   case Node::Form::Op:
     Operation *op = node.form == Node::Form::Op
@@ -265,11 +273,11 @@ void IRBuilder::buildEffects(Terms terms) {
   add(terms);
   for (size_t i = 0; i < needed.size(); ++i)
     add(needed[i]->operands);
-  auto effects = llvm::filter_to_vector(
+  auto inTurn = llvm::filter_to_vector(
       needed, [](Node *node) { return node->turn != nullptr; });
-  llvm::stable_sort(effects,
-                    [](Node *a, Node *b) { return *a->turn < *b->turn; });
-  for (Node *node : effects)
+  llvm::stable_sort(
+      inTurn, [](Node *a, Node *b) { return a->turn->runsBefore(*b->turn); });
+  for (Node *node : inTurn)
     build(Term::effectOf(node));
 }
 
@@ -297,8 +305,12 @@ SmallVector<Value> IRBuilder::build(Terms terms) {
     if (stack.size() != height)
       continue;
     stack.pop_back();
-    if (!node->built)
-      buildNode(*node);
+    if (node->built)
+      continue;
+    buildNode(*node);
+    // Not earlier, since the effects in an op's regions are stated before it.
+    if (node->turn && call.writeCount != 0)
+      checkTurn(*node);
     if (call.stopped() && !faultySource)
       faultySource = node->source;
   }

@@ -4,6 +4,7 @@
 #define REFOLD_TERMS_IRBUILDER_H
 
 #include "Pipeline/Callers.h"
+#include "Terms/EffectOrder.h"
 #include "Terms/SharedValues.h"
 #include "Terms/ValidForms.h"
 #include "refold/Native.h"
@@ -64,6 +65,7 @@ private:
       bound.push_back(&node);
   }
   void buildNode(Node &node);
+  void checkTurn(const Node &node);
   mlir::Value buildConstant(mlir::TypedAttr value);
   mlir::Value buildDim(const Node &node, mlir::ValueRange operands);
   mlir::Operation *buildIndexArithmetic(const Node &node,
@@ -103,8 +105,7 @@ private:
   /// The nodes that have results, so that a region can forget its own.
   llvm::SmallVector<Node *> bound;
   unsigned regionDepth = 0;
-  /// The turn of the last op that may have written by now, or null.
-  const Turn *lastWrite = nullptr;
+  EffectOrder effects;
   std::array<mlir::IntegerAttr, 64> recentIndices = {};
   llvm::StringMap<mlir::OperationName> names;
   std::array<std::optional<mlir::OperationName>, 32> recentNames;

@@ -13,12 +13,9 @@ namespace refold {
 std::string inferResultTypes(const Planner &planner, const Node &node,
                              llvm::SmallVectorImpl<mlir::Type> &types);
 
-enum class Effects : uint8_t { None, Reads, Writes };
-
 /// What planned ops do to memory. Each form of op is probed once.
 class KnownEffects {
 public:
-  /// The most that the op may do. Any unknown effect is a write.
   Effects of(const Planner &planner, const Node &node, bool takesMemref);
 
 private:

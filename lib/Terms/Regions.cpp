@@ -48,15 +48,13 @@ void IRBuilder::fillRegions(const Node &node, Operation *op) {
   OpBuilder::InsertionGuard guard(builder);
   if (node.regions.empty())
     return fillImpliedBody(op);
-  // The regions may be alternatives, so none comes after another's writes.
-  const Turn *before = lastWrite;
-  bool hasWritten = false;
+  // The regions may be alternatives, so none comes after another's effects.
+  EffectOrder before = effects, after;
   for (auto [planned, region] : llvm::zip(node.regions, op->getRegions())) {
     fillRegion(planned, region);
-    hasWritten |= std::exchange(lastWrite, before) != before;
+    after.add(std::exchange(effects, before));
   }
-  if (hasWritten && node.turn)
-    lastWrite = node.turn;
+  effects.add(after);
 }
 
 void IRBuilder::fillRegion(const PlannedRegion &planned, Region &region) {

@@ -12,6 +12,22 @@ func.func @f(%t: tensor<?xf32>, %i: index, %v: vector<[2]xi32>, %acc: i32) -> (f
 }
 // CHECK-NEXT: No rule fired.
 
-// RUN: refold explain %s | FileCheck %s --check-prefix=SEQUENCE --implicit-check-not=func.return
+// RUN: refold explain %s | FileCheck %s --check-prefix=SEQUENCE --implicit-check-not=func.return --implicit-check-not=TransposeOfTranspose
 // SEQUENCE: `vector.multi_reduction` is not rewritten
 // SEQUENCE: ExtractOfCast fired 1 time.
+
+// A rule that two stages load from an edited file has its say once.
+// RUN: rm -rf %t && mkdir -p %t/vector/fold && cp %S/../../rules/vector/fold/reduction.pdll %t/vector/fold
+// RUN: echo "// Edited." >> %t/vector/fold/reduction.pdll
+// RUN: env REFOLD_RULE_PATH=%t refold explain %s | FileCheck %s --check-prefix=ONCE
+// ONCE: fold/reduction.pdll:{{[0-9]+}}:1: [[RULE:[A-Za-z]+]]:
+// ONCE-NOT: [[RULE]]:
+
+// No rule is tried where no code runs, and an op may use its own result.
+func.func @unreachable() {
+  return
+^dead:
+  %0 = vector.transpose %1, [1, 0] : vector<2x2xf32> to vector<2x2xf32>
+  %1 = vector.transpose %0, [1, 0] : vector<2x2xf32> to vector<2x2xf32>
+  return
+}

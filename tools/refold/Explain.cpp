@@ -5,6 +5,7 @@
 
 #include "Driver/Observer.h"
 
+#include "mlir/IR/Dominance.h"
 #include "llvm/ADT/MapVector.h"
 
 #include <deque>
@@ -103,15 +104,21 @@ int refold::explainCommand(const Request &request) {
   for (const auto &[rules, settings] : history.stages)
     interpreters.emplace_back(module->getContext(), settings, shared, callers)
         .recordReasons();
+  DominanceInfo dominance;
   module->getBody()->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (!dominance.isReachableFromEntry(op->getBlock()))
+      return WalkResult::skip();
     std::vector<Finding> findings;
-    llvm::SmallPtrSet<const Rule *, 32> tried;
+    // Each stage has its own copy of an edited rule.
+    llvm::SmallDenseSet<std::pair<StringAttr, Location>, 32> tried;
     for (auto [stage, interpreter] : llvm::zip(history.stages, interpreters))
       for (const Rule *rule : stage.first.rootedAt(op->getName()))
         // A sequence's rule for any op would have its say on every line.
-        if ((rule->root || !request.rules.empty()) && tried.insert(rule).second)
+        if ((rule->root || !request.rules.empty()) &&
+            tried.insert({rule->name, rule->location}).second)
           findings.push_back(tryRule(*rule, op, interpreter));
     printFindings(op, history.builders.lookup(op), std::move(findings));
+    return WalkResult::advance();
   });
 
   if (history.firings.empty())

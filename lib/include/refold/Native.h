@@ -114,6 +114,8 @@ public:
   /// Holds until the native returns.
   virtual void assign(const Placeholders &placeholders, Terms values) = 0;
   virtual Placeholders placeholdersAt(int slot) = 0;
+  /// Has `node` built, if at all, after the effects that the rule states first.
+  virtual void takeTurn(Node &node, Effects effects) = 0;
 
 protected:
   ~Evaluator() = default;
@@ -172,15 +174,6 @@ public:
   llvm::SmallVector<Term> statements;
   /// How many ops with effects are planned, and how many of them may write.
   unsigned effectCount = 0, writeCount = 0;
-  /// The `Turn::path` of the step that runs.
-  llvm::SmallVector<int64_t> path = {0};
-  /// Has `node` built, if at all, after the effects that the rule states first.
-  void takeTurn(Node &node, bool mayWrite) {
-    Turn turn{keep<int64_t>(path), regionDepth, mayWrite};
-    node.turn = keep<Turn>(turn).data();
-    ++effectCount;
-    writeCount += mayWrite;
-  }
   /// A planned copy of the root's body has taken over its effects.
   bool copiesEffects = false;
   /// How many regions are being planned, one within the other.

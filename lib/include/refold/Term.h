@@ -132,6 +132,7 @@ struct Node {
     Copy,  ///< Region `number` of `original`, with the operands as arguments.
     Hoist, ///< The body of `original`, moved in front of it.
     Size,  ///< Dim `number` of the operand, as its op computes it.
+    Sequence, ///< The first operands, once the others are built too.
   };
 
   Form form;
@@ -155,19 +156,8 @@ struct Node {
   const mlir::Value *built = nullptr;
 };
 
-/// Orders the planned ops that have effects.
-struct Turn {
-  /// The step and round of each `Map`, `Fold` or `Region` around the op, and
-  /// then its own step.
-  llvm::ArrayRef<int64_t> path;
-  unsigned regionDepth;
-  bool mayWrite;
-
-  bool operator<(const Turn &other) const {
-    return std::lexicographical_compare(path.begin(), path.end(),
-                                        other.path.begin(), other.path.end());
-  }
-};
+/// The most that an op may do to memory. Any unknown effect is a write.
+enum class Effects : uint8_t { None, Reads, Writes };
 
 inline Term Term::effectOf(Node *node) {
   return Term(node, node->types.size());
