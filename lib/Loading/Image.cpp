@@ -181,6 +181,7 @@ struct Reader {
     case AttributeForm::Text:
       attribute = parseAttribute(read<StringRef>(), context);
       hasFailed |= !attribute;
+      // The parser has said why. This stands in for a type too.
       attribute = attribute ? attribute : TypeAttr::get(NoneType::get(context));
     }
   }
