@@ -79,19 +79,23 @@ static bool takesMemref(const Planner &planner, const Node &node) {
 }
 
 void Interpreter::takeTurn(Node &node, Effects effects) {
-  auto path = call.allocate<Turn::Level>(bindings.size() + 1);
   auto stated = static_cast<int>(running - steps);
-  path.back() = {stated, stated, 0};
-  for (size_t level = bindings.size(); level-- > 0;) {
-    Binding &binding = bindings[level];
-    auto binder = static_cast<int>(binding.binder - steps);
-    if (binding.binder->scope.contains(stated))
-      stated = binder;
-    else
-      binding.hasInvariantEffect |= effects != Effects::None;
-    path[level] = {binder, stated, binding.round};
+  if (call.effectCount == 0)
+    hasEffect.assign(done.size(), 0);
+  if (effects != Effects::None)
+    hasEffect[stated / StepSet::wordSize] |= StepSet::bitOf(stated);
+  SmallVector<Turn::Level> path = {{stated, stated, 0}};
+  for (auto [binder, round] : llvm::reverse(bindings)) {
+    auto slot = static_cast<int>(binder - steps);
+    if (binder->scope.contains(stated))
+      stated = slot;
+    else if (!binder->ownEffects.contains(stated))
+      continue;
+    path.push_back({slot, stated, round});
   }
-  node.turn = call.keep<Turn>(Turn{path, effects}).data();
+  std::reverse(path.begin(), path.end());
+  node.turn =
+      call.keep<Turn>(Turn{call.keep<Turn::Level>(path), effects}).data();
   ++call.effectCount;
   call.writeCount += effects == Effects::Writes;
 }

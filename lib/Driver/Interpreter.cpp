@@ -55,16 +55,14 @@ void Interpreter::outdate(const StepSet &set) {
 Slot Interpreter::invokeBinder(const Step &step) {
   size_t before = saved.size();
   const StepSet &scope = step.scope;
-  auto doneBefore = done;
   for (size_t i = 0, word = scope.firstWord; i < scope.words.size();
        ++i, ++word) {
     for (uint64_t bits = done[word] & scope.words[i]; bits; bits &= bits - 1) {
       size_t slot = StepSet::slotAt(word, bits);
       saved.emplace_back(slots[slot], slot);
     }
-    doneBefore[word] |= scope.words[i];
   }
-  bindings.push_back({&step, doneBefore});
+  bindings.push_back({&step});
   Slot result = step.native->function(call, slots, step.inputs.data());
   bindings.pop_back();
   outdate(scope);
@@ -149,15 +147,13 @@ void Interpreter::countRound() {
 
 Terms Interpreter::evaluateAnew(Later argument) {
   countRound();
-  outdate(bindings.back().binder->outdated);
-  bindings.back().round = rounds;
-  Terms result = evaluate(argument);
+  auto &[binder, round] = bindings.back();
+  round = rounds;
+  outdate(binder->outdated);
   // Each round has its own effects, even those that look alike in all.
-  if (std::exchange(bindings.back().hasInvariantEffect, false))
-    for (auto [word, before] :
-         llvm::zip_equal(done, bindings.back().doneBefore))
-      word &= before;
-  return result;
+  if (call.effectCount != 0 && binder->ownEffects.meets(hasEffect))
+    outdate(binder->ownEffects);
+  return evaluate(argument);
 }
 
 Placeholders Interpreter::placeholdersAt(int slot) {

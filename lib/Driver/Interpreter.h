@@ -84,11 +84,7 @@ private:
   /// A `Binder` step that is running.
   struct Binding {
     const Step *binder;
-    /// The steps that were done when it began, and all of its scope.
-    llvm::ArrayRef<uint64_t> doneBefore;
     size_t round = 0;
-    /// This round has planned an effect that depends on none of its variables.
-    bool hasInvariantEffect = false;
   };
   struct PlannedReplacement {
     const Step *step;
@@ -117,6 +113,9 @@ private:
   Terms evaluate(Later argument) override;
   Terms evaluateAnew(Later argument) override;
   void assign(const Placeholders &placeholders, Terms values) override;
+  int innermostBinder() const override {
+    return static_cast<int>(bindings.back().binder - steps);
+  }
   void assignEach(Terms variables, Terms values);
   Placeholders placeholdersAt(int slot) override;
   /// The `Term`s or `Type`s of all inputs as one list.
@@ -195,6 +194,8 @@ private:
   Slot *slots = nullptr;
   /// A bit for each step whose slot is up to date.
   llvm::SmallVector<uint64_t, 16> done;
+  /// A bit for each step that has planned a read or a write.
+  llvm::SmallVector<uint64_t, 16> hasEffect;
   /// From the outermost inwards.
   llvm::SmallVector<Binding, 8> bindings;
   KnownEffects knownEffects;

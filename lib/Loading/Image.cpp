@@ -19,7 +19,7 @@ static void visitFields(StepType &step, Visitor &visit) {
        step.inputs, step.needs, step.place.quote, step.place.file,
        step.place.line, step.place.column);
   if (step.code == Step::Code::Binder)
-    each(step.outdated, step.scope);
+    each(step.outdated, step.scope, step.ownEffects);
   if (step.native)
     return;
   auto &group = step.group;

@@ -93,6 +93,9 @@ struct Step {
   /// For a `Binder`: the steps that an assignment outdates; and these together
   /// with the variables.
   StepSet outdated = {}, scope = {};
+  /// For a `Binder`: the other steps that may plan an effect which only its
+  /// body uses, and those that lead from them to the body.
+  StepSet ownEffects = {};
   Group group = {};
   Creation creation = {};
   std::optional<mlir::OperationName> name = {};

@@ -18,6 +18,8 @@ public:
         alwaysRuns(steps.size()), isReached(steps.size()) {}
 
   void findScope(int binder);
+  void findOwnEffects(int binder, ArrayRef<int> builders);
+  SmallVector<int> findBuilders(ArrayRef<int> demanded) const;
   void findOrder(ArrayRef<int> demanded);
   void findNeeds(int slot);
 
@@ -26,6 +28,9 @@ private:
   template <typename Filter>
   SmallVector<int> reach(ArrayRef<int> starts, Filter follows);
   SmallVector<int> inputsPassedAs(int slot, Passing passing) const;
+  /// Adds the `candidates` that depend on what is `found`.
+  void addDependents(SmallVectorImpl<int> &found,
+                     MutableArrayRef<int> candidates);
 
   Program &program;
   std::vector<Step> &steps;
@@ -63,6 +68,23 @@ SmallVector<int> Scheduler::inputsPassedAs(int slot, Passing passing) const {
   return inputs;
 }
 
+void Scheduler::addDependents(SmallVectorImpl<int> &found,
+                              MutableArrayRef<int> candidates) {
+  for (int slot : found)
+    isReached.set(slot);
+  llvm::sort(candidates);
+  for (int slot : candidates) {
+    if (isReached[slot] || llvm::none_of(steps[slot].inputs, [&](int input) {
+          return input > 0 && isReached[input];
+        }))
+      continue;
+    isReached.set(slot);
+    found.push_back(slot);
+  }
+  for (int slot : found)
+    isReached.reset(slot);
+}
+
 /// The `Variable` steps that a binder assigns to, and those among the steps it
 /// asks for that depend on them.
 void Scheduler::findScope(int binder) {
@@ -83,29 +105,80 @@ void Scheduler::findScope(int binder) {
             [&](const Step &, size_t, int input) { return input > first; });
 
   SmallVector<int> scope = variables;
-  for (int slot : scope)
-    isReached.set(slot);
-  auto addDependents = [&](MutableArrayRef<int> candidates) {
-    llvm::sort(candidates);
-    for (int slot : candidates) {
-      if (isReached[slot] || llvm::none_of(steps[slot].inputs, [&](int input) {
-            return input > 0 && isReached[input];
-          }))
-        continue;
-      isReached.set(slot);
-      scope.push_back(slot);
-    }
-  };
-  addDependents(asked);
+  addDependents(scope, asked);
   steps[binder].outdated = {ArrayRef(scope).drop_front(variables.size()),
                             program.storage};
   // A list of the variables must not outlive them.
-  addDependents(placeholders);
-  for (int slot : scope) {
-    isReached.reset(slot);
+  addDependents(scope, placeholders);
+  for (int slot : scope)
     repeats.set(slot);
-  }
   steps[binder].scope = {scope, program.storage};
+}
+
+static bool mayPlanEffect(const Step &step) {
+  return step.native ? step.native->role == Native::Role::Effect
+                     : step.code == Code::Create && !step.creation.isPure;
+}
+
+/// Whether building the result of `step` may build its input `position`.
+static bool handsOn(const Step &step, size_t position) {
+  if (step.code == Code::After)
+    return position + 1 == step.inputs.size();
+  if (!step.native)
+    return step.code != Code::ResultTypes && step.code != Code::TypeOfValues;
+  std::optional<Kind> result = step.native->result;
+  return step.code != Code::Variable && result != Kind::Type &&
+         result != Kind::TypeRange &&
+         (result || step.native->role == Native::Role::Rewrite);
+}
+
+/// The steps that have ops built, apart from those in a loop.
+SmallVector<int> Scheduler::findBuilders(ArrayRef<int> demanded) const {
+  return llvm::filter_to_vector(demanded, [&](int slot) {
+    if (slot <= 0 || repeats[slot])
+      return false;
+    const Step &step = steps[slot];
+    return step.native
+               ? step.native->role == Native::Role::Rewrite
+               : llvm::is_contained({Code::Create, Code::State, Code::Replace},
+                                    step.code);
+  });
+}
+
+/// Goes by the text of the rule, so that a guard, or the order in which steps
+/// are asked for, cannot change how often an effect takes place.
+void Scheduler::findOwnEffects(int binder, ArrayRef<int> builders) {
+  const StepSet &scope = steps[binder].scope;
+  SmallVector<int> body = inputsPassedAs(binder, Passing::Later);
+  SmallVector<int> asked =
+      reach(body, [](const Step &step, size_t position, int) {
+        return handsOn(step, position);
+      });
+  llvm::erase_if(asked, [&](int slot) { return scope.contains(slot); });
+  if (llvm::none_of(asked,
+                    [&](int slot) { return mayPlanEffect(steps[slot]); }))
+    return;
+  // Two binders with one body are two forms of one loop.
+  llvm::BitVector isUsedOutside(steps.size());
+  for (int slot :
+       reach(builders, [&](const Step &step, size_t position, int input) {
+         return handsOn(step, position) &&
+                !(step.code == Code::Binder && step.defers(position) &&
+                  llvm::is_contained(body, input));
+       }))
+    isUsedOutside.set(slot);
+
+  // A copy of a body belongs to the region that it is planned in.
+  SmallVector<int> own = llvm::filter_to_vector(asked, [&](int slot) {
+    return mayPlanEffect(steps[slot]) &&
+           (steps[slot].native || !isUsedOutside[slot]);
+  });
+  llvm::erase_if(asked,
+                 [&](int slot) { return steps[slot].code == Code::Variable; });
+  addDependents(own, asked);
+  steps[binder].ownEffects = {own, program.storage};
+  for (int slot : own)
+    repeats.set(slot);
 }
 
 void Scheduler::findOrder(ArrayRef<int> demanded) {
@@ -150,6 +223,10 @@ const Step *refold::schedule(Program &program, ArrayRef<int> demanded) {
     if (step.code == Code::Binder)
       scheduler.findScope(static_cast<int>(slot));
   }
+  SmallVector<int> builders = scheduler.findBuilders(demanded);
+  for (auto [slot, step] : llvm::enumerate(steps))
+    if (step.code == Code::Binder)
+      scheduler.findOwnEffects(static_cast<int>(slot), builders);
   scheduler.findOrder(demanded);
   for (const Step &step : steps)
     for (auto [position, input] : llvm::enumerate(step.inputs))

@@ -36,6 +36,14 @@ struct StepSet {
     return word < words.size() && (words[word] & bitOf(slot));
   }
 
+  /// Whether some of these are among `all`, which starts at step 0.
+  bool meets(llvm::ArrayRef<uint64_t> all) const {
+    for (size_t i = 0; i < words.size(); ++i)
+      if (words[i] & all[firstWord + i])
+        return true;
+    return false;
+  }
+
   size_t firstWord = 0;
   llvm::ArrayRef<uint64_t> words;
 };

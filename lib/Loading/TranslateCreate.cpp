@@ -82,6 +82,9 @@ LogicalResult Translator::chooseResultTypes(pdl::OperationOp op, Step &step) {
     step.inputs.push_back(lastSlot());
     return success();
   }
+  // Only `-> ()` leaves the list of a planned op empty.
+  if (!step.name && op.getTypeValues().empty())
+    return success();
   step.creation.infersTypes =
       !step.name || (step.name->hasInterface<InferTypeOpInterface>() &&
                      step.name->hasTrait<OpTrait::ZeroRegions>());

@@ -2,8 +2,6 @@
 
 #include "Natives/Arguments.h"
 
-#include "llvm/ADT/SmallVectorExtras.h"
-
 using namespace mlir;
 using namespace refold;
 
@@ -32,38 +30,15 @@ static Terms map(Call &call, Terms list, Placeholders item, Later result) {
   return call.keep<Term>(results);
 }
 
-/// `terms`, of which none can be built without all others and `earlier`.
-static Terms sequence(Call &call, Terms terms, Terms earlier) {
-  auto isValue = [](Term term) { return !term.isEffect() && !term.getItem(); };
-  SmallVector<Term> operands = llvm::filter_to_vector(terms, isValue);
-  auto types = llvm::map_to_vector(
-      operands, [&](Term term) { return call.typeOf(term); });
-  for (Term term : llvm::concat<const Term>(earlier, terms))
-    if (term.getNode())
-      operands.push_back(term);
-  Node *node = call.plan(Node::Form::Sequence, types, operands);
-  unsigned next = 0;
-  return call.generate(terms.size(), [&](size_t i) {
-    if (terms[i].getItem())
-      return terms[i];
-    return isValue(terms[i]) ? Term(node, next++) : Term::effectOf(node);
-  });
-}
-
 static Terms fold(Call &call, Terms list, Placeholders item,
                   Placeholders carried, Terms initial, Later next) {
   Terms state = initial;
-  // As in a loop, a round writes even if the next ignores what it gives.
-  SmallVector<Term, 0> written;
   for (size_t i = 0; i < list.size() && !call.stopped(); ++i) {
     call.evaluator->assign(item, list.slice(i, 1));
     call.evaluator->assign(carried, state);
-    unsigned writesBefore = call.writeCount;
     state = call.evaluator->evaluateAnew(next);
-    if (call.writeCount != writesBefore && i + 1 < list.size())
-      llvm::append_range(written, state);
   }
-  return written.empty() ? state : sequence(call, state, written);
+  return state;
 }
 
 static Terms tree(Call &call, Terms values, int64_t length, Placeholders a,
@@ -104,7 +79,7 @@ NativeGroup refold::controlNatives() {
        native<fold>("Fold", "list, item, carried, initial, next",
                     "Starts the `Variable` `carried` as the list `initial`, "
                     "sets it to `next` for each `item` of `list`, and gives "
-                    "the last. Using it builds the writes of every round."),
+                    "the last."),
        native<tree>("Tree", "values, length, later, earlier, joined",
                     "Joins each run of `length` values in a balanced tree. "
                     "`joined` joins the `Variable`s for two halves.")}};

@@ -3,12 +3,28 @@
 #include "Natives/Arguments.h"
 
 #include "mlir/Interfaces/InferTypeOpInterface.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace refold;
 
 static Terms newOp(Call &call, NewOp op) { return call.resultsOf(op.node); }
+
+static Terms together(Call &call, Terms terms, Terms others) {
+  auto isEffect = std::mem_fn(&Term::isEffect);
+  if (call.writeCount == 0 && llvm::none_of(terms, isEffect) &&
+      llvm::none_of(others, isEffect))
+    return terms;
+  SmallVector<Term> operands =
+      llvm::filter_to_vector(terms, std::not_fn(isEffect));
+  auto types = llvm::map_to_vector(
+      operands, [&](Term term) { return call.typeOf(term); });
+  llvm::copy_if(llvm::concat<const Term>(others, terms),
+                std::back_inserter(operands),
+                [](Term term) { return term.getNode(); });
+  return call.resultsOf(call.plan(Node::Form::Sequence, types, operands));
+}
 
 static OpPart region(Call &call, Placeholders variables, Later yielded) {
   Terms typed = variables.variables
@@ -30,7 +46,8 @@ static OpPart region(Call &call, Placeholders variables, Later yielded) {
   SmallVector<Term> contents =
       std::exchange(call.statements, std::move(outside));
   llvm::append_range(contents, results);
-  PlannedRegion planned{arguments, call.keep<Term>(contents)};
+  PlannedRegion planned{arguments, call.keep<Term>(contents),
+                        call.evaluator->innermostBinder()};
   return {{Slot::RegionPart, call.keep<PlannedRegion>(planned).data()}};
 }
 
@@ -87,6 +104,10 @@ NativeGroup refold::opNatives() {
                      "The results of an `op<>` that is built and not matched, "
                      "and only if they are used. An op with none gives one "
                      "item, which a replacement or a `Region` can list."),
+       native<together>(
+           "Together", "terms, others",
+           "The values among `terms`, or one item if there are none. "
+           "Using any builds all writes behind both lists."),
        native<region>("Region", "arguments, yielded",
                       "A region for an `op<>`, in the place of an attribute: "
                       "one block that takes the `Variable`s `arguments`."),

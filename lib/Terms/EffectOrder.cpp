@@ -1,5 +1,8 @@
 #include "Terms/EffectOrder.h"
 
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+
 using namespace refold;
 
 bool Turn::comesBefore(const Turn &other, int Level::*position) const {
@@ -10,6 +13,48 @@ bool Turn::comesBefore(const Turn &other, int Level::*position) const {
       return own.round < theirs.round;
   }
   return false;
+}
+
+using Nodes = llvm::SetVector<Node *>;
+
+static void addUnbuilt(Terms terms, Nodes &nodes) {
+  for (Term term : terms)
+    if (term.getNode() && !term.getNode()->built)
+      nodes.insert(term.getNode());
+}
+
+/// Adds the ops that the body of a loop uses, but whose turns lie outside it.
+static void addOutsiders(const PlannedRegion &body, Nodes &outsiders) {
+  Nodes inside;
+  addUnbuilt(body.contents, inside);
+  for (size_t i = 0; i < inside.size(); ++i) {
+    Node *node = inside[i];
+    if (node->turn && !node->turn->isWithin(body.step)) {
+      outsiders.insert(node);
+      continue;
+    }
+    addUnbuilt(node->operands, inside);
+    for (const PlannedRegion &region : node->regions)
+      addUnbuilt(region.contents, inside);
+  }
+}
+
+llvm::SmallVector<Node *> refold::effectsBehind(Terms terms) {
+  Nodes needed;
+  addUnbuilt(terms, needed);
+  for (size_t i = 0; i < needed.size(); ++i) {
+    Node *node = needed[i];
+    addUnbuilt(node->operands, needed);
+    // A region with no arguments is a branch, which runs once at most.
+    for (const PlannedRegion &region : node->regions)
+      if (!region.arguments->types.empty())
+        addOutsiders(region, needed);
+  }
+  auto effects = llvm::filter_to_vector(
+      needed, [](Node *node) { return node->turn != nullptr; });
+  llvm::stable_sort(
+      effects, [](Node *a, Node *b) { return a->turn->runsBefore(*b->turn); });
+  return effects;
 }
 
 llvm::StringRef EffectOrder::objectionTo(const Turn &next) const {

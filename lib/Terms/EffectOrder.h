@@ -21,6 +21,10 @@ struct Turn {
   llvm::ArrayRef<Level> path;
   Effects effects;
 
+  bool isWithin(int step) const {
+    return llvm::any_of(path,
+                        [&](const Level &level) { return level.step == step; });
+  }
   bool runsBefore(const Turn &other) const {
     return comesBefore(other, &Level::step);
   }
@@ -31,6 +35,10 @@ struct Turn {
 private:
   bool comesBefore(const Turn &other, int Level::*position) const;
 };
+
+/// The ops with turns that `terms` need and that are not built, in their order.
+/// Those that stay out of a loop count even if only its body has them.
+llvm::SmallVector<Node *> effectsBehind(Terms terms);
 
 /// The effects that may have run by some point of the new code.
 class EffectOrder {

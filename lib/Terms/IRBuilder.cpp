@@ -264,20 +264,7 @@ void IRBuilder::buildNode(Node &node) {
 }
 
 void IRBuilder::buildEffects(Terms terms) {
-  llvm::SetVector<Node *> needed;
-  auto add = [&](Terms list) {
-    for (Term term : list)
-      if (term.getNode() && !term.getNode()->built)
-        needed.insert(term.getNode());
-  };
-  add(terms);
-  for (size_t i = 0; i < needed.size(); ++i)
-    add(needed[i]->operands);
-  auto inTurn = llvm::filter_to_vector(
-      needed, [](Node *node) { return node->turn != nullptr; });
-  llvm::stable_sort(
-      inTurn, [](Node *a, Node *b) { return a->turn->runsBefore(*b->turn); });
-  for (Node *node : inTurn)
+  for (Node *node : effectsBehind(terms))
     build(Term::effectOf(node));
 }
 

@@ -114,6 +114,8 @@ public:
   /// Holds until the native returns.
   virtual void assign(const Placeholders &placeholders, Terms values) = 0;
   virtual Placeholders placeholdersAt(int slot) = 0;
+  /// The step of the native that assigns.
+  virtual int innermostBinder() const = 0;
   /// Has `node` built, if at all, after the effects that the rule states first.
   virtual void takeTurn(Node &node, Effects effects) = 0;
 

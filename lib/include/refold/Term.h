@@ -119,6 +119,8 @@ struct PlannedRegion {
   Node *arguments;
   /// What it builds, in order. It yields those that are values.
   Terms contents;
+  /// The step that planned it.
+  int step;
 };
 
 /// A planned op.
