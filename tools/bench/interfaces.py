@@ -2,7 +2,9 @@
 
 The arguments are further inputs, beside the built-in ones.
 """
+import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -30,12 +32,22 @@ def with_apply_patterns(scripts: str) -> str:
                   r"{ transform.apply_patterns.refold.rules \1\2 } : !", scripts, flags=re.S)
 
 
-def wall_time(command: Command) -> float:
+def wall_time(command: Command, **variables: str) -> float:
     def once() -> float:
         start = time.perf_counter()
-        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+        subprocess.run(command, stdout=subprocess.DEVNULL, check=True, env=os.environ | variables)
         return 1000 * (time.perf_counter() - start)
     return min(once() for _ in range(RUNS))
+
+
+def time_after_edit(file: str, path: Path) -> float:
+    """The time of `refold_optimize` when a shipped file has one more helper."""
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree(ROOT / "rules", folder, dirs_exist_ok=True)
+        with Path(folder, file).open("a") as edited:
+            edited.write("Constraint Edited(value: Value) -> Value => value;\n")
+        return wall_time([TOOLS / "refold-opt", "--refold=sequence=refold_optimize", path],
+                         REFOLD_RULE_PATH=folder)
 
 
 def time_sequences(inputs: list[Path], greedy: Path) -> None:
@@ -58,6 +70,8 @@ def time_commands(inputs: list[Path]) -> None:
         "`refold explain`": [TOOLS / "refold", "explain"]}
     for title, command in commands.items():
         print_row(title, *(wall_time([*command, path]) for path in inputs))
+    for file in ("tensor/extract.pdll", "refold.pdll"):
+        print_row(f"`refold-opt` with an edited `{file}`", time_after_edit(file, inputs[0]))
     print_row("`refold verify`", wall_time([TOOLS / "refold", "verify", inputs[0]]))
     print_row("`refold compile rules/tensor/extract.pdll`",
               wall_time([TOOLS / "refold", "compile", ROOT / "rules/tensor/extract.pdll"]))
