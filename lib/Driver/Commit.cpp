@@ -158,7 +158,7 @@ Interpreter::Outcome Interpreter::build() {
   if (call.copiesEffects && !call.stopped() &&
       llvm::all_of(builder.getClones(), hasNoEffects))
     call.fail("the effects of the body would be lost, because the replacement "
-              "does not use the new op that holds their copy");
+              "does not use their copy; see `Together`");
   if (call.sight != Call::Sight::Operands && !call.stopped())
     checkReach();
   for (Replacement &replacement : replacements)

@@ -67,9 +67,7 @@ void Interpreter::planAttributesAndParts(const Step &step, Node &node) {
   if (!regions.empty())
     node.regions = call.keep<PlannedRegion>(regions);
   for (const PlannedRegion &region : regions)
-    for (Term content : region.contents)
-      if (Node *inner = content.getNode())
-        node.depth = std::max(node.depth, inner->depth + 1);
+    node.follow(region.contents);
 }
 
 static bool takesMemref(const Planner &planner, const Node &node) {
@@ -96,6 +94,7 @@ void Interpreter::takeTurn(Node &node, Effects effects) {
   std::reverse(path.begin(), path.end());
   node.turn =
       call.keep<Turn>(Turn{call.keep<Turn::Level>(path), effects}).data();
+  node.effects = std::max(node.effects, effects);
   ++call.effectCount;
   call.writeCount += effects == Effects::Writes;
 }

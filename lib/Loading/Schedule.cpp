@@ -28,6 +28,7 @@ private:
   template <typename Filter>
   SmallVector<int> reach(ArrayRef<int> starts, Filter follows);
   SmallVector<int> inputsPassedAs(int slot, Passing passing) const;
+  llvm::BitVector findCompanions(int binder, ArrayRef<int> builders);
   /// Adds the `candidates` that depend on what is `found`.
   void addDependents(SmallVectorImpl<int> &found,
                      MutableArrayRef<int> candidates);
@@ -145,6 +146,28 @@ SmallVector<int> Scheduler::findBuilders(ArrayRef<int> demanded) const {
   });
 }
 
+/// The other steps that may run when `binder` does: all but those for which a
+/// native would have to ask in its place.
+llvm::BitVector Scheduler::findCompanions(int binder, ArrayRef<int> builders) {
+  auto all = [](const Step &, size_t, int) { return true; };
+  SmallVector<int> candidates = reach(builders, all), dependents = {binder};
+  addDependents(dependents, candidates);
+  llvm::BitVector leadsToBinder(steps.size()), companions(steps.size());
+  for (int slot : dependents)
+    leadsToBinder.set(slot);
+  auto isAlternative = [&](const Step &step, size_t position, int input) {
+    return step.code == Code::Call && step.defers(position) &&
+           !leadsToBinder[input] &&
+           llvm::any_of(llvm::enumerate(step.inputs), [&](auto other) {
+             return step.defers(other.index()) && other.value() > 0 &&
+                    leadsToBinder[other.value()];
+           });
+  };
+  for (int slot : reach(builders, std::not_fn(isAlternative)))
+    companions[slot] = slot != binder;
+  return companions;
+}
+
 /// Goes by the text of the rule, so that a guard, or the order in which steps
 /// are asked for, cannot change how often an effect takes place.
 void Scheduler::findOwnEffects(int binder, ArrayRef<int> builders) {
@@ -158,20 +181,20 @@ void Scheduler::findOwnEffects(int binder, ArrayRef<int> builders) {
   if (llvm::none_of(asked,
                     [&](int slot) { return mayPlanEffect(steps[slot]); }))
     return;
-  // Two binders with one body are two forms of one loop.
+  // Two binders with one body, of which one runs, are two forms of one loop.
+  llvm::BitVector runsBeside = findCompanions(binder, builders);
   llvm::BitVector isUsedOutside(steps.size());
   for (int slot :
        reach(builders, [&](const Step &step, size_t position, int input) {
          return handsOn(step, position) &&
                 !(step.code == Code::Binder && step.defers(position) &&
-                  llvm::is_contained(body, input));
+                  llvm::is_contained(body, input) &&
+                  !runsBeside[&step - steps.data()]);
        }))
     isUsedOutside.set(slot);
 
-  // A copy of a body belongs to the region that it is planned in.
   SmallVector<int> own = llvm::filter_to_vector(asked, [&](int slot) {
-    return mayPlanEffect(steps[slot]) &&
-           (steps[slot].native || !isUsedOutside[slot]);
+    return mayPlanEffect(steps[slot]) && !isUsedOutside[slot];
   });
   llvm::erase_if(asked,
                  [&](int slot) { return steps[slot].code == Code::Variable; });

@@ -181,8 +181,8 @@ NativeGroup refold::arithmeticNatives() {
            "An `arith.cmpi` or `arith.cmpf` of each pair, with a "
            "predicate such as `\"ne\"` or `\"olt\"`."),
        native<selectEach>("Select", "condition, ifTrue, ifFalse",
-                          "For each condition one of two values, both of which "
-                          "are computed."),
+                          "For each condition one of two values. Both are "
+                          "computed, unless the condition is a constant."),
        native<powerOfTwo>("PowerOfTwo", "numbers",
                           "Each constant, rounded up to a power of two."),
        native<knownDivisor>("KnownDivisor", "indices",

@@ -42,7 +42,11 @@ static Terms copyOf(Call &call, Operation *op, int64_t number,
   Block *body = bodyOf(call, op, number);
   if (!body)
     return {};
-  if (!llvm::equal(body->getArgumentTypes(), arguments,
+  // What stands for an earlier copy with no results only has to run first.
+  SmallVector<Term> operands(arguments);
+  auto *effects = std::stable_partition(operands.begin(), operands.end(),
+                                        std::not_fn(&Term::isEffect));
+  if (!llvm::equal(body->getArgumentTypes(), Terms(operands.begin(), effects),
                    [&](Type a, Term b) { return a == call.typeOf(b); }))
     return call.fail("the arguments do not fit the region");
   Operation *terminator = body->getTerminator();
@@ -55,20 +59,22 @@ static Terms copyOf(Call &call, Operation *op, int64_t number,
     return call.decline("`linalg.index` would count the loops of another op");
   Node *copy =
       call.plan(Node::Form::Copy,
-                llvm::to_vector(terminator->getOperandTypes()), arguments);
+                llvm::to_vector(terminator->getOperandTypes()), operands);
   copy->original = op;
   copy->number = number;
-  if (!llvm::all_of(llvm::make_pointer_range(body->without_terminator()),
-                    hasNoEffects)) {
-    // The effects of the root go with it, so a copy can take them over.
-    if (op != call.getSite() || call.regionDepth == 0)
-      return call.decline("the region touches memory");
-    call.statements.push_back(Term::effectOf(copy));
-    call.evaluator->takeTurn(*copy, Effects::Writes);
-    call.copiesEffects = true;
-  }
-  return call.generate(copy->types.size(),
-                       [&](size_t i) { return Term(copy, i); });
+  if (llvm::all_of(llvm::make_pointer_range(body->without_terminator()),
+                   hasNoEffects))
+    return copy->types.empty() ? call.keep(Terms(effects, operands.end()))
+                               : call.resultsOf(copy);
+  // The effects of the root go with it, so a copy can take them over.
+  if (op != call.getSite())
+    return call.decline("the region touches memory");
+  if (call.regionDepth == 0)
+    return call.decline(
+        "the region touches memory, and is used outside a new `Region`");
+  call.evaluator->takeTurn(*copy, Effects::Writes);
+  call.copiesEffects = true;
+  return call.resultsOf(copy);
 }
 
 static Terms unwrap(Call &call, Operation *op) {
@@ -100,7 +106,8 @@ NativeGroup refold::bodyNatives() {
                       "What a copy of a region yields for other `arguments`. "
                       "One that touches memory or has a `linalg.index` is "
                       "declined, unless it is the root's and is copied into a "
-                      "new `Region`.",
+                      "new `Region`. There it is a write, and gives one item "
+                      "if it yields nothing.",
                       Native::Role::Effect),
        native<unwrap>("Unwrap", "owner",
                       "Moves the body of an op in front of it, and gives what "

@@ -1,6 +1,7 @@
 // Natives that plan ops.
 
 #include "Natives/Arguments.h"
+#include "Terms/EffectOrder.h"
 
 #include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -46,8 +47,13 @@ static OpPart region(Call &call, Placeholders variables, Later yielded) {
   SmallVector<Term> contents =
       std::exchange(call.statements, std::move(outside));
   llvm::append_range(contents, results);
-  PlannedRegion planned{arguments, call.keep<Term>(contents),
-                        call.evaluator->innermostBinder()};
+  int step = call.evaluator->innermostBinder();
+  // A region that passes on none of a copy's results is there for its effects.
+  Node *last = call.getLastPlanned();
+  if (contents.empty() && last->form == Node::Form::Copy && last->turn &&
+      last->turn->isWithin(step))
+    contents.push_back(Term::effectOf(last));
+  PlannedRegion planned{arguments, call.keep<Term>(contents), step};
   return {{Slot::RegionPart, call.keep<PlannedRegion>(planned).data()}};
 }
 

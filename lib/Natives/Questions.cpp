@@ -45,6 +45,8 @@ static constexpr Choice<TermTest> termTests[] = {
     {"number", [](Term t) { return t.getConstant().has_value(); }},
     {"literal", [](Term t) { return t.isLiteral(); }},
     {"planned", [](Term t) { return t.getNode() != nullptr; }},
+    {"effectful",
+     [](Term t) { return t.isEffect() || t.getEffects() != Effects::None; }},
     {"result", [](Term t) { return t.getDefiningOp() != nullptr; }},
     {"constant", [](Term t) { return t.isLiteral() || constantAttribute(t); }},
     {"uniform", [](Term t) { return t.isLiteral() || uniformConstant(t); }},

@@ -106,14 +106,17 @@ Term Planner::binary(Opcode opcode, Term lhs, Term rhs) {
       !number.isBooleanLiteral())
     if (std::optional<bool> holds = compareOutOfRange(
             opcode, *number.getConstant(), lhs.isLiteral(), type))
-      return literalAs(Term::index(*holds ? -1 : 0), truthsLike(type));
+      return keepingWrites(
+          literalAs(Term::index(*holds ? -1 : 0), truthsLike(type)),
+          {lhs, rhs});
   if (std::optional<Term> result = simplify(
           opcode, lhs, rhs, a, b,
           type != indexType && getElementTypeOrSelf(type) == booleanType)) {
     // True is all ones in every lane, as -1 is.
     if (result->isBooleanLiteral() && result->is(1))
       result = Term::index(-1);
-    return literalAs(*result, compares ? truthsLike(type) : type);
+    return keepingWrites(literalAs(*result, compares ? truthsLike(type) : type),
+                         {lhs, rhs});
   }
   if (compares)
     return compare(opcode, literalAs(lhs, type), literalAs(rhs, type));

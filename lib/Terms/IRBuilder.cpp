@@ -223,9 +223,11 @@ void IRBuilder::checkTurn(const Node &node) {
 }
 
 void IRBuilder::buildNode(Node &node) {
-  Terms values = node.form == Node::Form::Sequence
-                     ? node.operands.take_front(node.types.size())
-                     : node.operands;
+  Terms values = node.operands;
+  if (node.form == Node::Form::Sequence)
+    values = values.take_front(node.types.size());
+  else if (node.form == Node::Form::Copy)
+    values = values.take_until(std::mem_fn(&Term::isEffect));
   SmallVector<Value, 4> operands;
   operands.resize_for_overwrite(values.size());
   for (auto [operand, term] : llvm::zip_first(operands, values))

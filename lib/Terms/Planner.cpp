@@ -138,13 +138,26 @@ Term Planner::folded(Term term) {
   return value ? constant(value) : term;
 }
 
+Term Planner::keepingWrites(Term result, Terms operands) {
+  auto isLost = [&](Term operand) {
+    return operand.getEffects() == Effects::Writes &&
+           operand.getNode() != result.getNode();
+  };
+  if (llvm::none_of(operands, isLost))
+    return result;
+  SmallVector<Term, 4> sequence = {result};
+  llvm::copy_if(operands, std::back_inserter(sequence), isLost);
+  return Term(plan(Node::Form::Sequence, typeOf(result), sequence));
+}
+
 Term Planner::select(Term condition, Term ifTrue, Term ifFalse) {
   Type type = typeOf(ifTrue.isLiteral() ? ifFalse : ifTrue);
   std::optional<int64_t> known = condition.getConstant();
   if (known || ifTrue.isSameAs(ifFalse)) {
     Term chosen = known == 0 ? ifFalse : ifTrue;
-    return type != booleanType && type.isIntOrFloat() ? literalAs(chosen, type)
-                                                      : chosen;
+    if (type != booleanType && type.isIntOrFloat())
+      chosen = literalAs(chosen, type);
+    return keepingWrites(chosen, condition);
   }
   return op("arith.select", type,
             {condition, literalAs(ifTrue, type), literalAs(ifFalse, type)});

@@ -19,6 +19,9 @@ struct Node;
 struct Step;
 struct Turn;
 
+/// The most that an op may do to memory. Any unknown effect is a write.
+enum class Effects : uint8_t { None, Reads, Writes };
+
 class Term {
 public:
   Term() = default;
@@ -42,6 +45,8 @@ public:
   bool isLiteral() const { return kind <= Kind::Boolean; }
   bool isBooleanLiteral() const { return kind == Kind::Boolean; }
   bool isEffect() const;
+  /// The most that building this term may do to memory.
+  Effects getEffects() const;
 
   /// The number that a literal or an `index` or `i1` constant op stands for.
   std::optional<int64_t> getConstant() const {
@@ -138,6 +143,8 @@ struct Node {
   };
 
   Form form;
+  /// Those of the op, its regions and all planned ops that lead here.
+  Effects effects = Effects::None;
   unsigned number = 0;
   /// The length of the longest chain of planned ops that leads here.
   unsigned depth = 0;
@@ -156,16 +163,27 @@ struct Node {
   const Step *source = nullptr;
   /// The results, once built.
   const mlir::Value *built = nullptr;
-};
 
-/// The most that an op may do to memory. Any unknown effect is a write.
-enum class Effects : uint8_t { None, Reads, Writes };
+  /// Counts `terms` among what leads here.
+  void follow(Terms terms) {
+    for (Term term : terms) {
+      if (Node *earlier = term.getNode()) {
+        depth = std::max(depth, earlier->depth + 1);
+        effects = std::max(effects, earlier->effects);
+      }
+    }
+  }
+};
 
 inline Term Term::effectOf(Node *node) {
   return Term(node, node->types.size());
 }
 inline bool Term::isEffect() const {
   return getNode() && resultNumber == getNode()->types.size();
+}
+
+inline Effects Term::getEffects() const {
+  return getNode() ? getNode()->effects : Effects::None;
 }
 
 /// Plans ops, folding what is known. Owns every term until `reset`.
@@ -195,6 +213,8 @@ public:
   Term add(Term lhs, Term rhs) { return binary(Opcode::Add, lhs, rhs); }
   Term mul(Term lhs, Term rhs) { return binary(Opcode::Mul, lhs, rhs); }
   Term select(Term condition, Term ifTrue, Term ifFalse);
+  /// What an op on `operands` folds to, which still runs their writes.
+  Term keepingWrites(Term result, Terms operands);
   Term dim(Term shaped, Term position);
   Term constant(mlir::TypedAttr value);
   mlir::DenseI64ArrayAttr denseArray(Ints numbers);
@@ -215,15 +235,13 @@ public:
   /// The same for lists that last as long as the plan.
   Node *planInPlace(Node::Form form, llvm::ArrayRef<mlir::Type> types,
                     Terms operands) {
-    unsigned depth = 0;
-    for (Term operand : operands)
-      if (Node *earlier = operand.getNode())
-        depth = std::max(depth, earlier->depth + 1);
-    Node *node = new (reserve<Node>(1)) Node{form, 0, depth};
+    Node *node = new (reserve<Node>(1)) Node{form};
     node->types = types;
     node->operands = operands;
-    return node;
+    node->follow(operands);
+    return lastPlanned = node;
   }
+  Node *getLastPlanned() const { return lastPlanned; }
   /// The results of `node`, or its effect if it has none.
   Terms resultsOf(Node *node) {
     if (node->types.size() <= 1)
@@ -307,6 +325,7 @@ private:
   mlir::StringAttr predicateName;
   std::array<mlir::IntegerAttr, 3> predicates = {};
   mlir::Operation *site = nullptr;
+  Node *lastPlanned = nullptr;
 };
 
 /// The name of the op that computes `term`, built or planned; else empty.
