@@ -3,6 +3,7 @@
 #include "Loading/Translator.h"
 
 #include "llvm/ADT/BitVector.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace mlir;
@@ -29,15 +30,18 @@ private:
   SmallVector<int> reach(ArrayRef<int> starts, Filter follows);
   SmallVector<int> inputsPassedAs(int slot, Passing passing) const;
   llvm::BitVector findCompanions(int binder, ArrayRef<int> builders);
-  /// Adds the `candidates` that depend on what is `found`.
+  /// Adds the `candidates` that depend on what is `found`, through such inputs.
+  template <typename Filter>
   void addDependents(SmallVectorImpl<int> &found,
-                     MutableArrayRef<int> candidates);
+                     MutableArrayRef<int> candidates, Filter follows);
 
   Program &program;
   std::vector<Step> &steps;
   llvm::BitVector repeats, alwaysRuns, isReached;
 };
 } // namespace
+
+static bool anyInput(const Step &, size_t, int) { return true; }
 
 template <typename Filter>
 SmallVector<int> Scheduler::reach(ArrayRef<int> starts, Filter follows) {
@@ -69,15 +73,19 @@ SmallVector<int> Scheduler::inputsPassedAs(int slot, Passing passing) const {
   return inputs;
 }
 
+template <typename Filter>
 void Scheduler::addDependents(SmallVectorImpl<int> &found,
-                              MutableArrayRef<int> candidates) {
+                              MutableArrayRef<int> candidates, Filter follows) {
   for (int slot : found)
     isReached.set(slot);
   llvm::sort(candidates);
   for (int slot : candidates) {
-    if (isReached[slot] || llvm::none_of(steps[slot].inputs, [&](int input) {
-          return input > 0 && isReached[input];
-        }))
+    const Step &step = steps[slot];
+    auto isFound = [&](auto input) {
+      return input.value() > 0 && isReached[input.value()] &&
+             follows(step, input.index(), input.value());
+    };
+    if (isReached[slot] || llvm::none_of(llvm::enumerate(step.inputs), isFound))
       continue;
     isReached.set(slot);
     found.push_back(slot);
@@ -100,17 +108,25 @@ void Scheduler::findScope(int binder) {
       });
   if (variables.empty())
     return;
-  int first = *llvm::min_element(variables);
-  SmallVector<int> asked =
-      reach(inputsPassedAs(binder, Passing::Later),
-            [&](const Step &, size_t, int input) { return input > first; });
-
-  SmallVector<int> scope = variables;
-  addDependents(scope, asked);
+  llvm::SetVector<int> found(llvm::from_range, variables);
+  for (int variable : variables) {
+    // An inner binder of the same variable hides it from its own body.
+    auto sees = [&](const Step &step, size_t position, int input) {
+      return input >= variable &&
+             !(step.scope.contains(variable) &&
+               !step.outdated.contains(variable) && step.defers(position));
+    };
+    SmallVector<int> asked =
+                         reach(inputsPassedAs(binder, Passing::Later), sees),
+                     dependents = {variable};
+    addDependents(dependents, asked, sees);
+    found.insert_range(dependents);
+  }
+  auto scope = found.takeVector();
   steps[binder].outdated = {ArrayRef(scope).drop_front(variables.size()),
                             program.storage};
   // A list of the variables must not outlive them.
-  addDependents(scope, placeholders);
+  addDependents(scope, placeholders, anyInput);
   for (int slot : scope)
     repeats.set(slot);
   steps[binder].scope = {scope, program.storage};
@@ -149,9 +165,9 @@ SmallVector<int> Scheduler::findBuilders(ArrayRef<int> demanded) const {
 /// The other steps that may run when `binder` does: all but those for which a
 /// native would have to ask in its place.
 llvm::BitVector Scheduler::findCompanions(int binder, ArrayRef<int> builders) {
-  auto all = [](const Step &, size_t, int) { return true; };
-  SmallVector<int> candidates = reach(builders, all), dependents = {binder};
-  addDependents(dependents, candidates);
+  SmallVector<int> candidates = reach(builders, anyInput),
+                   dependents = {binder};
+  addDependents(dependents, candidates, anyInput);
   llvm::BitVector leadsToBinder(steps.size()), companions(steps.size());
   for (int slot : dependents)
     leadsToBinder.set(slot);
@@ -198,7 +214,7 @@ void Scheduler::findOwnEffects(int binder, ArrayRef<int> builders) {
   });
   llvm::erase_if(asked,
                  [&](int slot) { return steps[slot].code == Code::Variable; });
-  addDependents(own, asked);
+  addDependents(own, asked, anyInput);
   steps[binder].ownEffects = {own, program.storage};
   for (int slot : own)
     repeats.set(slot);
