@@ -4,6 +4,7 @@ target_include_directories(RefoldMLIR SYSTEM INTERFACE
   ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
 target_include_directories(RefoldMLIR INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+# The public headers ask no more of a compiler that embeds refold than MLIR's do.
 target_compile_features(RefoldMLIR INTERFACE cxx_std_17)
 set_target_properties(RefoldMLIR PROPERTIES EXPORT_NAME Headers)
 # Headers must see the assertion setting that the libraries were built with.
@@ -17,7 +18,7 @@ target_link_libraries(RefoldInternal INTERFACE RefoldMLIR)
 target_include_directories(RefoldInternal INTERFACE .)
 target_compile_options(RefoldInternal INTERFACE
   -Wall -Wextra -Wno-deprecated-declarations -fno-exceptions -fno-semantic-interposition
-  -fno-plt)
+  -fno-plt $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 list(JOIN MLIR_INCLUDE_DIRS ":" mlir_includes)
 target_compile_definitions(RefoldInternal INTERFACE
   REFOLD_VERSION="${PROJECT_VERSION}"

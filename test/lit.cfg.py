@@ -34,6 +34,7 @@ config.substitutions += [
     ("%fuzz", f"{python} {root}/test/random/fuzz.py"),
     ("%python", python),
     ("%libRefold", plugin),
+    ("%libMLIR", shlex.quote(f"{config.llvm_libraries}/libMLIR.so")),
     ("%mlir-opt-with-scripts",
      f"mlir-opt --load-dialect-plugin={plugin} --transform-preload-library="
      f"transform-library-paths={root}/transforms"),

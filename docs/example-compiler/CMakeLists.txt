@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(Toy LANGUAGES C CXX)
 
 set(REFOLD_GIT_URL "" CACHE STRING "Build refold from here, and not use an installed one")

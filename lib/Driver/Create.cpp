@@ -80,8 +80,11 @@ void Interpreter::takeTurn(Node &node, Effects effects) {
   auto stated = static_cast<int>(running - steps);
   if (call.effectCount == 0)
     hasEffect.assign(done.size(), 0);
-  if (effects != Effects::None)
-    hasEffect[stated / StepSet::wordSize] |= StepSet::bitOf(stated);
+  auto noteEffect = [&](int slot) {
+    if (effects != Effects::None)
+      hasEffect[slot / StepSet::wordSize] |= StepSet::bitOf(slot);
+  };
+  noteEffect(stated);
   SmallVector<Turn::Level> path = {{stated, stated, 0}};
   for (auto [binder, round] : llvm::reverse(bindings)) {
     auto slot = static_cast<int>(binder - steps);
@@ -89,6 +92,7 @@ void Interpreter::takeTurn(Node &node, Effects effects) {
       stated = slot;
     else if (!binder->ownEffects.contains(stated))
       continue;
+    noteEffect(stated);
     path.push_back({slot, stated, round});
   }
   std::reverse(path.begin(), path.end());

@@ -163,7 +163,8 @@ Placeholders Interpreter::placeholdersAt(int slot) {
   for (Term term : variables)
     if (!term.getNode() || term.getNode()->form != Node::Form::Variable ||
         !bindings.back().binder->scope.contains(term.getNode()->number))
-      call.fail("expected a `Variable` that stands for nothing yet");
+      call.fail("expected a `Variable` that stands for nothing yet; give each "
+                "loop its own");
   return {slot, variables};
 }
 
@@ -184,10 +185,9 @@ LLVM_ATTRIBUTE_NOINLINE void Interpreter::assignEach(Terms variables,
   for (auto [variable, value] : llvm::zip_equal(variables, values)) {
     Slot &slot = slots[variable.getNode()->number];
     Terms before = slot.terms();
-    slot = call.generate(
-        before.size(), [&, &variable = variable, &value = value](size_t i) {
-          return i == variable.getResultNumber() ? value : before[i];
-        });
+    slot = call.generate(before.size(), [&](size_t i) {
+      return i == variable.getResultNumber() ? value : before[i];
+    });
   }
 }
 

@@ -126,9 +126,8 @@ Slot Interpreter::operands(const Step &step) {
   auto [start, length] = span(step, op->getNumOperands());
   if (step.inputs.size() == 2 && length == 1 && input(step, 1).terms()[0].is(1))
     start = 1 - start;
-  return call.generate(length, [op, start = start](size_t i) {
-    return op->getOperand(start + i);
-  });
+  return call.generate(
+      length, [op, start](size_t i) { return op->getOperand(start + i); });
 }
 
 Slot Interpreter::results(const Step &step) {
@@ -137,17 +136,16 @@ Slot Interpreter::results(const Step &step) {
     auto [start, length] = span(step, owner.node()->types.size());
     if (step.code == Code::ResultTypes)
       return owner.node()->types.slice(start, length);
-    return call.generate(length, [&, start = start](size_t i) {
-      return Term(owner.node(), start + i);
-    });
+    return call.generate(
+        length, [&](size_t i) { return Term(owner.node(), start + i); });
   }
   Operation *op = owner.op();
   auto [start, length] = span(step, op->getNumResults());
   if (step.code == Code::Results)
-    return call.generate(length, [op, start = start](size_t i) {
+    return call.generate(length, [op, start](size_t i) {
       return Value(op->getResult(start + i));
     });
-  return call.generate<Type>(length, [op, start = start](size_t i) {
+  return call.generate<Type>(length, [op, start](size_t i) {
     return op->getResult(start + i).getType();
   });
 }

@@ -102,8 +102,8 @@ private:
   /// The ops that are there only for the natives that take them.
   llvm::DenseSet<Operation *> planned;
   size_t opCount = 0;
-  /// The steps outside the prelude that may plan an effect. Each call of a
-  /// helper with one is a call of its own.
+  /// The steps that may plan an effect, which no `op<>` of the prelude does.
+  /// Each call of a helper with one is a call of its own.
   size_t effectCount = 0;
 };
 } // namespace
@@ -161,9 +161,9 @@ SmallVector<Value> Linker::callNative(StringRef name, Operation &call,
   for (Type type : types)
     key.push_back(type.getAsOpaquePointer());
   bool mayPlanEffect =
-      native && !frame.site &&
-      (native->role == Native::Role::Effect ||
-       llvm::is_contained(native->passing, Native::Passing::NewOp));
+      native && (native->role == Native::Role::Effect ||
+                 (!frame.site &&
+                  llvm::is_contained(native->passing, Native::Passing::NewOp)));
   effectCount += mayPlanEffect;
   bool isShared = native && native->role != Native::Role::Variable &&
                   native->role != Native::Role::Rewrite &&

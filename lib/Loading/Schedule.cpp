@@ -16,9 +16,11 @@ class Scheduler {
 public:
   explicit Scheduler(Program &program)
       : program(program), steps(program.steps), repeats(steps.size()),
-        alwaysRuns(steps.size()), isReached(steps.size()) {}
+        alwaysRuns(steps.size()), isReached(steps.size()),
+        effectful(llvm::divideCeil(steps.size(), StepSet::wordSize)) {}
 
   void findScope(int binder);
+  void noteEffect(int slot);
   void findOwnEffects(int binder, ArrayRef<int> builders);
   SmallVector<int> findBuilders(ArrayRef<int> demanded) const;
   void findOrder(ArrayRef<int> demanded);
@@ -29,6 +31,7 @@ private:
   template <typename Filter>
   SmallVector<int> reach(ArrayRef<int> starts, Filter follows);
   SmallVector<int> inputsPassedAs(int slot, Passing passing) const;
+  bool mayPlanEffect(int slot) const;
   llvm::BitVector findCompanions(int binder, ArrayRef<int> builders);
   /// Adds the `candidates` that depend on what is `found`, through such inputs.
   template <typename Filter>
@@ -38,6 +41,8 @@ private:
   Program &program;
   std::vector<Step> &steps;
   llvm::BitVector repeats, alwaysRuns, isReached;
+  /// A bit for each step so far that may plan an effect.
+  SmallVector<uint64_t> effectful;
 };
 } // namespace
 
@@ -132,9 +137,18 @@ void Scheduler::findScope(int binder) {
   steps[binder].scope = {scope, program.storage};
 }
 
-static bool mayPlanEffect(const Step &step) {
+/// A binder counts for the steps that it repeats, which an outer one may share.
+bool Scheduler::mayPlanEffect(int slot) const {
+  const Step &step = steps[slot];
+  if (step.code == Code::Binder)
+    return step.outdated.meets(effectful);
   return step.native ? step.native->role == Native::Role::Effect
                      : step.code == Code::Create && !step.creation.isPure;
+}
+
+void Scheduler::noteEffect(int slot) {
+  if (mayPlanEffect(slot))
+    effectful[slot / StepSet::wordSize] |= StepSet::bitOf(slot);
 }
 
 /// Whether building the result of `step` may build its input `position`.
@@ -194,8 +208,7 @@ void Scheduler::findOwnEffects(int binder, ArrayRef<int> builders) {
         return handsOn(step, position);
       });
   llvm::erase_if(asked, [&](int slot) { return scope.contains(slot); });
-  if (llvm::none_of(asked,
-                    [&](int slot) { return mayPlanEffect(steps[slot]); }))
+  if (llvm::none_of(asked, [&](int slot) { return mayPlanEffect(slot); }))
     return;
   // Two binders with one body, of which one runs, are two forms of one loop.
   llvm::BitVector runsBeside = findCompanions(binder, builders);
@@ -210,7 +223,7 @@ void Scheduler::findOwnEffects(int binder, ArrayRef<int> builders) {
     isUsedOutside.set(slot);
 
   SmallVector<int> own = llvm::filter_to_vector(asked, [&](int slot) {
-    return mayPlanEffect(steps[slot]) && !isUsedOutside[slot];
+    return mayPlanEffect(slot) && !isUsedOutside[slot];
   });
   llvm::erase_if(asked,
                  [&](int slot) { return steps[slot].code == Code::Variable; });
@@ -261,6 +274,7 @@ const Step *refold::schedule(Program &program, ArrayRef<int> demanded) {
       return &step;
     if (step.code == Code::Binder)
       scheduler.findScope(static_cast<int>(slot));
+    scheduler.noteEffect(static_cast<int>(slot));
   }
   SmallVector<int> builders = scheduler.findBuilders(demanded);
   for (auto [slot, step] : llvm::enumerate(steps))

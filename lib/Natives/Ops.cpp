@@ -2,6 +2,7 @@
 
 #include "Natives/Arguments.h"
 #include "Terms/EffectOrder.h"
+#include "Terms/Sharing.h"
 
 #include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -27,6 +28,16 @@ static Terms together(Call &call, Terms terms, Terms others) {
   return call.resultsOf(call.plan(Node::Form::Sequence, types, operands));
 }
 
+static Terms afterShared(Call &call, Term value, Terms left, Terms right) {
+  SmallVector<Term, 4> operands = {value};
+  for (Node *node : neededByBoth(left, right))
+    operands.push_back(Term::effectOf(node));
+  if (operands.size() == 1)
+    return call.keep<Term>(value);
+  return call.resultsOf(
+      call.plan(Node::Form::Sequence, call.typeOf(value), operands));
+}
+
 static OpPart region(Call &call, Placeholders variables, Later yielded) {
   Terms typed = variables.variables
                     ? *variables.variables
@@ -43,14 +54,16 @@ static OpPart region(Call &call, Placeholders variables, Later yielded) {
 
   llvm::SaveAndRestore deeper(call.regionDepth, call.regionDepth + 1);
   SmallVector<Term> outside = std::exchange(call.statements, {});
+  unsigned earlierWrites = call.writeCount;
   Terms results = call.evaluator->evaluateAnew(yielded);
   SmallVector<Term> contents =
       std::exchange(call.statements, std::move(outside));
   llvm::append_range(contents, results);
   int step = call.evaluator->innermostBinder();
-  // A region that passes on none of a copy's results is there for its effects.
+  // A region that uses no result of its one copy is there for the effects.
   Node *last = call.getLastPlanned();
-  if (contents.empty() && last->form == Node::Form::Copy && last->turn &&
+  if (contents.empty() && call.writeCount == earlierWrites + 1 &&
+      last->form == Node::Form::Copy && last->turn &&
       last->turn->isWithin(step))
     contents.push_back(Term::effectOf(last));
   PlannedRegion planned{arguments, call.keep<Term>(contents), step};
@@ -114,6 +127,10 @@ NativeGroup refold::opNatives() {
            "Together", "terms, others",
            "The values among `terms`, or one item if there are none. "
            "Using any builds all writes behind both lists."),
+       native<afterShared>("AfterShared", "value, a, b",
+                           "`value`, built after the ops that both lists need. "
+                           "As the condition of a branch, it keeps them from "
+                           "being built on each side."),
        native<region>("Region", "arguments, yielded",
                       "A region for an `op<>`, in the place of an attribute: "
                       "one block that takes the `Variable`s `arguments`."),

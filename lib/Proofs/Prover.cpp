@@ -237,7 +237,7 @@ static DenseMap<Operation *, unsigned> distancesFrom(const Firing &firing) {
     pending.pop_front();
     if (!distances.try_emplace(op, distance).second)
       continue;
-    op->walk([&, distance = distance](Operation *user) {
+    op->walk([&](Operation *user) {
       SmallVector<Value> operands = user->getOperands();
       // A loop's bounds tell something about its counter.
       for (Value operand : user->getOperands())

@@ -158,7 +158,7 @@ static std::optional<Exprs> interpretOne(Evaluator &e, Operation *op) {
       .Case([&](vector::BroadcastOp broadcast) {
         Index sizes = laneSizes(broadcast.getSourceType());
         return moved(e, op, [&](const Index &index) {
-          Index own(ArrayRef(index).take_back(sizes.size()));
+          Index own{ArrayRef(index).take_back(sizes.size())};
           for (auto [position, size] : llvm::zip(own, sizes))
             position %= size;
           return own;

@@ -30,9 +30,12 @@ struct IRBuilder::Recorder : OpBuilder::Listener {
 
 unsigned IRBuilder::countRegions(const Node &node, OperationName name) {
   unsigned least = 0;
+  // A branch may leave its second region empty. `NRegions<2>` would tell too,
+  // but GCC and Clang give that trait different identities.
   if (name.hasTrait<OpTrait::OneRegion>())
     least = 1;
-  else if (name.hasTrait<OpTrait::NRegions<2>::Impl>())
+  else if (name.hasTrait<OpTrait::NoRegionArguments>() &&
+           !name.hasTrait<OpTrait::VariadicRegions>())
     least = 2;
   return std::max<unsigned>(node.regions.size(), least);
 }
@@ -43,6 +46,10 @@ void IRBuilder::fillRegions(const Node &node, Operation *op) {
   llvm::SaveAndRestore deeper(regionDepth, regionDepth + 1);
   if (regionDepth > depthLimit)
     call.decline("the new ops would nest more than 512 deep");
+  // Each region builds its own copy of what it needs, which can multiply.
+  constexpr size_t opLimit = 2'000'000;
+  if (created.size() > opLimit)
+    call.decline("the new regions would hold more than 2000000 ops");
   if (call.stopped())
     return;
   OpBuilder::InsertionGuard guard(builder);

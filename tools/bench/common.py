@@ -80,5 +80,5 @@ def race(libraries: Sequence[Path], size: int, kind: str) -> list[float]:
     """Nanoseconds for each library's kernel; fails unless all give the same bytes."""
     timer = libraries[0].parent / "timer"
     if not timer.exists():
-        run([LLVM / "clang", "-O2", Path(__file__).with_name("timer.c"), "-o", timer])
+        run(["cc", "-std=gnu23", "-O2", Path(__file__).with_name("timer.c"), "-o", timer])
     return list(map(float, run([timer, kind, str(size), *libraries]).split()))

@@ -11,7 +11,7 @@
 #include <time.h>
 
 typedef void (*Kernel)(void *, void *);
-enum { MaxKernels = 64, Rounds = 151, Page = 4096 };
+constexpr int maxKernels = 64, rounds = 151, page = 4096;
 
 static double timeOf(Kernel kernel, void *input, void *output, long calls) {
   struct timespec start;
@@ -42,21 +42,21 @@ static void fill(char *input, size_t size, const char *element) {
 
 int main(int argc, char **argv) {
   int count = argc - 3;
-  if (count < 1 || count > MaxKernels)
+  if (count < 1 || count > maxKernels)
     return 2;
-  size_t size = (strtoul(argv[2], NULL, 10) + Page - 1) / Page * Page;
-  char *input = aligned_alloc(Page, 3 * size + Page);
+  size_t size = (strtoul(argv[2], nullptr, 10) + page - 1) / page * page;
+  char *input = aligned_alloc(page, 3 * size + page);
   // Offset from the input, so that the two do not compete for cache sets.
-  char *output = input + size + Page / 2;
+  char *output = input + size + page / 2;
   char *expected = output + size;
   fill(input, size, argv[1]);
 
-  Kernel kernels[MaxKernels];
-  long calls[MaxKernels];
-  double best[MaxKernels];
+  Kernel kernels[maxKernels];
+  long calls[maxKernels];
+  double best[maxKernels];
   for (int i = 0; i < count; ++i) {
     void *library = dlopen(argv[3 + i], RTLD_NOW);
-    kernels[i] = library ? (Kernel)dlsym(library, "kernel") : NULL;
+    kernels[i] = library ? (Kernel)dlsym(library, "kernel") : nullptr;
     memset(output, 0, size);
     if (kernels[i])
       kernels[i](input, output);
@@ -74,7 +74,7 @@ int main(int argc, char **argv) {
            1e5)
       calls[i] *= 2;
   }
-  for (int round = 0; round < Rounds; ++round) {
+  for (int round = 0; round < rounds; ++round) {
     for (int i = 0; i < count; ++i) {
       double time = timeOf(kernels[i], input, output, calls[i]);
       best[i] = time < best[i] ? time : best[i];

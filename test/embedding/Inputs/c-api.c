@@ -35,7 +35,7 @@ int main(int argc, char **argv) {
   MlirContext context = mlirModuleGetContext(first);
   MlirStringRef selector = mlirStringRefCreateFromCString("tensor");
   RefoldRuleSet rules = refoldRuleSetLoad(context, 1, &selector);
-  MlirAttribute none = {NULL};
+  MlirAttribute none = {nullptr};
   MlirAttribute misspelt = mlirAttributeParseGet(
       context, mlirStringRefCreateFromCString("{weigh_costs = true}"));
   if (refoldRuleSetIsNull(rules) ||
