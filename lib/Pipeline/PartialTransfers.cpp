@@ -27,7 +27,7 @@ bool refold::onlySeemsToCoverAll(Operation *op) {
     return true;
   if (isa<vector::TransferReadOp>(op))
     return false;
-  for (auto [dim, size, accessed] :
+  for (const auto &[dim, size, accessed] :
        llvm::enumerate(transfer.getShapedType().getShape(),
                        transfer.getTransferChunkAccessed())) {
     int64_t largest = ShapedType::isStatic(size) ? size
