@@ -11,7 +11,9 @@
 #include <time.h>
 
 typedef void (*Kernel)(void *, void *);
-constexpr int maxKernels = 64, rounds = 151, page = 4096;
+constexpr int maxKernels = 64;
+constexpr int rounds = 151;
+constexpr int page = 4096;
 
 static double timeOf(Kernel kernel, void *input, void *output, long calls) {
   struct timespec start;
