@@ -19,8 +19,9 @@ config.environment.update(
     PYTHONDONTWRITEBYTECODE="1",
     LLVM_LIBRARY_DIR=config.llvm_libraries,
     LLVM_DISABLE_SYMBOLIZATION="1",
-    # A report must not pass for an expected error.
-    ASAN_OPTIONS="abort_on_error=1", UBSAN_OPTIONS="abort_on_error=1")
+    # A report must not pass for an expected error. A test preloads a library of its own.
+    ASAN_OPTIONS="abort_on_error=1:verify_asan_link_order=0",
+    UBSAN_OPTIONS="abort_on_error=1")
 
 root, build, python = map(shlex.quote, [config.source_root, config.build_root,
                                         config.python])

@@ -14,6 +14,8 @@ import sys
 from toolchain import Failed, pipe
 
 UNREGISTERED = "--allow-unregistered-dialect"
+# A build with sanitizers puts its own `mlir-opt` on the path, which has no test passes.
+STOCK_OPT = os.path.join(os.environ["LLVM_LIBRARY_DIR"], "../bin/mlir-opt")
 
 
 def stock_pdl(rules):
@@ -52,7 +54,7 @@ def check(rules):
             # Only the generic form of PDL is sure to parse again.
             patterns = pipe(["mlir-opt", "--mlir-print-op-generic"], stock.stdout).replace(
                 '"builtin.module"()', '"builtin.module"() <{sym_name = "patterns"}>', 1)
-            both = pipe(["mlir-opt", UNREGISTERED, "--test-pdl-bytecode-pass"],
+            both = pipe([STOCK_OPT, UNREGISTERED, "--test-pdl-bytecode-pass"],
                         f"{patterns}\nmodule @ir {{\n{payload.read_text()}\n}}")
             pipe(["FileCheck", payload], both[both.index("module @ir"):])
     except Failed as failure:
