@@ -82,7 +82,7 @@ void Interpreter::takeTurn(Node &node, Effects effects) {
     hasEffect.assign(done.size(), 0);
   auto noteEffect = [&](int slot) {
     if (effects != Effects::None)
-      hasEffect[slot / StepSet::wordSize] |= StepSet::bitOf(slot);
+      StepSet::set(hasEffect, slot);
   };
   noteEffect(stated);
   SmallVector<Turn::Level> path = {{stated, stated, 0}};

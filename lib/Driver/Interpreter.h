@@ -98,12 +98,10 @@ private:
   /// Runs those that are not done, in order. False once the call has stopped.
   bool runAll(const StepSet &set);
   void outdate(const StepSet &set);
-  bool isDone(unsigned slot) const {
-    return done[slot / StepSet::wordSize] & StepSet::bitOf(slot);
-  }
+  bool isDone(unsigned slot) const { return StepSet::test(done, slot); }
   void setResult(unsigned slot, Slot result) {
     slots[slot] = result;
-    done[slot / StepSet::wordSize] |= StepSet::bitOf(slot);
+    StepSet::set(done, slot);
   }
   Slot invoke(const Step &step);
   Slot invokeBinder(const Step &step);

@@ -31,7 +31,7 @@ private:
   template <typename Filter>
   SmallVector<int> reach(ArrayRef<int> starts, Filter follows);
   SmallVector<int> inputsPassedAs(int slot, Passing passing) const;
-  bool mayPlanEffect(int slot) const;
+  bool mayPlanEffect(int slot) const { return StepSet::test(effectful, slot); }
   llvm::BitVector findCompanions(int binder, ArrayRef<int> builders);
   /// Adds the `candidates` that depend on what is `found`, through such inputs.
   template <typename Filter>
@@ -138,17 +138,13 @@ void Scheduler::findScope(int binder) {
 }
 
 /// A binder counts for the steps that it repeats, which an outer one may share.
-bool Scheduler::mayPlanEffect(int slot) const {
-  const Step &step = steps[slot];
-  if (step.code == Code::Binder)
-    return step.outdated.meets(effectful);
-  return step.native ? step.native->role == Native::Role::Effect
-                     : step.code == Code::Create && !step.creation.isPure;
-}
-
 void Scheduler::noteEffect(int slot) {
-  if (mayPlanEffect(slot))
-    effectful[slot / StepSet::wordSize] |= StepSet::bitOf(slot);
+  const Step &step = steps[slot];
+  bool plansOne = step.native
+                      ? step.native->role == Native::Role::Effect
+                      : step.code == Code::Create && !step.creation.isPure;
+  if (step.code == Code::Binder ? step.outdated.meets(effectful) : plansOne)
+    StepSet::set(effectful, slot);
 }
 
 /// Whether building the result of `step` may build its input `position`.

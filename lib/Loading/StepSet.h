@@ -13,6 +13,13 @@ struct StepSet {
   static uint64_t bitOf(unsigned slot) {
     return uint64_t(1) << slot % wordSize;
   }
+  /// For a list of words that starts at step 0.
+  static void set(llvm::MutableArrayRef<uint64_t> all, size_t slot) {
+    all[slot / wordSize] |= bitOf(slot);
+  }
+  static bool test(llvm::ArrayRef<uint64_t> all, size_t slot) {
+    return all[slot / wordSize] & bitOf(slot);
+  }
   /// The step for the lowest of `bits`.
   static size_t slotAt(size_t word, uint64_t bits) {
     return word * wordSize + llvm::countr_zero(bits);

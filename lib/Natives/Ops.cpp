@@ -29,13 +29,8 @@ static Terms together(Call &call, Terms terms, Terms others) {
 }
 
 static Terms afterShared(Call &call, Term value, Terms left, Terms right) {
-  SmallVector<Term, 4> operands = {value};
-  for (Node *node : neededByBoth(left, right))
-    operands.push_back(Term::effectOf(node));
-  if (operands.size() == 1)
-    return call.keep<Term>(value);
-  return call.resultsOf(
-      call.plan(Node::Form::Sequence, call.typeOf(value), operands));
+  auto shared = llvm::map_to_vector(neededByBoth(left, right), Term::effectOf);
+  return call.keep<Term>(call.after(value, shared));
 }
 
 static OpPart region(Call &call, Placeholders variables, Later yielded) {

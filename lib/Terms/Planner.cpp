@@ -5,6 +5,7 @@
 #include "Terms/Probe.h"
 
 #include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace mlir;
 using namespace refold;
@@ -138,16 +139,19 @@ Term Planner::folded(Term term) {
   return value ? constant(value) : term;
 }
 
+Term Planner::after(Term value, Terms earlier) {
+  if (earlier.empty())
+    return value;
+  SmallVector<Term, 4> operands = {value};
+  llvm::append_range(operands, earlier);
+  return Term(plan(Node::Form::Sequence, typeOf(value), operands));
+}
+
 Term Planner::keepingWrites(Term result, Terms operands) {
-  auto isLost = [&](Term operand) {
-    return operand.getEffects() == Effects::Writes &&
-           operand.getNode() != result.getNode();
-  };
-  if (llvm::none_of(operands, isLost))
-    return result;
-  SmallVector<Term, 4> sequence = {result};
-  llvm::copy_if(operands, std::back_inserter(sequence), isLost);
-  return Term(plan(Node::Form::Sequence, typeOf(result), sequence));
+  return after(result, llvm::filter_to_vector(operands, [&](Term operand) {
+                 return operand.getEffects() == Effects::Writes &&
+                        operand.getNode() != result.getNode();
+               }));
 }
 
 Term Planner::select(Term condition, Term ifTrue, Term ifFalse) {

@@ -213,6 +213,8 @@ public:
   Term add(Term lhs, Term rhs) { return binary(Opcode::Add, lhs, rhs); }
   Term mul(Term lhs, Term rhs) { return binary(Opcode::Mul, lhs, rhs); }
   Term select(Term condition, Term ifTrue, Term ifFalse);
+  /// `value`, once the ops behind `earlier` are built too.
+  Term after(Term value, Terms earlier);
   /// What an op on `operands` folds to, which still runs their writes.
   Term keepingWrites(Term result, Terms operands);
   Term dim(Term shaped, Term position);
