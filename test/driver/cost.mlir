@@ -3,7 +3,7 @@
 
 // CHECK: `tensor.extract` is not rewritten
 // CHECK-NEXT: ExtractOfCollapse: `Pays(Or(DividesNothing(split), SavesCopy(view.result)));` (rules/tensor/extract.pdll:{{[0-9]+}}) declined: cost:
-// DECLINES: ExtractOfCollapse
+// DECLINES: ExtractOfCollapse: cost: the rewritten code could be slower
 func.func @would_divide(%t: tensor<64x63xf32>, %i: index) -> f32 {
   %v = tensor.collapse_shape %t [[0, 1]] : tensor<64x63xf32> into tensor<4032xf32>
   %x = tensor.extract %v[%i] : tensor<4032xf32>
@@ -21,7 +21,7 @@ func.func @few_reads_of_a_copy(%t: tensor<64x64xf32>, %init: tensor<64x64xf32>) 
   return
 }
 
-// DECLINES: ExtractOfLinalgTranspose
+// DECLINES: ExtractOfLinalgTranspose: cost: the rewritten code could be slower
 func.func @many_reads_of_a_copy(%t: tensor<64x64xf32>, %init: tensor<64x64xf32>) {
   %0 = linalg.transpose ins(%t : tensor<64x64xf32>) outs(%init : tensor<64x64xf32>) permutation = [1, 0]
   affine.for %i = 0 to 64 {
@@ -33,14 +33,14 @@ func.func @many_reads_of_a_copy(%t: tensor<64x64xf32>, %init: tensor<64x64xf32>)
   return
 }
 
-// DECLINES: ExtractOfConcat
+// DECLINES: ExtractOfConcat: cost: the rewritten code could be slower
 func.func @the_copy_stays_anyway(%t: tensor<4096xf32>, %i: index) -> (f32, tensor<8192xf32>) {
   %v = tensor.concat dim(0) %t, %t : (tensor<4096xf32>, tensor<4096xf32>) -> tensor<8192xf32>
   %x = tensor.extract %v[%i] : tensor<8192xf32>
   return %x, %v : f32, tensor<8192xf32>
 }
 
-// DECLINES: ExtractOfFromElementsDynamic
+// DECLINES: ExtractOfFromElementsDynamic: cost: the rewritten code could be slower
 func.func @unknown_trip_count(%a: f32, %b: f32, %n: index) {
   %v = tensor.from_elements %a, %b : tensor<2xf32>
   affine.for %i = 0 to %n {

@@ -1,22 +1,34 @@
 """check_rules.py FILE SELECTORS [SETTINGS]
 
-Prints FILE after the rules. Fails unless the rules named by `// FIRES:` rewrite
-the function below it, and those named by `// DECLINES:` match it in structure
-and then leave it alone.
+Prints FILE after the rules. Fails unless the rules named by `// FIRES: A B` rewrite
+the function below it, and those named by `// DECLINES: A B: reason` leave it alone.
+The reason is part of what `refold explain` says for one of its ops. For a guard that
+states none, it is part of the line of that guard.
 """
+import functools
+import pathlib
 import re
 import subprocess
 import sys
 
+ROOT = pathlib.Path(__file__).resolve().parents[2]
+# What any `Holds` says, so it tells no guard from another.
+UNSTATED = re.compile(r"(the condition|condition \d+ of the list) is |it holds, and ")
+
 
 def directives(path, word):
-    """Each rule that `word` names, with the lines of the function below."""
+    """Each rule that `word` names, with its reason and the lines of the function below."""
     lines = open(path).read().splitlines()
     for number, line in enumerate(lines, 1):
         if line.startswith(f"// {word}:"):
             end = lines.index("}", number) + 1
-            for rule in line.split()[2:]:
-                yield rule, range(number, end + 1)
+            rules, _, reason = line.partition(":")[2].partition(":")
+            if not rules.split():
+                sys.exit(f"{path}:{number}: {word} names no rule")
+            if word == "DECLINES" and not reason.strip():
+                sys.exit(f"{path}:{number}: write `// DECLINES: Rule: its reason`")
+            for rule in rules.split():
+                yield rule, reason.strip(), range(number, end + 1)
 
 
 def rewrite(path, *options):
@@ -31,24 +43,34 @@ def rewrite(path, *options):
         r":(\d+):\d+: remark: \[Passed\] (\w+)", done.stderr)}
 
 
-def declined(path, rule, settings):
+@functools.cache
+def declines(path, rule, settings):
+    """The (line, reason) of every op that `rule` matches in structure and leaves."""
     explained = subprocess.run(
         ["refold", "explain", path, f"--rules={rule}", f"--settings={settings}"],
         text=True, capture_output=True, check=True).stdout
-    return [int(line) for line in re.findall(
-        r":(\d+):\d+: .* is not rewritten\n.* declined: ", explained)]
+    found = []
+    for line, file, guard, reason in re.findall(
+            r":(\d+):\d+: .* is not rewritten\n.*?(?:\((\S+):(\d+)\))? declined: (.*)", explained):
+        if UNSTATED.match(reason):
+            reason = (ROOT / file).read_text().splitlines()[int(guard) - 1].strip()
+        found.append((int(line), reason))
+    return found
 
 
 def main(path, selectors, settings="weigh_cost=false"):
     output, firings = rewrite(path, f"rules={selectors}", f"settings={settings}")
     print(output)
     faults = [f"{rule} does not fire below line {lines[0]}"
-              for rule, lines in directives(path, "FIRES")
+              for rule, _, lines in directives(path, "FIRES")
               if not any((rule, line) in firings for line in lines)]
-    faults += [f"{rule} does not decline below line {lines[0]}"
-               for rule, lines in directives(path, "DECLINES")
-               if any((rule, line) in firings for line in lines)
-               or not set(declined(path, rule, settings)) & set(lines)]
+    for rule, wanted, lines in directives(path, "DECLINES"):
+        reasons = {reason for line, reason in declines(path, rule, settings) if line in lines}
+        if any((rule, line) in firings for line in lines):
+            faults.append(f"{rule} fires below line {lines[0]}")
+        elif not any(wanted in reason for reason in reasons):
+            faults.append(f"{rule} does not decline below line {lines[0]} with `{wanted}`; "
+                          f"its reasons are {sorted(reasons)}")
     return "\n".join(faults) or None
 
 

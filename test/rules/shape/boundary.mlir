@@ -27,7 +27,8 @@ func.func @only_conversions_remain(%a: !s, %n: !n) -> (tensor<?xindex>, index) {
 // CHECK: %[[ERROR:.*]] = shape.meet
 // CHECK: %[[R:.*]] = arith.select %{{.*}}, %{{.*}}, %[[ERROR]] : !shape.shape
 // CHECK: return %[[R]]
-// DECLINES: ExtentsOfForeign IndexOfForeign
+// DECLINES: ExtentsOfForeign: not Holds(IsOpen(operands))
+// DECLINES: IndexOfForeign: PassesErrorsOn
 func.func @an_error_may_be_returned(%a: tensor<1xindex>, %b: tensor<1xindex>) -> !s {
   %0 = shape.broadcast %a, %b : tensor<1xindex>, tensor<1xindex> -> !s
   %1 = shape.to_extent_tensor %0 : !s -> tensor<?xindex>
@@ -50,8 +51,9 @@ func.func @unused(%e: tensor<?xindex>, %i: index) {
   return
 }
 
-// DECLINES: UnusedConstShape UnusedConstSize UnusedConstWitness UnusedFromExtentTensor
-// DECLINES: UnusedIndexToSize UnusedWithShape ConstShape
+// DECLINES: UnusedConstShape UnusedConstSize UnusedConstWitness: Not(IsUsed(root.0))
+// DECLINES: UnusedFromExtentTensor UnusedIndexToSize UnusedWithShape: Not(IsUsed(root.0))
+// DECLINES: ConstShape: the types contradict each other
 func.func @returned(%e: tensor<?xindex>, %i: index) -> (!s, !n, !shape.witness, !s, !n, !shape.value_shape) {
   %0 = shape.const_shape [1] : !s
   %1 = shape.const_size 1
@@ -63,12 +65,24 @@ func.func @returned(%e: tensor<?xindex>, %i: index) -> (!s, !n, !shape.witness, 
 }
 
 // An argument may be an error, so nothing can be computed from it for sure.
-// DECLINES: ToExtentTensor ShapeOf FromExtents ValueAsShape ShapeOfWithShape ValueOfWithShape
-// DECLINES: ValueAsShapeOfWithShape WithShapeTwice SizeToIndex AddSizes MulSizes DivSizes MinSizes
-// DECLINES: MaxSizes MeetSizes SelectSizes RankOfShape GetExtent DimOfShaped NumElements
-// DECLINES: ConcatShapes SplitAt AnyShape MeetShapes MinShapes MaxShapes SelectShapes BroadcastOne
-// DECLINES: BroadcastTwo BroadcastMany IsBroadcastableOne IsBroadcastableTwo IsBroadcastableMany
-// DECLINES: ShapeEqOne ShapeEqMany CstrEq CstrBroadcastable ReduceShape ReduceShapeToSize
+// DECLINES: ToExtentTensor FromExtents: it is not known what the shape or size is made of
+// DECLINES: ShapeOfWithShape ValueOfWithShape: it is not known what the shape or size is made of
+// DECLINES: ValueAsShapeOfWithShape: it is not known what the shape or size is made of
+// DECLINES: WithShapeTwice SizeToIndex AddSizes: it is not known what the shape or size is made of
+// DECLINES: MulSizes DivSizes MinSizes MaxSizes: it is not known what the shape or size is made of
+// DECLINES: MeetSizes SelectSizes RankOfShape: it is not known what the shape or size is made of
+// DECLINES: GetExtent DimOfShaped NumElements: it is not known what the shape or size is made of
+// DECLINES: ConcatShapes SplitAt AnyShape: it is not known what the shape or size is made of
+// DECLINES: MeetShapes MinShapes MaxShapes: it is not known what the shape or size is made of
+// DECLINES: SelectShapes BroadcastOne: it is not known what the shape or size is made of
+// DECLINES: BroadcastTwo IsBroadcastableTwo: it is not known what the shape or size is made of
+// DECLINES: ShapeEqMany ReduceShape: it is not known what the shape or size is made of
+// DECLINES: ReduceShapeToSize: it is not known what the shape or size is made of
+// DECLINES: ShapeOf: IsShaped(shaped)
+// DECLINES: ValueAsShape: Equal(Rank(list), One())
+// DECLINES: BroadcastMany IsBroadcastableMany: IsPositive(Length(rest))
+// DECLINES: IsBroadcastableOne ShapeEqOne: AtMost(Length(shapes), One())
+// DECLINES: CstrEq CstrBroadcastable: IsOpen(shapes)
 func.func @foreign(%s: !s, %n: !n, %t: tensor<?xindex>, %c: i1) {
   %0 = shape.to_extent_tensor %s : !s -> tensor<?xindex>
   %1 = shape.with_shape %t, %s : tensor<?xindex>, !s
@@ -105,6 +119,30 @@ func.func @foreign(%s: !s, %n: !n, %t: tensor<?xindex>, %c: i1) {
     shape.yield %extent : !n
   }
   return
+}
+
+// The result may be valid though the second operand is an error.
+// DECLINES: ExtentsOfForeign: PassesErrorsOn
+func.func @passes_no_error_on(%a: !s, %b: !s) -> tensor<?xindex> {
+  %0 = shape.any %a, %b : !s, !s -> !s
+  %1 = shape.to_extent_tensor %0 : !s -> tensor<?xindex>
+  return %1 : tensor<?xindex>
+}
+
+// DECLINES: ValueAsShapeOfWithShape: Equal(Rank(list), One())
+func.func @matrix_as_shape(%t: tensor<2x2xindex>) -> !s {
+  %s = shape.const_shape [2, 2] : !s
+  %0 = shape.with_shape %t, %s : tensor<2x2xindex>, !s
+  %1 = shape.value_as_shape %0 : !shape.value_shape -> !s
+  return %1 : !s
+}
+
+// DECLINES: ValueAsShapeOfWithShape: HoldsIntegers(list)
+func.func @floats_as_shape(%t: tensor<2xf32>) -> !s {
+  %s = shape.const_shape [2] : !s
+  %0 = shape.with_shape %t, %s : tensor<2xf32>, !s
+  %1 = shape.value_as_shape %0 : !shape.value_shape -> !s
+  return %1 : !s
 }
 
 // RUN: grep '^  ' %t > %t.whole

@@ -33,6 +33,13 @@ func.func @any_number(%x: !one) -> (!one, tensor<2xindex>, i1, i1, i1, i1) {
   return %0, %1, %2, %3, %4, %5 : !one, tensor<2xindex>, i1, i1, i1, i1
 }
 
+// DECLINES: IsBroadcastableOne ShapeEqOne: AtMost(Length(shapes), One())
+func.func @two_may_differ(%a: !one, %b: !one) -> (i1, i1) {
+  %0 = shape.is_broadcastable %a, %b : !one, !one
+  %1 = shape.shape_eq %a, %b : !one, !one
+  return %0, %1 : i1, i1
+}
+
 // RUN: mlir-opt %t --symbol-privatize=exclude=main --inline=default-pipeline= --symbol-dce \
 // RUN:   | refold-opt --refold=rules=shape,tensor | %execute \
 // RUN:   | FileCheck %s --check-prefix=PRINTS --match-full-lines

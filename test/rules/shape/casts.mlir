@@ -26,11 +26,26 @@ func.func @nothing_truncated(%n: index) -> tensor<1xindex> {
   return %2 : tensor<1xindex>
 }
 
-// DECLINES: IndexCastRoundTrip IndexCastOfElements
+// DECLINES: IndexCastRoundTrip: the first cast may truncate
+// DECLINES: IndexCastOfElements: IsFromElements(list)
 func.func @truncated(%n: index) -> index {
   %0 = arith.index_cast %n : index to i32
   %1 = arith.index_cast %0 : i32 to index
   return %1 : index
+}
+
+// DECLINES: IndexCastOfElements: HoldsIndices(root.0)
+func.func @from_indices(%n: index) -> tensor<1xi32> {
+  %0 = tensor.from_elements %n : tensor<1xindex>
+  %1 = arith.index_cast %0 : tensor<1xindex> to tensor<1xi32>
+  return %1 : tensor<1xi32>
+}
+
+// DECLINES: IndexCastOfElements: Equal(Rank(list), One())
+func.func @matrix(%a: i32, %b: i32) -> tensor<1x2xindex> {
+  %0 = tensor.from_elements %a, %b : tensor<1x2xi32>
+  %1 = arith.index_cast %0 : tensor<1x2xi32> to tensor<1x2xindex>
+  return %1 : tensor<1x2xindex>
 }
 
 // PRINTS: 5

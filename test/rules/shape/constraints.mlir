@@ -30,7 +30,7 @@ func.func @cannot_fail() {
 }
 
 // FIRES: AssumingAllOfFalse
-// DECLINES: AssertTrue
+// DECLINES: AssertTrue: Holds(condition)
 // CHECK-LABEL: func @must_fail(
 // CHECK: cf.assert %false
 func.func @must_fail(%c: i1) {

@@ -39,3 +39,15 @@ func.func @queries(%t: tensor<3x?xf32>) -> (index, index, index, index) {
   %4 = shape.meet %3, %3 : index, index -> index
   return %0, %1, %2, %4 : index, index, index, index
 }
+
+// DECLINES: MinSizes MaxSizes MeetSizes: Rank(Payload(a))
+func.func @shapes_are_no_sizes(%x: tensor<2xindex>, %y: tensor<2xindex>) -> (i1, i1) {
+  %a = shape.from_extent_tensor %x : tensor<2xindex>
+  %b = shape.from_extent_tensor %y : tensor<2xindex>
+  %0 = shape.min %a, %b : !shape.shape, !shape.shape -> !shape.shape
+  %1 = shape.max %a, %b : !shape.shape, !shape.shape -> !shape.shape
+  %2 = shape.meet %a, %b : !shape.shape, !shape.shape -> !shape.shape
+  %3 = shape.shape_eq %0, %2 : !shape.shape, !shape.shape
+  %4 = shape.shape_eq %1, %2 : !shape.shape, !shape.shape
+  return %3, %4 : i1, i1
+}

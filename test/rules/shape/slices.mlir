@@ -12,9 +12,17 @@ func.func @unknown_lengths(%s: tensor<?xindex>, %at: index) -> (tensor<?xindex>,
   return %head, %tail : tensor<?xindex>, tensor<?xindex>
 }
 
-// DECLINES: SplitAtIntoSlices
+// DECLINES: SplitAtIntoSlices: Not(IsNumber(
 func.func @no_extents(%s: tensor<0xindex>, %at: index) -> tensor<?xindex> {
   %head, %tail = "shape.split_at"(%s, %at) : (tensor<0xindex>, index) -> (tensor<?xindex>, tensor<?xindex>)
+  return %tail : tensor<?xindex>
+}
+
+// A `!shape.shape` is no tensor to slice.
+// DECLINES: SplitAtIntoSlices: Not(CanBeError(extents))
+func.func @of_a_shape(%e: tensor<?xindex>, %at: index) -> tensor<?xindex> {
+  %s = shape.from_extent_tensor %e : tensor<?xindex>
+  %head, %tail = "shape.split_at"(%s, %at) : (!shape.shape, index) -> (tensor<?xindex>, tensor<?xindex>)
   return %tail : tensor<?xindex>
 }
 

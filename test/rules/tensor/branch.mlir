@@ -53,7 +53,8 @@ func.func @packing(%t: tensor<7xf32>, %p: tensor<2x4xf32>, %e: f32, %i: index) -
   return %x : f32
 }
 
-// DECLINES: ExtractOfPad
+// DECLINES: ExtractOfPad: the pad is marked nofold
+// DECLINES: ExtractOfPad: the region touches memory
 func.func @pads_that_stay(%t: tensor<4xf32>, %m: memref<f32>, %i: index, %e: f32) -> (f32, f32) {
   %0 = tensor.pad %t nofold low[2] high[1] { ^bb0(%j: index): tensor.yield %e : f32 } : tensor<4xf32> to tensor<7xf32>
   %x = tensor.extract %0[%i] : tensor<7xf32>
@@ -67,10 +68,24 @@ func.func @pads_that_stay(%t: tensor<4xf32>, %m: memref<f32>, %i: index, %e: f32
   return %x, %y : f32, f32
 }
 
+// With no branch, the read of the source would happen even if it has no element.
+// DECLINES: ExtractOfPad: the source may be empty, and a branch would stop the vectorizer
+func.func @may_be_empty(%t: tensor<?xf32>, %init: tensor<4xf32>, %e: f32) -> tensor<4xf32> {
+  %v = tensor.pad %t low[2] high[2] { ^bb0(%j: index): tensor.yield %e : f32 } : tensor<?xf32> to tensor<?xf32>
+  %0 = linalg.generic {indexing_maps = [affine_map<(d) -> (d)>], iterator_types = ["parallel"]} outs(%init : tensor<4xf32>) {
+  ^bb0(%old: f32):
+    %i = linalg.index 0 : index
+    %x = tensor.extract %v[%i] : tensor<?xf32>
+    linalg.yield %x : f32
+  } -> tensor<4xf32>
+  return %0 : tensor<4xf32>
+}
+
 !e1 = tensor<4xf32, "e">
 !e2 = tensor<2x2xf32, "e">
 
-// DECLINES: ExtractOfConcat ExtractOfInsertSlice ExtractOfPack ExtractOfUnpack
+// DECLINES: ExtractOfConcat ExtractOfInsertSlice ExtractOfPack: the tensor has an encoding
+// DECLINES: ExtractOfUnpack: the tensor has an encoding
 func.func @encoded(%a: !e1, %b: !e2, %i: index) {
   %0 = tensor.concat dim(0) %a, %a : (!e1, !e1) -> tensor<8xf32, "e">
   %x0 = tensor.extract %0[%i] : tensor<8xf32, "e">

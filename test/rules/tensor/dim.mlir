@@ -76,7 +76,9 @@ func.func @interfaces(%e: f32, %a: index, %b: index) -> (index, index) {
 !ev = tensor<?xf32, "e">
 !em = tensor<?x?xf32, "e">
 
-// DECLINES: DimOfExpand DimOfCollapse DimOfSlice DimOfPad DimOfDestination DimOfReified
+// DECLINES: DimOfExpand DimOfCollapse DimOfSlice DimOfPad: the tensor has an encoding
+// DECLINES: DimOfDestination: the value is written to no destination
+// DECLINES: DimOfReified: HasOwnRule
 func.func @encoded(%v: !ev, %m: !em, %i: index, %e: f32) {
   %0 = tensor.expand_shape %v [[0, 1]] output_shape [%i, %i] : !ev into !em
   %x0 = tensor.dim %0, %i : !em
@@ -107,7 +109,7 @@ func.func @main() {
 }
 
 // Asking this op for its sizes would crash.
-// DECLINES: DimOfReified
+// DECLINES: DimOfReified: an operand has no rank
 func.func @operand_without_rank(%t: tensor<*xf32>) -> index {
   %c0 = arith.constant 0 : index
   %0 = tosa.transpose %t {perms = array<i32: 1, 0>} : (tensor<*xf32>) -> !m

@@ -48,7 +48,10 @@ func.func @generated(%n: index, %i: index) -> (index, index) {
   return %x, %size : index, index
 }
 
-// DECLINES: ExtractOfCast CastOfUnrankedCast ExtractOfConstant ExtractOfFromElements ExtractOfGenerate
+// DECLINES: ExtractOfCast: Equal(Rank(source), Length(read.indices))
+// DECLINES: CastOfUnrankedCast: IsUnranked(view.0)
+// DECLINES: ExtractOfConstant ExtractOfFromElements: Not(IsEmpty(element))
+// DECLINES: ExtractOfGenerate: the region touches memory
 func.func @declined(%u: tensor<*xi32>, %m: memref<i32>, %a: i32, %i: index) -> (i32, i32, i32, i32, tensor<2xi32>) {
   %0 = tensor.cast %u : tensor<*xi32> to tensor<?xi32>
   %x = tensor.extract %0[%i] : tensor<?xi32>

@@ -65,11 +65,34 @@ func.func @splat(%e: f32, %n: index, %i: index) -> f32 {
   return %x : f32
 }
 
+// The generic form can give these ops any body.
+// DECLINES: ExtractOfLinalgTranspose: PassesThrough
+func.func @transpose_that_computes(%t: tensor<2x3xi32>, %init: tensor<3x2xi32>, %i: index, %j: index) -> i32 {
+  %v = "linalg.transpose"(%t, %init) <{permutation = array<i64: 1, 0>}> ({
+  ^bb0(%new: i32, %old: i32):
+    %sum = arith.addi %new, %old : i32
+    linalg.yield %sum : i32
+  }) : (tensor<2x3xi32>, tensor<3x2xi32>) -> tensor<3x2xi32>
+  %x = tensor.extract %v[%i, %j] : tensor<3x2xi32>
+  return %x : i32
+}
+
+// DECLINES: ExtractOfLinalgBroadcast: PassesThrough
+func.func @broadcast_that_keeps(%t: tensor<3xi32>, %init: tensor<3x2xi32>, %i: index, %j: index) -> i32 {
+  %v = "linalg.broadcast"(%t, %init) <{dimensions = array<i64: 1>}> ({
+  ^bb0(%new: i32, %old: i32):
+    linalg.yield %old : i32
+  }) : (tensor<3xi32>, tensor<3x2xi32>) -> tensor<3x2xi32>
+  %x = tensor.extract %v[%i, %j] : tensor<3x2xi32>
+  return %x : i32
+}
+
 !e1 = tensor<4xf32, "e">
 !e2 = tensor<2x2xf32, "e">
 
-// DECLINES: ExtractOfExpand ExtractOfCollapse ExtractOfReshape ExtractOfSlice
-// DECLINES: ExtractOfLinalgTranspose ExtractOfLinalgBroadcast ExtractOfSplat
+// DECLINES: ExtractOfExpand ExtractOfCollapse ExtractOfReshape: the tensor has an encoding
+// DECLINES: ExtractOfSlice ExtractOfLinalgTranspose: the tensor has an encoding
+// DECLINES: ExtractOfLinalgBroadcast ExtractOfSplat: the tensor has an encoding
 func.func @encoded(%a: !e1, %b: !e2, %s: tensor<1xindex>, %e: f32, %i: index) {
   %0 = tensor.expand_shape %a [[0, 1]] output_shape [2, 2] : !e1 into !e2
   %x0 = tensor.extract %0[%i, %i] : !e2

@@ -24,7 +24,7 @@ func.func @between_collapse_and_expand(%t: tensor<3x4xf32>, %e: f32, %i: index) 
   return %2 : tensor<3x4xf32>
 }
 
-// DECLINES: InsertIntoExpand InsertIntoCollapse
+// DECLINES: InsertIntoExpand InsertIntoCollapse: the tensor has an encoding
 func.func @encoded(%a: tensor<4xf32, "e">, %b: tensor<2x2xf32, "e">, %e: f32, %i: index) {
   %0 = tensor.expand_shape %a [[0, 1]] output_shape [2, 2] : tensor<4xf32, "e"> into tensor<2x2xf32, "e">
   %1 = tensor.insert %e into %0[%i, %i] : tensor<2x2xf32, "e">

@@ -69,6 +69,7 @@ func.func @write(%t: tensor<12xf32>, %v: vector<2x4xf32>) -> tensor<3x4xf32> {
 }
 
 // FIRES: ReadOfOnlyElement WriteOfOnlyElement
+// DECLINES: ReadOfCollapse WriteIntoCollapse: Not(IsEmpty(groups))
 // CHECK-LABEL: func @rank_zero(
 // CHECK: tensor.extract %arg0[%c0]
 // CHECK: tensor.insert {{.*}} into %arg0[%c0]
@@ -89,7 +90,9 @@ func.func @broadcast_element(%t: tensor<2x3xf32>, %i: index, %p: f32) -> vector<
 }
 
 // Past the end of a row lies padding, not the next row.
-// DECLINES: ReadOfExpand ReadWholeRowsOfExpand WriteIntoExpand ReadOfOnlyElement WriteOfOnlyElement
+// DECLINES: ReadOfExpand WriteIntoExpand: a read past the end of a row would reach the next row
+// DECLINES: ReadWholeRowsOfExpand: Any(widens)
+// DECLINES: ReadOfOnlyElement WriteOfOnlyElement: IsNegative(TensorDims(transfer))
 func.func @may_leave_the_row(%t: tensor<12xf32>, %i: index, %p: f32) -> tensor<3x4xf32> {
   %0 = tensor.expand_shape %t [[0, 1]] output_shape [3, 4] : tensor<12xf32> into tensor<3x4xf32>
   %1 = vector.transfer_read %0[%i, %i], %p : tensor<3x4xf32>, vector<2xf32>
@@ -97,12 +100,90 @@ func.func @may_leave_the_row(%t: tensor<12xf32>, %i: index, %p: f32) -> tensor<3
   return %2 : tensor<3x4xf32>
 }
 
-// DECLINES: ReadOfCollapse WriteIntoCollapse
+// DECLINES: ReadOfCollapse WriteIntoCollapse: the elements may not form a box in the source
 func.func @may_cross_a_row(%t: tensor<3x4xf32>, %i: index, %p: f32) -> tensor<12xf32> {
   %0 = tensor.collapse_shape %t [[0, 1]] : tensor<3x4xf32> into tensor<12xf32>
   %1 = vector.transfer_read %0[%i], %p {in_bounds = [true]} : tensor<12xf32>, vector<2xf32>
   %2 = vector.transfer_write %1, %0[%i] {in_bounds = [true]} : vector<2xf32>, tensor<12xf32>
   return %2 : tensor<12xf32>
+}
+
+// DECLINES: ReadOfExpand WriteIntoExpand: the elements are not contiguous in the source
+// DECLINES: ReadWholeRowsOfExpand: whole rows would be over 4 times as many elements
+func.func @narrow_columns(%t: tensor<30xf32>, %p: f32) -> tensor<3x10xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %0 = tensor.expand_shape %t [[0, 1]] output_shape [3, 10] : tensor<30xf32> into tensor<3x10xf32>
+  %1 = vector.transfer_read %0[%c0, %c0], %p : tensor<3x10xf32>, vector<2x2xf32>
+  %2 = vector.transfer_write %1, %0[%c1, %c1] : vector<2x2xf32>, tensor<3x10xf32>
+  return %2 : tensor<3x10xf32>
+}
+
+// DECLINES: ReadWholeRowsOfExpand: IsEmpty(mask)
+func.func @masked_half_rows(%t: tensor<12xf32>, %m: vector<3x2xi1>, %p: f32) -> vector<3x2xf32> {
+  %c0 = arith.constant 0 : index
+  %0 = tensor.expand_shape %t [[0, 1]] output_shape [3, 4] : tensor<12xf32> into tensor<3x4xf32>
+  %1 = vector.transfer_read %0[%c0, %c0], %p, %m : tensor<3x4xf32>, vector<3x2xf32>
+  return %1 : vector<3x2xf32>
+}
+
+// DECLINES: ReadWholeRowsOfExpand: old.isSafe
+func.func @half_rows_past_the_end(%t: tensor<12xf32>, %i: index, %p: f32) -> vector<2x2xf32> {
+  %c0 = arith.constant 0 : index
+  %0 = tensor.expand_shape %t [[0, 1]] output_shape [3, 4] : tensor<12xf32> into tensor<3x4xf32>
+  %1 = vector.transfer_read %0[%i, %c0], %p : tensor<3x4xf32>, vector<2x2xf32>
+  return %1 : vector<2x2xf32>
+}
+
+// No dim of the vector runs along the rows, so no slice of it could pick the column.
+// DECLINES: ReadWholeRowsOfExpand: Not(IsNegative(old.vectorDims))
+func.func @column(%t: tensor<12xf32>, %p: f32) -> vector<3xf32> {
+  %c0 = arith.constant 0 : index
+  %c2 = arith.constant 2 : index
+  %0 = tensor.expand_shape %t [[0, 1]] output_shape [3, 4] : tensor<12xf32> into tensor<3x4xf32>
+  %1 = vector.transfer_read %0[%c0, %c2], %p {permutation_map = affine_map<(i, j) -> (i)>} : tensor<3x4xf32>, vector<3xf32>
+  return %1 : vector<3xf32>
+}
+
+// Rows may have no element, and then every lane is padding.
+// DECLINES: ReadOfCollapse: the transfer may be out of bounds on an inner dim
+func.func @dynamic_rows(%t: tensor<3x?xf32>, %i: index, %p: f32) -> vector<1xf32> {
+  %0 = tensor.collapse_shape %t [[0, 1]] : tensor<3x?xf32> into tensor<?xf32>
+  %1 = vector.transfer_read %0[%i], %p : tensor<?xf32>, vector<1xf32>
+  return %1 : vector<1xf32>
+}
+
+// DECLINES: ReadOfCollapse: Not(Equal(limits, Zero()))
+func.func @no_rows(%t: tensor<0x4xf32>, %i: index, %p: f32) -> vector<1xf32> {
+  %0 = tensor.collapse_shape %t [[0, 1]] : tensor<0x4xf32> into tensor<0xf32>
+  %1 = vector.transfer_read %0[%i], %p : tensor<0xf32>, vector<1xf32>
+  return %1 : vector<1xf32>
+}
+
+// DECLINES: ReadOfExpand: a vector of these elements is packed tighter than an array
+func.func @bits(%t: tensor<16xi1>, %p: i1) -> vector<2x8xi1> {
+  %c0 = arith.constant 0 : index
+  %0 = tensor.expand_shape %t [[0, 1]] output_shape [2, 8] : tensor<16xi1> into tensor<2x8xi1>
+  %1 = vector.transfer_read %0[%c0, %c0], %p : tensor<2x8xi1>, vector<2x8xi1>
+  return %1 : vector<2x8xi1>
+}
+
+// DECLINES: ReadOfOnlyElement WriteOfOnlyElement: IsEmpty(mask)
+// DECLINES: ReadOfExpand WriteIntoExpand: Not(IsEmpty(groups))
+func.func @masked_element(%t: tensor<f32>, %v: vector<1xf32>, %m: vector<1xi1>, %p: f32) -> (vector<1xf32>, tensor<1xf32>) {
+  %c0 = arith.constant 0 : index
+  %0 = tensor.expand_shape %t [] output_shape [1] : tensor<f32> into tensor<1xf32>
+  %1 = vector.transfer_read %0[%c0], %p, %m : tensor<1xf32>, vector<1xf32>
+  %2 = vector.transfer_write %v, %0[%c0], %m : vector<1xf32>, tensor<1xf32>
+  return %1, %2 : vector<1xf32>, tensor<1xf32>
+}
+
+// DECLINES: ReadOfOnlyElement WriteOfOnlyElement: And(old.isSafe, IsUnit(old.extents))
+func.func @may_miss_the_element(%t: tensor<f32>, %v: vector<1xf32>, %i: index, %p: f32) -> (vector<1xf32>, tensor<1xf32>) {
+  %0 = tensor.expand_shape %t [] output_shape [1] : tensor<f32> into tensor<1xf32>
+  %1 = vector.transfer_read %0[%i], %p : tensor<1xf32>, vector<1xf32>
+  %2 = vector.transfer_write %v, %0[%i] : vector<1xf32>, tensor<1xf32>
+  return %1, %2 : vector<1xf32>, tensor<1xf32>
 }
 
 // RUN: mlir-opt %t --symbol-privatize=exclude=main --inline=default-pipeline= --symbol-dce \

@@ -27,7 +27,21 @@ func.func @flattened(%v: vector<2x3x4x5xi32>, %acc: vector<2x3xi32>) -> vector<2
   return %0 : vector<2x3xi32>
 }
 
-// DECLINES: ReduceByRows
+// DECLINES: ReduceByRows: has more than 131072 elements and is not lowered; tile it first
+func.func @too_large(%v: vector<2x65537xf32>, %acc: vector<65537xf32>) -> vector<65537xf32> {
+  %0 = vector.multi_reduction <add>, %v, %acc [0] : vector<2x65537xf32> to vector<65537xf32>
+  return %0 : vector<65537xf32>
+}
+
+// DECLINES: ReduceByRows: Equal(Sum(isReduced), Length(dims))
+func.func @dim_named_twice(%v: vector<2x3xi32>, %acc: vector<3xi32>) -> vector<3xi32> {
+  %0 = vector.multi_reduction <add>, %v, %acc [0, 0] : vector<2x3xi32> to vector<3xi32>
+  return %0 : vector<3xi32>
+}
+
+// DECLINES: ReduceByRows: the length of a scalable dim is not known
+// DECLINES: ReduceByRows: MLIR leaves open what a reduction over no dims means
+// DECLINES: ReduceByRows: arith has no op for this kind and element type
 // CHECK-LABEL: func @declined(
 // CHECK-COUNT-4: vector.multi_reduction
 func.func @declined(%s: vector<[2]xi32>, %v: vector<2xi32>, %u: vector<2xui32>, %a: i32, %b: ui32) {

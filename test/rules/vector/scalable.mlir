@@ -1,7 +1,7 @@
 // RUN: %check-rules %s vector/outer,vector/scalable | FileCheck %s
 
 // FIRES: ReduceScalableByRows
-// DECLINES: ReduceByRows
+// DECLINES: ReduceByRows: the vector is scalable
 // CHECK-LABEL: func @scalable_kept_dim(
 // CHECK-COUNT-2: arith.addi {{.*}} : vector<[4]xi32>
 // CHECK-NEXT: return
@@ -10,13 +10,13 @@ func.func @scalable_kept_dim(%v: vector<2x[4]xi32>, %acc: vector<[4]xi32>) -> ve
   return %0 : vector<[4]xi32>
 }
 
-// DECLINES: ReduceScalableByRows
+// DECLINES: ReduceScalableByRows: the length of a scalable dim is not known
 func.func @scalable_reduced_dim(%v: vector<[2]xi32>, %acc: i32) -> i32 {
   %0 = vector.multi_reduction <add>, %v, %acc [0] : vector<[2]xi32> to i32
   return %0 : i32
 }
 
-// DECLINES: ReduceScalableByRows
+// DECLINES: ReduceScalableByRows: MLIR cannot lower the transpose of a scalable vector
 func.func @needs_a_transpose(%v: vector<2x3x[4]xi32>, %acc: vector<2x[4]xi32>) -> vector<2x[4]xi32> {
   %0 = vector.multi_reduction <add>, %v, %acc [1] : vector<2x3x[4]xi32> to vector<2x[4]xi32>
   return %0 : vector<2x[4]xi32>

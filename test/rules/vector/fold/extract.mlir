@@ -47,9 +47,10 @@ func.func @dynamic_row(%v: vector<2x3xf32>, %i: index) -> f32 {
   return %1 : f32
 }
 
-// DECLINES: VectorExtractOfTranspose VectorExtractOfShapeCast VectorExtractOfShapeCastInRow
-// DECLINES: VectorExtractOfBroadcast VectorExtractOfExtract VectorExtractOfFromElements
-// DECLINES: VectorExtractByElements
+// DECLINES: VectorExtractOfTranspose VectorExtractOfShapeCast: the position is out of range
+// DECLINES: VectorExtractOfShapeCastInRow VectorExtractOfBroadcast: the position is out of range
+// DECLINES: VectorExtractOfExtract VectorExtractOfFromElements: the position is out of range
+// DECLINES: VectorExtractByElements: the position is out of range
 func.func @poison(%v: vector<2x3xf32>, %e: f32) {
   %0 = vector.transpose %v, [1, 0] : vector<2x3xf32> to vector<3x2xf32>
   %1 = vector.extract %0[-1] : vector<2xf32> from vector<3x2xf32>
@@ -64,7 +65,7 @@ func.func @poison(%v: vector<2x3xf32>, %e: f32) {
 }
 
 // The verifier takes an element for a vector of one.
-// DECLINES: VectorExtractOfBroadcast
+// DECLINES: VectorExtractOfBroadcast: the op mixes an element and a vector of one element
 func.func @element_for_vector(%v: vector<1xf32>) -> f32 {
   %a = vector.broadcast %v : vector<1xf32> to vector<6x1xf32>
   %b = vector.extract %a[1] : f32 from vector<6x1xf32>

@@ -35,8 +35,18 @@ func.func @of_broadcast(%v: vector<3xf32>, %e: f32) -> (vector<3x4xf32>, vector<
   return %1, %3 : vector<3x4xf32>, vector<3x4xf32>
 }
 
+// DECLINES: TransposeOfUnitDims: MovesOnlyUnitDims
+// DECLINES: TransposeOfSplat: Equal(Rank(source), Zero())
+func.func @lanes_move(%v: vector<2xf32>) -> vector<2x2xf32> {
+  %0 = vector.broadcast %v : vector<2xf32> to vector<2x2xf32>
+  %1 = vector.transpose %0, [1, 0] : vector<2x2xf32> to vector<2x2xf32>
+  return %1 : vector<2x2xf32>
+}
+
 // A scalable dim of 1 is no unit dim.
-// DECLINES: TransposeOfUnitDims TransposeOfBroadcast TransposeOfSplat ShapeCastOfShapeCast
+// DECLINES: TransposeOfUnitDims: MovesOnlyUnitDims
+// DECLINES: TransposeOfBroadcast ShapeCastOfShapeCast: the vector is scalable
+// DECLINES: TransposeOfSplat: Equal(Rank(source), Zero())
 func.func private @scalable(%v: vector<[1]xf32>, %w: vector<2x[2]xf32>) {
   %0 = vector.broadcast %v : vector<[1]xf32> to vector<4x[1]xf32>
   %1 = vector.transpose %0, [1, 0] : vector<4x[1]xf32> to vector<[1]x4xf32>

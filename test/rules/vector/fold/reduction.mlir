@@ -31,7 +31,10 @@ func.func @unit_dims(%v: vector<1x1x8xf32>, %a: vector<1x1xf32>, %b: vector<8xf3
   return %0, %1 : vector<1x1xf32>, vector<8xf32>
 }
 
-// DECLINES: ReductionOfTranspose ReductionOfShapeCast DropUnitDims ReductionOfUnitDims
+// DECLINES: ReductionOfTranspose: the floats would be combined in another order
+// DECLINES: ReductionOfShapeCast: a dim of the source is partly reduced
+// DECLINES: DropUnitDims: Not(All(stays))
+// DECLINES: ReductionOfUnitDims: IsUnit(Repeat(old.sizes, old.isReduced))
 func.func @order_or_grouping_would_change(%v: vector<2x3xf32>, %a: f32, %b: vector<3xf32>) -> (f32, vector<3xf32>) {
   %0 = vector.transpose %v, [1, 0] : vector<2x3xf32> to vector<3x2xf32>
   %1 = vector.multi_reduction <add>, %0, %a [0, 1] : vector<3x2xf32> to f32

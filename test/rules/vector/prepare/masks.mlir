@@ -13,7 +13,7 @@ func.func @created(%v: vector<4x4xf32>, %acc: vector<4xf32>, %a: index, %b: inde
 }
 
 // FIRES: MaskToNeutral
-// DECLINES: SplitCreateMask
+// DECLINES: SplitCreateMask: IsCreatedMask
 // CHECK-LABEL: func @arbitrary(
 // CHECK: dense<-2147483648>
 // CHECK-NOT: vector.mask
@@ -24,8 +24,16 @@ func.func @arbitrary(%v: vector<4x4xi32>, %acc: vector<4xi32>, %m: vector<4x4xi1
 }
 
 // The least `index` depends on the target.
-// DECLINES: MaskToNeutral
+// DECLINES: MaskToNeutral: the type has no known neutral value
 func.func @no_neutral_value(%v: vector<4x4xindex>, %acc: vector<4xindex>, %m: vector<4x4xi1>) -> vector<4xindex> {
   %0 = vector.mask %m { vector.multi_reduction <maxsi>, %v, %acc [1] : vector<4x4xindex> to vector<4xindex> } : vector<4x4xi1> -> vector<4xindex>
   return %0 : vector<4xindex>
+}
+
+// DECLINES: MaskToNeutral: the rows are better skipped one by one
+// CHECK-LABEL: func @few_kept_rows(
+// CHECK-NEXT: vector.mask
+func.func @few_kept_rows(%v: vector<2x8xi32>, %acc: vector<8xi32>, %m: vector<2x8xi1>) -> vector<8xi32> {
+  %0 = vector.mask %m { vector.multi_reduction <add>, %v, %acc [0] : vector<2x8xi32> to vector<8xi32> } : vector<2x8xi1> -> vector<8xi32>
+  return %0 : vector<8xi32>
 }
