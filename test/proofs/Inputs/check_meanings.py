@@ -60,15 +60,16 @@ def scalar_program():
     return "\n".join(["func.func @main() {", *lines, "return }"])
 
 
-def random_programs():
-    """Straight-line programs of each family, with what they must print."""
-    for name, seed in itertools.product(
-            ["views", "transfers", "shapes", "extracts", "layouts"], range(40)):
+def random_programs(name):
+    """Straight-line programs of one family."""
+    for seed in itertools.count():
         program, = fuzz.generate(name, [seed])
+        # A generator may give up before it has anything to print.
+        if not program.expected:
+            continue
         body = "\n".join(program.setup + program.body)
-        # The loops and comparisons that show results are no part of the test.
-        loop = re.search(r"^(scf\.for|affine\.for|.* memref\.alloca|.* arith\.cmpf|"
-                         r"shape\.assuming)", body, re.M)
+        # The loops that show results are no part of the test.
+        loop = re.search(r"^(scf\.for|affine\.for|.* memref\.alloca|shape\.assuming)", body, re.M)
         body = body[:loop.start()] if loop else body
         body = re.sub(r"builtin.unrealized_conversion_cast", "tensor.cast", body)
         yield f"func.func @main() {{\n{body}\nreturn }}"
@@ -88,8 +89,11 @@ def check(program):
     # random tests check those rules against values of their own.
     ran = numbers(execute(refold(program, "rules=shape,tensor,vector/outer",
                                  then="--reconcile-unrealized-casts")))
+    assert ran, f"nothing is compared in {program}"
     assert meant == ran, (program, meant, ran)
 
 
+programs = [program for name in ["views", "transfers", "shapes", "extracts", "layouts"]
+            for program in itertools.islice(random_programs(name), 40)]
 with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
-    list(pool.map(check, [scalar_program(), *random_programs()]))
+    list(pool.map(check, [scalar_program(), *programs]))
