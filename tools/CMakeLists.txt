@@ -12,7 +12,7 @@ target_link_libraries(refold PRIVATE
   Refold::Refold RefoldInternal ${refold_all_of_mlir})
 add_executable(Refold::refold ALIAS refold)
 if(REFOLD_PROOFS)
-  target_sources(refold PRIVATE refold/Verify.cpp)
+  target_sources(refold PRIVATE refold/Report.cpp refold/Verify.cpp)
   target_link_libraries(refold PRIVATE RefoldProofs)
   target_compile_definitions(refold PRIVATE REFOLD_PROOFS)
 endif()

@@ -20,7 +20,10 @@ void Job::notify(function_ref<void(RewriterBase::Listener &)> event) {
 
 Driver::Driver(Job &job, MLIRContext *context)
     : job(job), shared(/*scope=*/nullptr),
-      interpreter(context, job.options.settings, shared, job.callers) {}
+      interpreter(context, job.options.settings, shared, job.callers) {
+  if (job.options.observer)
+    interpreter.tracer = job.options.observer->getTracer();
+}
 
 void Driver::push(Operation *op) {
   if (!job.rules.rootedAt(op->getName()).empty() &&

@@ -73,7 +73,7 @@ Slot Interpreter::invokeBinder(const Step &step) {
   return result;
 }
 
-Slot Interpreter::evaluateOther(const Step &step) {
+LLVM_ATTRIBUTE_ALWAYS_INLINE Slot Interpreter::evaluateByCode(const Step &step) {
   switch (step.code) {
   case Code::Variable: {
     (void)evaluate({step.inputs[0]});
@@ -107,9 +107,16 @@ Slot Interpreter::evaluateOther(const Step &step) {
   }
 }
 
+Slot Interpreter::evaluateOther(const Step &step) {
+  Slot result = evaluateByCode(step);
+  if (LLVM_UNLIKELY(tracer) && !call.stopped())
+    tracer->didRun(step, slots, result);
+  return result;
+}
+
 bool Interpreter::runAll(const StepSet &set) {
   Slot *results = slots;
-  const PlainCall *plainCalls = program->plainCalls.data();
+  const PlainCall *calls = plainCalls;
   size_t word = set.firstWord;
   for (uint64_t wanted : set.words) {
     uint64_t left = wanted & ~done[word];
@@ -117,7 +124,7 @@ bool Interpreter::runAll(const StepSet &set) {
     done[word] |= left;
     for (; left; left &= left - 1) {
       size_t slot = StepSet::slotAt(word, left);
-      auto [function, inputs] = plainCalls[slot];
+      auto [function, inputs] = calls[slot];
       results[slot] = LLVM_LIKELY(function) ? function(call, results, inputs)
                                             : evaluateOther(steps[slot]);
       if (call.stopped()) {
@@ -269,7 +276,11 @@ Interpreter::Outcome Interpreter::match(const Rule &newRule, Operation *root) {
     done.resize(llvm::divideCeil(count, StepSet::wordSize));
     slots = std::copy_n(program->constants.data(), constants, storage.data());
     steps = program->steps.data();
+    noPlainCalls.resize(tracer ? count : 0);
+    plainCalls = (tracer ? noPlainCalls : program->plainCalls).data();
   }
+  if (tracer)
+    tracer->willTry(newRule);
   llvm::fill(done, 0);
   rounds = 0;
   lastStep = nullptr;

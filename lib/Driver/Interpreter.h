@@ -23,6 +23,15 @@ struct Replacement {
 /// The start and the length of a group of operands or results.
 using Span = std::pair<unsigned, unsigned>;
 
+/// Hears of each step that a rule runs.
+class Tracer {
+public:
+  virtual ~Tracer() = default;
+  virtual void willTry(const Rule &rule) = 0;
+  /// `slots` has the inputs of `step`.
+  virtual void didRun(const Step &step, const Slot *slots, Slot result) = 0;
+};
+
 class Interpreter final : Evaluator {
 public:
   enum class Outcome : uint8_t { Applies, Declines, Fails };
@@ -53,6 +62,7 @@ public:
   llvm::ArrayRef<mlir::Operation *> getHoisted() const {
     return builder.getHoisted();
   }
+  mlir::Block *getHoistedFrom() const { return builder.getHoistedFrom(); }
   mlir::DictionaryAttr getSettings() const { return call.settings; }
   void rollBack() { builder.rollBack(); }
 
@@ -72,6 +82,8 @@ public:
   void forgetWarnings() { warned.clear(); }
 
   Survey survey;
+  /// To be set before the first `match`.
+  Tracer *tracer = nullptr;
 
 private:
   /// A step that has other results to try if a later one declines.
@@ -106,6 +118,7 @@ private:
   Slot invoke(const Step &step);
   Slot invokeBinder(const Step &step);
   Slot evaluateOther(const Step &step);
+  Slot evaluateByCode(const Step &step);
   void countRound();
   Outcome conclude(const Step *faulty);
   Terms evaluate(Later argument) override;
@@ -181,6 +194,9 @@ private:
   const Rule *rule = nullptr;
   const Program *program = nullptr;
   const Step *steps = nullptr, *lastStep = nullptr;
+  /// Those of the program, or with a tracer `noPlainCalls`.
+  const PlainCall *plainCalls = nullptr;
+  std::vector<PlainCall> noPlainCalls;
   /// The step that may call `takeTurn` next.
   const Step *running = nullptr;
   mlir::Operation *anchor = nullptr;

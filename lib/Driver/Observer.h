@@ -15,6 +15,7 @@ class RuleSet;
 class Observer {
 public:
   virtual ~Observer() = default;
+  virtual Tracer *getTracer() { return nullptr; }
   /// The replacement is built, and the op that it replaces is still there.
   virtual void willFire(const Rule &, const Interpreter &) {}
   /// No rule of `rules` applies in `target` any more.

@@ -167,6 +167,8 @@ RuleSet RuleSet::merged(const RuleSet &other) const {
   return {std::move(owners), rules};
 }
 
+RuleSet RuleSet::only(const Rule *rule) const { return {impl->owners, rule}; }
+
 FailureOr<RuleSet> RuleSet::without(ArrayRef<std::string> selectors,
                                     Location from, StringRef baseFolder) const {
   if (selectors.empty())

@@ -1,7 +1,8 @@
 #include "Proofs/Counterexample.h"
 
+#include "Proofs/Meanings/Meanings.h"
+#include "Proofs/Solver.h"
 #include "Support/BitWidth.h"
-#include "Support/Show.h"
 
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -13,7 +14,7 @@ using namespace refold::proofs;
 TypedAttr proofs::valueIn(const z3::model &model, const Expr &term, Type type) {
   std::string digits;
   if (!type.isIntOrIndexOrFloat() ||
-      !model.eval(asBits(term), true).is_numeral(digits))
+      !valueOf(model, asBits(term)).is_numeral(digits))
     return {};
   unsigned width = storedBitWidth(type);
   APInt bits = APInt(APInt::getBitsNeeded(digits, 10) + 1, digits, 10)
@@ -23,28 +24,91 @@ TypedAttr proofs::valueIn(const z3::model &model, const Expr &term, Type type) {
   return IntegerAttr::get(type, bits);
 }
 
-static void printValue(raw_ostream &os, const z3::model &model,
-                       const Expr &term, Type type) {
-  if (TypedAttr value = valueIn(model, term, type))
+namespace {
+class Printer {
+public:
+  Printer(const z3::model &model, raw_ostream &os, std::vector<Evaluator::Read> reads) : model(model), os(os), reads(std::move(reads)) {}
+  void print(const Lane &lane, Type type);
+  void print(ArrayRef<Lane> lanes, Type type);
+  void printNumbers(const Exprs &numbers, MLIRContext *context) {
+    print(Lanes(numbers.begin(), numbers.end()), IndexType::get(context));
+  }
+  void printInput(Evaluator &e, const Symbol &symbol, Type type);
+
+private:
+  static constexpr int64_t shown = 32;
+  int64_t countOf(const Expr &count) {
+    int64_t number = shown + 1;
+    valueOf(model, count).is_numeral_i64(number);
+    return std::min(number, shown + 1);
+  }
+
+  const z3::model &model;
+  raw_ostream &os;
+  std::vector<Evaluator::Read> reads;
+};
+} // namespace
+
+void Printer::print(const Lane &lane, Type type) {
+  if (valueOf(model, lane.poison).is_true())
+    os << "poison";
+  else if (TypedAttr value = valueIn(model, lane.value, type))
     value.print(os, /*elideType=*/true);
   else
-    os << model.eval(term, true).to_string();
+    os << valueOf(model, lane.value).to_string();
 }
 
-static void printList(raw_ostream &os, const z3::model &model,
-                      const Exprs &terms, Type type) {
-  constexpr size_t shown = 32;
+void Printer::print(ArrayRef<Lane> lanes, Type type) {
   os << '[';
-  llvm::interleaveComma(
-      ArrayRef(terms).take_front(shown), os,
-      [&](const Expr &term) { printValue(os, model, term, type); });
-  os << (terms.size() > shown ? ", ...]" : "]");
+  llvm::interleaveComma(lanes.take_front(shown), os,
+                        [&](const Lane &lane) { print(lane, type); });
+  os << (llvm::size(lanes) > shown ? ", ...]" : "]");
 }
 
-std::string proofs::describe(Evaluator &e, const z3::model &model,
-                             const Goal &goal) {
+void Printer::printInput(Evaluator &e, const Symbol &symbol, Type type) {
+  MLIRContext *context = type.getContext();
+  Type index = IndexType::get(context);
+  Type element = isa<ShapedType>(type) ? getElementTypeOrSelf(type) : symbol.valid ? index : type;
+  if (symbol.valid && valueOf(model, *symbol.valid).is_false()) {
+    os << " is an error";
+    return;
+  }
+  if (!symbol.rank) {
+    os << " = ";
+    return isa<VectorType>(type) ? print(symbol.lanes, element) : print(symbol.scalar(), element);
+  }
+  Exprs sizes;
+  for (int64_t dim : llvm::seq(countOf(*symbol.rank)))
+    sizes.push_back(symbol.sizeAt(e.integer(dim)));
+  os << " has sizes ";
+  printNumbers(sizes, context);
+  if (symbol.layout) {
+    os << ", strides ";
+    printNumbers(symbol.layout->strides, context);
+    os << " and the address ";
+    print(Lane(symbol.layout->base + symbol.layout->offset), index);
+  }
+  if (!symbol.atFlat)
+    return;
+  Lanes elements;
+  for (int64_t i : llvm::seq(countOf(*symbol.count))) {
+    Lane lane = symbol.atFlat(e.integer(i));
+    // Z3 says anything of an element that nothing reads.
+    bool isRead = llvm::any_of(reads, [&](const Evaluator::Read &read) {
+      return z3::eq(read.content.value.decl(), lane.value.decl()) &&
+             valueOf(model, read.address == e.integer(i)).is_true();
+    });
+    elements.push_back(isRead ? lane : Lane(lane.value));
+  }
+  os << " and elements ";
+  print(elements, element);
+}
+
+std::string proofs::describe(Evaluator &e, const z3::model &model, const Goal &goal) {
+  constexpr size_t cellLimit = 8;
   std::string text = goal.fault;
   llvm::raw_string_ostream os(text);
+  Printer printer(model, os, e.reads);
   auto inputs = e.inputs;
   llvm::stable_sort(inputs, [](const auto &a, const auto &b) {
     auto position = [](Value value) {
@@ -54,61 +118,62 @@ std::string proofs::describe(Evaluator &e, const z3::model &model,
     return position(a.first) < position(b.first);
   });
   for (const auto &[value, symbol] : inputs) {
-    Type type = value.getType(), index = IndexType::get(type.getContext());
     os << "\n  ";
     value.printAsOperand(os, OpPrintingFlags().assumeVerified());
-    os << " : " << type;
-    if (symbol.valid && model.eval(*symbol.valid, true).is_false()) {
-      os << " is an error";
-    } else if (symbol.atFlat) {
-      printList(os << " has sizes ", model, symbol.sizes, index);
-      int64_t count = 0;
-      Exprs elements;
-      if (model.eval(e.product(symbol.sizes), true).is_numeral_i64(count))
-        for (int64_t i : llvm::seq(std::min<int64_t>(count, 33)))
-          elements.push_back(symbol.atFlat(e.integer(i)));
-      printList(os << " and elements ", model, elements,
-                isa<ShapedType>(type) ? getElementTypeOrSelf(type) : index);
-    } else if (isa<VectorType>(type)) {
-      printList(os << " = ", model, symbol.lanes, getElementTypeOrSelf(type));
-    } else {
-      printValue(os << " = ", model, symbol.scalar(), type);
-    }
+    os << " : " << value.getType();
+    printer.printInput(e, symbol, value.getType());
+  }
+  std::set<std::string> addresses;
+  for (const Evaluator::Read &read : e.reads) {
+    std::string address;
+    if (!read.isOfMemory || addresses.size() == cellLimit ||
+        !valueOf(model, read.address).is_numeral(address) ||
+        !addresses.insert(address).second)
+      continue;
+    os << "\n  the address " << address << " holds ";
+    printer.print(read.content, read.type);
   }
   if (goal.values.empty())
     return text;
   os << "\n  ";
   if (!goal.index.empty()) {
-    printList(os << "at ", model, goal.index,
-              IndexType::get(goal.type.getContext()));
+    os << "at ";
+    printer.printNumbers(goal.index, goal.type.getContext());
     os << ' ';
   }
-  printValue(os << "the original gives ", model, goal.values[0], goal.type);
-  printValue(os << " and the replacement ", model, goal.values[1], goal.type);
+  os << "the original gives ";
+  printer.print(goal.values[0], goal.type);
+  os << " and the replacement ";
+  printer.print(goal.values[1], goal.type);
   return text;
 }
 
 LogicalResult proofs::printByMeaning(Block &function, raw_ostream &os) {
   z3::context z3;
   z3.set_enable_exceptions(false);
-  Evaluator e(z3, {{}, [](Operation *) { return true; }, {}, false});
-  std::vector<std::pair<Exprs, Type>> printed;
+  Evaluator e(z3, {.looksInto = [](Operation *) { return false; },
+                   .sideOf = [](Operation *) { return Side::Shared; },
+                   .unrolls = true});
+  std::vector<std::pair<Lanes, Type>> printed;
   for (Operation &op : function.without_terminator()) {
-    if (auto print = dyn_cast<vector::PrintOp>(op))
+    if (auto print = dyn_cast<vector::PrintOp>(op); print && print.getSource()) {
       printed.emplace_back(e.get(print.getSource()).lanes,
                            getElementTypeOrSelf(print.getSource()));
-    else if (!e.run(&op) || !e.approximated.empty())
-      return op.emitOpError("has no known meaning");
+      continue;
+    }
+    std::string unknown = findUnmodelled(&op);
+    if (unknown.empty())
+      e.run(&op);
+    if (unknown += e.unsupported + e.approximated; !unknown.empty())
+      return op.emitOpError("has no known meaning: ") << unknown;
   }
-  z3::solver solver(z3);
-  solver.add(e.passes);
-  for (const Expr &assumption : e.assumptions)
-    solver.add(assumption);
-  if (checkInterruptibly(solver) != z3::sat)
+  e.assume(e.now.passes);
+  std::optional<z3::model> model = modelOf(z3, e.assumptions);
+  if (!model)
     return function.getParentOp()->emitOpError("is not defined");
   for (const auto &[lanes, type] : printed) {
-    for (const Expr &lane : lanes) {
-      printValue(os, solver.get_model(), lane, type);
+    for (const Lane &lane : lanes) {
+      Printer(*model, os, {}).print(lane, type);
       os << '\n';
     }
   }

@@ -3,26 +3,9 @@
 #ifndef REFOLD_PROOFS_COUNTEREXAMPLE_H
 #define REFOLD_PROOFS_COUNTEREXAMPLE_H
 
-#include "Proofs/Evaluator.h"
-#include "Proofs/Prover.h"
+#include "Proofs/Rewrite.h"
 
 namespace refold::proofs {
-
-struct Goal {
-  enum class Aspect : uint8_t { Value, Size, Validity };
-
-  Expr condition;
-  std::string fault;
-  /// The old and the new value, if the goal compares two; their type; and where
-  /// in the result they are.
-  Exprs values = {};
-  mlir::Type type = {};
-  Exprs index = {};
-  bool isOverflow = false;
-  /// The new result that is compared, and what about it.
-  mlir::Value result = {};
-  Aspect aspect = Aspect::Value;
-};
 
 /// The value of `term`, as a constant of `type`; null if that is no number
 /// type.
@@ -37,7 +20,7 @@ std::string describe(Evaluator &e, const z3::model &model, const Goal &goal);
 mlir::OwningOpRef<mlir::ModuleOp> buildReproducer(Evaluator &e,
                                                   const z3::model &model,
                                                   const Goal &goal,
-                                                  const Firing &firing);
+                                                  const Rewrite &rewrite);
 
 } // namespace refold::proofs
 

@@ -1,305 +1,255 @@
+// Which ways to prove or refute a firing are tried, and in what order.
+
 #include "Proofs/Prover.h"
 
-#include "Pipeline/IndexWidth.h"
 #include "Proofs/Counterexample.h"
-#include "Proofs/Reductions.h"
+#include "Proofs/Refinement.h"
 #include "Proofs/Solver.h"
 
 #include "mlir/IR/TypeUtilities.h"
-#include "mlir/Interfaces/LoopLikeInterface.h"
-#include "llvm/ADT/SmallVectorExtras.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace refold;
 using namespace refold::proofs;
+using Answer = Solver::Answer;
 
 StringRef proofs::spell(Outcome outcome) {
-  static constexpr StringLiteral names[] = {"proved", "vacuous", "unsupported",
-                                            "unknown", "refuted"};
+  static constexpr StringLiteral names[] = {
+      "proved", "dead", "bounded", "vacuous", "unsupported", "unknown", "refuted"};
   return names[llvm::to_underlying(outcome)];
 }
 
-struct Prover::State {
-  State(unsigned seconds, bool buildsReproducers)
-      : seconds(seconds), buildsReproducers(buildsReproducers) {
-    z3.set_enable_exceptions(false);
-  }
-  unsigned seconds;
-  bool buildsReproducers;
+struct Prover::Session {
+  Session() { z3.set_enable_exceptions(false); }
   z3::context z3;
-  /// Facts about one element type, which many firings share.
-  std::map<std::string, bool> lemmas = {};
+  /// Facts about one element type, which many firings share, by their ID.
+  std::map<unsigned, std::pair<Expr, bool>> lemmas;
 };
 
-Prover::Prover(unsigned secondsForEachGoal, bool buildsReproducers)
-    : state(std::make_unique<State>(secondsForEachGoal, buildsReproducers)) {}
+Prover::Prover(unsigned secondsForEachFiring, bool buildsReproducers)
+    : seconds(secondsForEachFiring), buildsReproducers(buildsReproducers) {}
 Prover::~Prover() = default;
 
-/// One try at a proof, with one choice of what to look into.
-class Prover::Attempt {
-public:
-  Attempt(State &state, const Firing &firing, Evaluator::Options options)
-      : state(state), firing(firing), z3(state.z3), e(z3, std::move(options)),
-        solver(e, state.seconds) {}
-
-  Verdict run(Solver::Effort effort);
-  bool mayOverflow = false;
-
-private:
-  void compare(const Symbol &before, Value result);
-  void compareLane(const Expr &when, const Expr &before, const Expr &after,
-                   Type type, const Exprs &index, Value result);
-  bool proveLemma(const Expr &lemma);
-
-  State &state;
-  const Firing &firing;
-  z3::context &z3;
-  Evaluator e;
-  Solver solver;
-  std::vector<Goal> goals;
-};
-
-static vector::MultiDimReductionOp reductionOf(Operation *op) {
-  auto masking = dyn_cast<vector::MaskOp>(op);
-  return dyn_cast_or_null<vector::MultiDimReductionOp>(
-      masking ? masking.getMaskableOp() : op);
-}
-
-bool Prover::Attempt::proveLemma(const Expr &lemma) {
-  auto [entry, isNew] = state.lemmas.try_emplace(lemma.to_string());
-  if (isNew)
-    entry->second = solver.holdsAlways(lemma);
-  return entry->second;
-}
-
-void Prover::Attempt::compareLane(const Expr &when, const Expr &before,
-                                  const Expr &after, Type type,
-                                  const Exprs &index, Value result) {
-  vector::MultiDimReductionOp reduction = reductionOf(firing.replaced);
-  Expr same = areAlike(before, after, type,
-                       reduction && ignoresZeroSign(reduction.getKind()));
-  if (e.options.abstracted) {
-    bool isOrdered =
-        isa<FloatType>(type) && (reduction.getKind() == CombiningKind::ADD ||
-                                 reduction.getKind() == CombiningKind::MUL);
-    same =
-        ReductionComparer(e, !isOrdered || firing.reassociates,
-                          [&](const Expr &lemma) { return proveLemma(lemma); })
-            .sufficientCondition(before, after);
+namespace {
+/// The goals of a rewrite, with one choice of options.
+struct Attempt {
+  Attempt(Prover::Session &session, const Rewrite &rewrite, Evaluator::Options options)
+      : e(session.z3, std::move(options)) {
+    stateRefinement(e, rewrite, [&](const Expr &lemma) {
+      auto [entry, isNew] = session.lemmas.try_emplace(lemma.id(), lemma, false);
+      if (isNew)
+        entry->second.second = holdsAlways(lemma, e.options.deadline);
+      return entry->second.second;
+    });
+    solver.emplace(e);
   }
-  goals.push_back({implies(when, same),
-                   "the results differ",
-                   {before, after},
-                   type,
-                   index,
-                   false,
-                   result});
-}
-
-void Prover::Attempt::compare(const Symbol &before, Value result) {
-  const Symbol &after = e.get(result);
-  Type type = result.getType(), index = IndexType::get(type.getContext());
-  auto sameSize = [&](const Expr &when, const Expr &dim) {
-    Exprs sizes = {before.sizeAt(dim), after.sizeAt(dim)};
-    goals.push_back({implies(when, sizes[0] == sizes[1]),
-                     "the sizes differ",
-                     sizes,
-                     index,
-                     {dim},
-                     false,
-                     result,
-                     Goal::Aspect::Size});
-  };
-  Expr when = e.passes;
-  if (before.valid) {
-    goals.push_back({implies(when, *before.valid == *after.valid),
-                     "only one result is valid",
-                     {*before.valid, *after.valid},
-                     IntegerType::get(type.getContext(), 1),
-                     {},
-                     false,
-                     result,
-                     Goal::Aspect::Validity});
-    when = when && *before.valid;
-  }
-  Type element = isa<ShapedType>(type) ? getElementTypeOrSelf(type)
-                 : before.valid        ? index
-                                       : type;
-  std::vector<SmallVector<int64_t>> indices = laneIndices(type);
-  for (auto [lane, a, b] : llvm::zip(indices, before.lanes, after.lanes)) {
-    Exprs position;
-    for (int64_t number : lane)
-      position.push_back(e.integer(number));
-    compareLane(when, a, b, element, position, result);
-  }
-  if (!before.atFlat)
-    return;
-
-  goals.push_back(
-      {implies(when, *before.rank == *after.rank), "the ranks differ"});
-  if (before.sizes.size() != after.sizes.size() ||
-      !before.rank->simplify().is_numeral()) {
-    Expr dim = e.fresh(z3.int_sort());
-    sameSize(when && e.inBounds({dim}, {*before.rank}), dim);
-    Expr flat = e.fresh(z3.int_sort());
-    compareLane(when, before.atFlat(flat), after.atFlat(flat), element, {flat},
-                result);
-    return;
-  }
-  Exprs position;
-  for (int64_t dim : llvm::seq(llvm::size(before.sizes))) {
-    sameSize(when, e.integer(dim));
-    position.push_back(e.fresh(z3.int_sort()));
-  }
-  when = when && e.inBounds(position, before.sizes);
-  compareLane(when, e.where(when, [&] { return before.at(position); }),
-              e.where(when, [&] { return after.at(position); }), element,
-              position, result);
-}
-
-Verdict Prover::Attempt::run(Solver::Effort effort) {
-  const Symbols *before = e.run(firing.replaced);
-  Expr passedBefore = std::exchange(e.passes, e.truth(true));
-  for (Operation *op : firing.created)
-    if (before && !e.options.created.contains(op->getParentOp()))
-      e.run(op);
-  if (!e.unsupported.empty())
-    return {Outcome::Unsupported, e.unsupported};
-  goals.push_back({passedBefore == e.passes,
-                   "the two differ in whether their checks pass",
-                   {passedBefore, e.passes},
-                   IntegerType::get(firing.replaced->getContext(), 1)});
-  for (auto [old, value] : llvm::zip(*before, firing.replacement))
-    compare(old, value);
-  // What is out of bounds has no value to compare, so such faults come first.
-  for (const Obligation &obligation : e.obligations)
-    goals.insert(goals.begin(), {obligation.condition,
-                                 obligation.fault,
-                                 {},
-                                 {},
-                                 {},
-                                 obligation.isOverflow});
-  // The terms of the new code are right only if it does not overflow.
-  std::stable_partition(goals.begin(), goals.end(),
-                        [](const Goal &goal) { return goal.isOverflow; });
-
-  if (e.isImplied(e.truth(false)))
-    return {Outcome::Vacuous, "the original is never defined"};
-  Verdict verdict{Outcome::Proved, "", e.limits};
-  z3::expr_vector conditions(z3);
-  for (const Goal &goal : goals)
-    conditions.push_back(goal.condition);
-  if (solver.prove(mk_and(conditions), Solver::Effort::Linear).holds)
-    return verdict;
-  for (const Goal &goal : goals) {
-    Solver::Answer answer = solver.prove(
-        goal.condition, goal.isOverflow ? Solver::Effort::Linear : effort);
-    if (answer.holds)
-      continue;
-    mayOverflow = goal.isOverflow;
-    if (answer.model && !e.approximated.empty())
-      return {Outcome::Unsupported, e.approximated};
-    // Another goal may still have a counterexample with smaller numbers.
-    if (answer.model && (answer.isSmall || verdict.outcome != Outcome::Refuted))
-      verdict = {Outcome::Refuted,
-                 describe(e, *answer.model, goal),
-                 {},
-                 state.buildsReproducers
-                     ? buildReproducer(e, *answer.model, goal, firing)
-                     : nullptr};
-    else if (verdict.outcome != Outcome::Refuted)
-      verdict = {Outcome::Unknown,
-                 "could not rule out in time that " + goal.fault};
-    if (effort != Solver::Effort::Refuting || goal.isOverflow || answer.isSmall)
-      break;
-  }
-  return verdict;
-}
-
-static SmallVector<Value> indexOperandsOf(Operation *op) {
-  return llvm::filter_to_vector(
-      op->getOperands(), [](Value value) { return value.getType().isIndex(); });
-}
-
-/// How many ops, other than index arithmetic, lie between each op and a firing.
-static DenseMap<Operation *, unsigned> distancesFrom(const Firing &firing) {
-  constexpr size_t opLimit = 2000;
-  DenseMap<Operation *, unsigned> distances;
-  std::deque<std::pair<Operation *, unsigned>> pending = {{firing.replaced, 0}};
-  for (Operation *op : firing.created)
-    pending.emplace_back(op, 0);
-  for (Value value : firing.replacement)
-    if (value.getDefiningOp())
-      pending.emplace_back(value.getDefiningOp(), 0);
-  while (!pending.empty() &&
-         distances.size() < opLimit + firing.created.size()) {
-    auto [op, distance] = pending.front();
-    pending.pop_front();
-    if (!distances.try_emplace(op, distance).second)
-      continue;
-    op->walk([&](Operation *user) {
-      SmallVector<Value> operands = user->getOperands();
-      // A loop's bounds tell something about its counter.
-      for (Value operand : user->getOperands())
-        if (auto counter = dyn_cast<BlockArgument>(operand);
-            counter && operand.getType().isIndex() &&
-            isa<LoopLikeOpInterface>(counter.getOwner()->getParentOp()))
-          llvm::append_range(
-              operands, indexOperandsOf(counter.getOwner()->getParentOp()));
-      for (Value operand : operands) {
-        Operation *producer = operand.getDefiningOp();
-        // Memory may have changed since an earlier op read it.
-        if (!producer || (isa<MemoryEffectOpInterface>(producer) &&
-                          !isMemoryEffectFree(producer)))
-          continue;
-        if (producer->hasTrait<OpTrait::ConstantLike>())
-          pending.emplace_front(producer, 0);
-        else if (operand.getType().isIndex())
-          pending.emplace_front(producer, distance);
-        else
-          pending.emplace_back(producer, distance + 1);
-      }
+  bool isUsable() const { return e.unsupported.empty() && !e.isLate(); }
+  bool mayOverflow() const {
+    return llvm::any_of(e.goals, [](const Goal &goal) {
+      return goal.aspect == Goal::Aspect::Overflow;
     });
   }
-  return distances;
+
+  Evaluator e;
+  std::optional<Solver> solver;
+};
+
+/// All attempts on one rewrite at one `vscale`.
+class Search {
+public:
+  Search(Prover::Session &session, Rewrite &rewrite, int64_t vscale,
+         Clock::time_point deadline)
+      : session(session), rewrite(rewrite), vscale(vscale), deadline(deadline) {}
+  /// For `Refuted`, the details are left in `refutation`.
+  Verdict run();
+
+  std::unique_ptr<Attempt> refutation;
+  bool isScalable = false;
+
+private:
+  using Adjust = function_ref<void(Evaluator::Options &)>;
+  std::unique_ptr<Attempt> attempt(unsigned depth, Adjust adjust);
+  /// Takes note that all goals hold. True if that settles the matter.
+  bool accept(Attempt &attempt);
+  /// True if that settles the matter.
+  bool tryAbstractly(unsigned depth, bool unrolls, bool &mayGoDeeper);
+  Verdict tryExactly();
+  Verdict refute(std::unique_ptr<Attempt> attempt);
+
+  Prover::Session &session;
+  Rewrite &rewrite;
+  int64_t vscale;
+  Clock::time_point deadline;
+  /// The best that has been shown.
+  std::optional<Verdict> shown;
+};
+} // namespace
+
+std::unique_ptr<Attempt> Search::attempt(unsigned depth, Adjust adjust) {
+  Evaluator::Options options = rewrite.optionsFor(depth);
+  options.vscale = vscale;
+  options.deadline = deadline;
+  adjust(options);
+  auto result = std::make_unique<Attempt>(session, rewrite, std::move(options));
+  isScalable |= result->e.limits.contains(scalableLimit.str());
+  return result;
+}
+
+bool Search::accept(Attempt &attempt) {
+  Evaluator &e = attempt.e;
+  bool isFull = e.limits.size() == e.limits.count(scalableLimit.str());
+  if (e.isRestricted || !attempt.isUsable())
+    return false;
+  if (!e.assumptions.empty() && e.isImplied(e.truth(false))) {
+    Block *block = rewrite.start->getBlock();
+    bool isSure = block->isEntryBlock() &&
+                  block->getParentOp()->hasTrait<OpTrait::IsIsolatedFromAbove>();
+    if (isFull)
+      shown = Verdict{isSure ? Outcome::Vacuous : Outcome::Dead,
+                      "the original is never defined"};
+    return isFull;
+  }
+  shown = Verdict{e.limits.empty() ? Outcome::Proved : Outcome::Bounded,
+                  llvm::join(e.limits, ", ")};
+  return isFull;
+}
+
+bool Search::tryAbstractly(unsigned depth, bool unrolls, bool &mayGoDeeper) {
+  for (bool wraps : {false, true}) {
+    auto abstract = attempt(depth, [&](Evaluator::Options &options) {
+      options.isAbstract = true;
+      options.unrolls = unrolls;
+      options.wraps = wraps;
+    });
+    mayGoDeeper = abstract->e.hasSkippedOps;
+    auto share = duration_cast<Milliseconds>(deadline - Clock::now()) / 6;
+    if (abstract->isUsable() && abstract->solver->solveLinearly(share) == Answer::Holds)
+      return accept(*abstract);
+    if (!abstract->mayOverflow())
+      break;
+  }
+  return false;
+}
+
+Verdict Search::refute(std::unique_ptr<Attempt> attempt) {
+  if (!attempt->e.approximated.empty())
+    return {Outcome::Unsupported, attempt->e.approximated};
+  refutation = std::move(attempt);
+  return {Outcome::Refuted};
+}
+
+Verdict Search::tryExactly() {
+  auto exact = attempt(Rewrite::anyDepth,
+                       [](Evaluator::Options &options) { options.unrolls = true; });
+  if (!exact->e.unsupported.empty())
+    return {Outcome::Unsupported, exact->e.unsupported};
+  bool unused = false;
+  if (!exact->e.limits.empty() && tryAbstractly(Rewrite::anyDepth, /*unrolls=*/true, unused))
+    return std::move(*shown);
+  if (shown)
+    exact.reset();
+  else if (exact->isUsable() && exact->e.isExact && exact->solver->guess(0, 4) == Answer::Fails)
+    return refute(std::move(exact));
+
+  std::vector<std::unique_ptr<Attempt>> attempts;
+  attempts.push_back(std::move(exact));
+  constexpr unsigned roundsAfterBound = 6;
+  unsigned lastRound = shown ? roundsAfterBound : UINT_MAX;
+  std::string open = "the two differ";
+  for (unsigned round = 0; round <= lastRound && Clock::now() < deadline; ++round) {
+    if (round == 1) {
+      // Each of these suits some goals far better.
+      for (Encoding encoding : {Encoding::Mixed, Encoding::Numbers, Encoding::Bits})
+        if (encoding != Encoding::Bits || rewrite.isOnLanes())
+          attempts.push_back(attempt(Rewrite::anyDepth, [&](Evaluator::Options &options) {
+            options.encoding = encoding;
+            options.wraps = encoding != Encoding::Mixed;
+          }));
+    }
+    for (std::unique_ptr<Attempt> &one : attempts) {
+      // What holds up to a bound mostly lacks an invariant, which no time finds.
+      if (!one || !one->isUsable() || (shown && one->e.hasUnknownStates)) {
+        one.reset();
+        continue;
+      }
+      Answer answer = one->solver->solve(round - (one != attempts.front()));
+      if (answer == Answer::Open && round == 4 && one == attempts.front())
+        answer = one->solver->guess(4, 28);
+      if (answer == Answer::Open) {
+        open = one == attempts.front() ? one->solver->getGoal().fault : open;
+        continue;
+      }
+      if (answer == Answer::Fails && one->e.isExact)
+        return refute(std::move(one));
+      if (answer == Answer::Holds && accept(*one))
+        return std::move(*shown);
+      one.reset();
+      if (shown)
+        lastRound = std::min(lastRound, round + roundsAfterBound);
+    }
+    if (round >= 1 && llvm::none_of(attempts, [](auto &one) { return bool(one); }))
+      break;
+  }
+  if (shown)
+    return std::move(*shown);
+  return {Outcome::Unknown, Clock::now() < deadline
+                                ? "found neither a proof nor a counterexample"
+                                : "could not rule out in time that " + open};
+}
+
+Verdict Search::run() {
+  // The less that is known about the operands, the simpler the proof. So look
+  // further only where it fails, and trust a counterexample only at the end.
+  bool mayGoDeeper = true;
+  for (unsigned depth : {1U, 2U, 4U, Rewrite::anyDepth})
+    if (mayGoDeeper && tryAbstractly(depth, /*unrolls=*/false, mayGoDeeper))
+      return std::move(*shown);
+  return tryExactly();
 }
 
 Verdict Prover::prove(const Firing &firing) {
-  if (unsigned bits = statedIndexWidth(firing.replaced).value_or(64);
-      bits != 64)
-    return {Outcome::Unsupported,
-            "an index of " + std::to_string(bits) + " bits"};
-  DenseMap<Operation *, unsigned> distances = distancesFrom(firing);
-  unsigned farthest = *llvm::max_element(llvm::make_second_range(distances));
-  vector::MultiDimReductionOp reduction = reductionOf(firing.replaced);
+  Rewrite rewrite(firing);
+  if (!rewrite.unsupported.empty())
+    return {Outcome::Unsupported, rewrite.unsupported};
+  if (!session)
+    session = std::make_unique<Session>();
+  Clock::time_point deadline = Clock::now() + std::chrono::seconds(seconds);
+  std::atomic<bool> wasInterrupted = false;
+  std::optional<Alarm> alarm(std::in_place, deadline, [&] {
+    wasInterrupted = true;
+    Z3_interrupt(session->z3);
+  });
 
-  auto attempt = [&](unsigned depth, bool isAbstract, Solver::Effort effort) {
-    Evaluator::Options options;
-    options.created.insert_range(firing.created);
-    options.looksInto = [&, depth](Operation *op) {
-      return distances.lookup_or(op, UINT_MAX) <= depth;
-    };
-    options.hidesBits = effort == Solver::Effort::Linear;
-    if (isAbstract)
-      options.abstracted = {reduction.getKind(),
-                            getElementTypeOrSelf(reduction.getType())};
-    Attempt strict(*state, firing, options);
-    Verdict verdict = strict.run(effort);
-    if (!strict.mayOverflow)
-      return verdict;
-    options.wraps = true;
-    verdict = Attempt(*state, firing, options).run(effort);
-    if (verdict.outcome == Outcome::Proved)
-      verdict.limits.insert("index arithmetic that may wrap, harmlessly");
-    return verdict;
-  };
-
-  // The less that is known about the operands, the simpler the proof. So look
-  // further only where it fails, and trust a counterexample only at the end.
-  for (unsigned depth = 1; depth < 2 * std::max(farthest, 1U); depth *= 2) {
-    Verdict verdict = attempt(depth, bool(reduction), Solver::Effort::Linear);
-    if (verdict.outcome <= Outcome::Vacuous)
-      return verdict;
+  Verdict worst{Outcome::Vacuous};
+  std::unique_ptr<Attempt> refutation;
+  for (int64_t vscale : {1, 2, 4}) {
+    Search search(*session, rewrite, vscale, deadline);
+    Verdict verdict = search.run();
+    refutation = std::move(search.refutation);
+    // That the original is undefined at one `vscale` says nothing of another.
+    if (worst.outcome == Outcome::Vacuous || worst.outcome == Outcome::Dead ||
+        (verdict.outcome > worst.outcome && verdict.outcome != Outcome::Vacuous))
+      worst = std::move(verdict);
+    if (!search.isScalable || worst.outcome > Outcome::Vacuous)
+      break;
   }
-  return attempt(farthest, /*isAbstract=*/false, Solver::Effort::Refuting);
+  alarm.reset();
+  if (refutation && !wasInterrupted) {
+    Solver &solver = *refutation->solver;
+    solver.shrink();
+    Goal goal = solver.getGoal();
+    worst.detail = describe(refutation->e, solver.getModel(), goal);
+    if (buildsReproducers)
+      worst.reproducer = buildReproducer(refutation->e, solver.getModel(), goal, rewrite);
+  } else if (wasInterrupted && worst.outcome != Outcome::Unknown &&
+             worst.outcome > Outcome::Bounded) {
+    worst = {Outcome::Unknown, "time ran out"};
+  }
+  refutation.reset();
+  // An interrupted context refuses all further work.
+  if (Clock::now() >= deadline)
+    session.reset();
+  return worst;
 }

@@ -11,37 +11,49 @@ namespace refold::proofs {
 
 /// A rewrite whose new ops are built but not yet used.
 struct Firing {
-  mlir::Operation *replaced;
+  /// Each op that goes, and the values for its results; none if it is erased.
+  llvm::SmallVector<std::pair<mlir::Operation *, mlir::ValueRange>, 1> replaced;
   llvm::ArrayRef<mlir::Operation *> created;
-  mlir::ValueRange replacement;
+  /// Ops that have been moved out of `hoistedFrom`.
+  llvm::ArrayRef<mlir::Operation *> hoisted;
+  mlir::Block *hoistedFrom;
   /// The user allows float add and mul in any order.
   bool reassociates;
 };
 
-/// From best to worst.
-enum class Outcome : uint8_t { Proved, Vacuous, Unsupported, Unknown, Refuted };
+/// From best to worst. A firing is `Dead` if it lies in a branch or a loop, and
+/// the program is undefined wherever it gets there.
+enum class Outcome : uint8_t {
+  Proved,
+  Dead,
+  Bounded,
+  Vacuous,
+  Unsupported,
+  Unknown,
+  Refuted
+};
 llvm::StringRef spell(Outcome outcome);
 
 struct Verdict {
   Outcome outcome;
-  /// The counterexample, or the op that has no meaning.
+  /// The counterexample, the bounds, or what has no meaning.
   std::string detail = {};
-  /// The ways in which a proof is narrower than "for every input".
-  std::set<std::string> limits = {};
   /// For a counterexample: a module whose @main runs the new code on it.
   mlir::OwningOpRef<mlir::ModuleOp> reproducer = {};
 };
 
 class Prover {
 public:
-  Prover(unsigned secondsForEachGoal, bool buildsReproducers);
+  Prover(unsigned secondsForEachFiring, bool buildsReproducers);
   ~Prover();
   Verdict prove(const Firing &firing);
 
+  struct Session;
+
 private:
-  class Attempt;
-  struct State;
-  std::unique_ptr<State> state;
+  unsigned seconds;
+  bool buildsReproducers;
+  std::unique_ptr<Session> session;
 };
 
 /// A reproducer as text that `mlir-runner` runs. It aborts on a read out of

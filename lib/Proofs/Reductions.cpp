@@ -1,59 +1,100 @@
 #include "Proofs/Reductions.h"
 
+#include "Proofs/Numbers.h"
+
 using namespace mlir;
+using namespace refold;
 using namespace refold::proofs;
 
-ReductionComparer::ReductionComparer(
-    Evaluator &e, bool mayReorder, std::function<bool(const Expr &)> proveLemma)
-    : e(e), kind(e.options.abstracted->first),
-      type(e.options.abstracted->second), combine(combiner(e, kind, type)),
-      mayReorder(mayReorder), proveLemma(std::move(proveLemma)) {}
+namespace {
+class ReductionComparer {
+public:
+  ReductionComparer(Evaluator &e, const z3::func_decl &combine, CombiningKind kind,
+                    Type type, bool mayReorder, ProveLemma proveLemma)
+      : e(e), kind(kind), type(type), combine(combine), mayReorder(mayReorder),
+        proveLemma(proveLemma) {}
+  Expr sufficientCondition(const Expr &before, const Expr &after);
+
+private:
+  /// A value that is combined in where its guard holds.
+  struct Leaf {
+    Expr value, guard;
+  };
+  using Leaves = std::vector<Leaf>;
+
+  void flatten(Expr term, const Expr &guard, Leaves &leaves);
+  bool flattenChoice(const Expr &choice, const Expr &guard, Leaves &leaves);
+  Expr asCombination(const Expr &term);
+  static void dropRepeats(Leaves &leaves);
+  bool isTotal(const Expr &term) const;
+  Expr narrowed(const Expr &wide);
+  bool isNeutral(const Expr &term);
+  bool agreeOnKeys(const Leaves &before, const Expr &after);
+  /// That `result` is what combining two floats may give.
+  Expr isResultOf(const Expr &result, const Expr &a, const Expr &b) const;
+  Expr any(const char *name) const { return e.z3.constant(name, combine.range()); }
+
+  Evaluator &e;
+  CombiningKind kind;
+  Type type;
+  z3::func_decl combine;
+  /// What the original takes in after its accumulator.
+  DenseSet<unsigned> oldSteps;
+  bool mayReorder, isInNewCode = false;
+  /// Shared parts could make the leaves exponentially many.
+  size_t stepsLeft = 1 << 20;
+  ProveLemma proveLemma;
+};
+} // namespace
 
 static bool isCallOf(const Expr &term, const z3::func_decl &function) {
   return z3::eq(term.decl(), function);
 }
 
-static Expr replaced(Expr term, ArrayRef<Expr> from, ArrayRef<Expr> to) {
-  z3::expr_vector sources(term.ctx()), targets(term.ctx());
-  for (auto [source, target] : llvm::zip_equal(from, to)) {
-    sources.push_back(source);
-    targets.push_back(target);
-  }
-  return term.substitute(sources, targets);
+/// The kind that `term` combines its two arguments by, if it does.
+static std::optional<CombiningKind> kindOf(const Evaluator &e, const Expr &term) {
+  if (term.num_args() != 2 || !isKind(term, Z3_OP_UNINTERPRETED))
+    return std::nullopt;
+  auto found = e.combiners.find(term.decl().name().str());
+  return found == e.combiners.end() ? std::nullopt : std::optional(found->second);
 }
 
-Expr ReductionComparer::alike(const Expr &a, const Expr &b) const {
-  return areAlike(a, b, type, ignoresZeroSign(kind));
+Expr ReductionComparer::isResultOf(const Expr &result, const Expr &a,
+                                   const Expr &b) const {
+  Expr isOne = e.truth(false);
+  for (bool prefersNegative : {true, false})
+    if (auto allowed = combineFloats(kind, type, a, b, e.truth(prefersNegative)))
+      isOne = either(isOne, areAlike(result, *allowed, type));
+  return isOne;
 }
 
 bool ReductionComparer::isNeutral(const Expr &term) {
   if (!term.is_numeral() && !term.is_true() && !term.is_false())
     return false;
-  // An index behaves as a 64-bit word, which Z3 is faster at.
-  Type word = type.isIndex() ? IntegerType::get(type.getContext(), 64) : type;
-  Expr any = e.z3.constant("a", e.sortOf(word));
-  std::optional<Expr> result = combineExactly(
-      e, kind, word, any,
-      type.isIndex() ? castInteger(e, term, word).simplify() : term);
-  return result && proveLemma(alike(*result, any));
+  if (isa<FloatType>(type)) {
+    std::optional<Expr> result =
+        combineFloats(kind, type, any("a"), term, e.z3.bool_const("choice"));
+    return result && proveLemma(areAlike(*result, any("a"), type));
+  }
+  // An index behaves as a word, which Z3 is faster at.
+  Type word = IntegerType::get(type.getContext(), e.widthOf(type));
+  Expr a = e.z3.constant("a", e.sortOf(word));
+  return proveLemma(applyToIntegers(e, nullptr, nameOfKind(kind, word), word, a,
+                                    encoded(e, term, word)).value == a);
 }
 
 /// `term` as a combination of two values, if it is a choice between them that
-/// acts like one. Otherwise `term` itself.
+/// acts like one. Otherwise `term` itself. In the old code, such a choice has
+/// less freedom than the combination.
 Expr ReductionComparer::asCombination(const Expr &term) {
-  if (!isa<FloatType>(type) || !term.is_ite() || !term.arg(1).is_ite() ||
-      !z3::eq(term.arg(1).arg(1), term.arg(2)))
+  if (!isInNewCode || !isa<FloatType>(type) || !term.is_ite())
     return term;
-  Expr first = term.arg(2), second = term.arg(1).arg(2);
-  Expr a = e.z3.constant("a", e.sortOf(type)),
-       b = e.z3.constant("b", e.sortOf(type));
-  std::optional<Expr> expected = combineExactly(e, kind, type, a, b);
-  Expr general =
-      replaced(term, {first, second}, {a, z3::eq(first, second) ? a : b});
-  if (z3::eq(first, second) && expected)
-    expected = replaced(*expected, b, a);
-  return expected && proveLemma(alike(general, *expected))
-             ? combine(first, second)
+  Expr first = term.arg(2), a = any("a"), b = any("b");
+  if (!term.arg(1).is_ite() || !z3::eq(term.arg(1).arg(1), first))
+    return term;
+  Expr second = term.arg(1).arg(2);
+  return proveLemma(isResultOf(replaced(term, {first, second}, {a, b}), a, b))
+             ? Expr(combine(first, second))
              : term;
 }
 
@@ -76,37 +117,39 @@ bool ReductionComparer::flattenChoice(const Expr &choice, const Expr &guard,
   }
   for (auto [leaf, isAlways] : llvm::zip_equal(more, isShared))
     leaves.push_back(
-        {leaf.value, isAlways ? leaf.guard : leaf.guard && choice.arg(0)});
+        {leaf.value, isAlways ? leaf.guard : both(leaf.guard, choice.arg(0))});
   return true;
 }
 
+/// A guess, which can only make the comparison fail.
 bool ReductionComparer::isTotal(const Expr &term) const {
-  return z3::eq(term, *start) ||
-         isCallOf(term.is_ite() ? term.arg(1) : term, combine);
+  return !oldSteps.contains(term.id()) &&
+ !(term.is_ite() && (oldSteps.contains(term.arg(1).id()) || term.arg(2).is_numeral())) && !term.is_numeral();
 }
 
 void ReductionComparer::flatten(Expr term, const Expr &guard, Leaves &leaves) {
   // Walks down the chain in a loop, as it is as deep as the reduction is long.
   Leaves steps;
-  while (true) {
+  while (stepsLeft != 0) {
+    --stepsLeft;
     term = asCombination(term);
     auto takesIn = [&](const Expr &call, const Expr &total) {
       return isCallOf(call, combine) &&
              (z3::eq(call.arg(0), total) || z3::eq(call.arg(1), total));
     };
     bool isMasked = term.is_ite() && takesIn(term.arg(1), term.arg(2));
-    Expr call = isMasked ? term.arg(1) : term;
+    Expr call = isMasked ? Expr(term.arg(1)) : term;
     if (!isCallOf(call, combine))
       break;
     // Every kind commutes, so the total may be either operand.
     bool isSecond = isMasked ? z3::eq(call.arg(1), term.arg(2))
-                             : isTotal(call.arg(1)) && !isTotal(call.arg(0));
+                             : isInNewCode && !isTotal(call.arg(0)) && isTotal(call.arg(1));
     steps.push_back(
-        {call.arg(!isSecond), isMasked ? guard && term.arg(0) : guard});
+        {call.arg(!isSecond), isMasked ? both(guard, term.arg(0)) : guard});
     term = call.arg(isSecond);
   }
   if (!isNeutral(term) &&
-      !(term.is_ite() && flattenChoice(term, guard, leaves)))
+      !(term.is_ite() && stepsLeft != 0 && flattenChoice(term, guard, leaves)))
     leaves.push_back({term, guard});
 
   for (const Leaf &step : llvm::reverse(steps)) {
@@ -120,13 +163,13 @@ void ReductionComparer::flatten(Expr term, const Expr &guard, Leaves &leaves) {
   }
 }
 
-/// The outermost call of `function` in `term`.
-static std::optional<Expr>
-findCall(const Expr &term, const z3::func_decl &function, unsigned depth = 12) {
-  if (isCallOf(term, function))
+/// The outermost combination in `term`.
+static std::optional<Expr> findCombination(const Evaluator &e, const Expr &term,
+                                           unsigned depth = 12) {
+  if (kindOf(e, term))
     return term;
   for (unsigned i = 0; depth != 0 && i < term.num_args(); ++i)
-    if (std::optional<Expr> found = findCall(term.arg(i), function, depth - 1))
+    if (std::optional<Expr> found = findCombination(e, term.arg(i), depth - 1))
       return found;
   return std::nullopt;
 }
@@ -134,48 +177,35 @@ findCall(const Expr &term, const z3::func_decl &function, unsigned depth = 12) {
 /// Whether `after` is unkey(the integer minimum or maximum of key(each leaf)).
 /// As that picks one of its operands, it is enough to check two of them.
 bool ReductionComparer::agreeOnKeys(const Leaves &before, const Expr &after) {
-  if (!isa<FloatType>(type) || before.empty())
+  std::optional<Expr> chain = findCombination(e, after);
+  if (!isa<FloatType>(type) || !chain || !z3::eq(chain->get_sort(), combine.range()))
     return false;
-  Type word = IntegerType::get(type.getContext(), type.getIntOrFloatBitWidth());
-  for (CombiningKind integerKind :
-       {CombiningKind::MINSI, CombiningKind::MAXSI, CombiningKind::MINUI,
-        CombiningKind::MAXUI}) {
-    z3::func_decl pickOne = combiner(e, integerKind, word);
-    std::optional<Expr> chain = findCall(after, pickOne);
-    if (!chain)
-      continue;
-    Exprs keys;
-    Expr rest = *chain;
-    for (; isCallOf(rest, pickOne); rest = rest.arg(0))
-      keys.push_back(rest.arg(1));
-    keys.push_back(rest);
+  Type word = IntegerType::get(type.getContext(), e.widthOf(type));
+  StringRef pickOne = nameOfKind(*kindOf(e, *chain), word);
+  if (!pickOne.ends_with("si") && !pickOne.ends_with("ui"))
+    return false;
+  Exprs keys;
+  Expr rest = *chain;
+  for (; isCallOf(rest, chain->decl()); rest = rest.arg(0))
+    keys.emplace_back(rest.arg(1));
+  keys.push_back(rest);
 
-    Expr a = e.z3.constant("a", e.sortOf(type)),
-         b = e.z3.constant("b", e.sortOf(type));
-    Expr keyOfA = replaced(rest, before[0].value, a);
-    auto isKeyOf = [&](const Expr &key, const Leaf &leaf) {
-      return leaf.guard.simplify().is_true() &&
-             z3::eq(key, replaced(keyOfA, a, leaf.value));
-    };
-    std::optional<Expr> expected = combineExactly(e, kind, type, a, b);
-    if (!expected || !llvm::equal(llvm::reverse(keys), before, isKeyOf))
-      return false;
-    auto unkey = [&](const Expr &key) { return replaced(after, *chain, key); };
-    Expr picked =
-        *combineExactly(e, integerKind, word, keyOfA, replaced(keyOfA, a, b));
-    return proveLemma(alike(unkey(keyOfA), a) &&
-                      alike(unkey(picked), *expected));
-  }
-  return false;
+  Expr a = any("a"), b = any("b"), keyOfA = replaced(rest, before[0].value, a);
+  auto isKeyOf = [&](const Expr &key, const Leaf &leaf) {
+    return z3::eq(key, replaced(keyOfA, a, leaf.value));
+  };
+  if (!llvm::equal(llvm::reverse(keys), before, isKeyOf))
+    return false;
+  auto unkey = [&](const Expr &key) { return replaced(after, *chain, key); };
+  Expr picked = applyToIntegers(e, nullptr, pickOne, word, keyOfA, replaced(keyOfA, a, b)).value;
+  return proveLemma(areAlike(unkey(keyOfA), a, type) && isResultOf(unkey(picked), a, b));
 }
 
 /// The low bits of a product are the product of the low bits.
 Expr ReductionComparer::narrowed(const Expr &wide) {
-  Type wider = IntegerType::get(type.getContext(), wide.get_sort().bv_size());
-  if (wide.decl().decl_kind() == Z3_OP_BMUL ||
-      isCallOf(wide, combiner(e, kind, wider)))
+  if ((isKind(wide, Z3_OP_BMUL) && wide.num_args() == 2) || kindOf(e, wide) == kind)
     return combine(narrowed(wide.arg(0)), narrowed(wide.arg(1)));
-  return wide.extract(type.getIntOrFloatBitWidth() - 1, 0).simplify();
+  return simplified(wide.extract(e.widthOf(type) - 1, 0));
 }
 
 static bool isIdempotent(CombiningKind kind) {
@@ -192,27 +222,27 @@ void ReductionComparer::dropRepeats(Leaves &leaves) {
 
 Expr ReductionComparer::sufficientCondition(const Expr &before,
                                             const Expr &after) {
-  if (z3::eq(before, after))
-    return e.truth(true);
-  for (start = before; start->is_ite() ? isCallOf(start->arg(1), combine)
-                                       : isCallOf(*start, combine);)
-    start = start->arg(start->is_ite() ? 2 : 0);
+  
+  
   Leaves old, rewritten;
   flatten(before, e.truth(true), old);
   bool isTruncatedProduct = kind == CombiningKind::MUL && type.isInteger() &&
-                            after.decl().decl_kind() == Z3_OP_EXTRACT &&
+                            isKind(after, Z3_OP_EXTRACT) &&
                             after.lo() == 0;
+  isInNewCode = true;
+ for (const Leaf &leaf : llvm::drop_begin(old, !old.empty()))
+ oldSteps.insert(leaf.value.id());
   flatten(isTruncatedProduct ? narrowed(after.arg(0)) : after, e.truth(true),
           rewritten);
   for (Leaves *leaves : {&old, &rewritten})
     llvm::erase_if(*leaves, [](const Leaf &leaf) {
-      return leaf.guard.simplify().is_false();
+      return leaf.guard.is_false();
     });
   if (isIdempotent(kind)) {
     dropRepeats(old);
     dropRepeats(rewritten);
   }
-  if (old.size() != rewritten.size()) {
+  if (old.size() != rewritten.size() || (old.size() == 1 && !z3::eq(old[0].value, rewritten[0].value))) {
     // A choice in the source is a leaf of its own to the keys.
     Leaves whole;
     Expr rest = before;
@@ -232,9 +262,21 @@ Expr ReductionComparer::sufficientCondition(const Expr &before,
   Expr condition = e.truth(true);
   for (auto [a, b] : llvm::zip_equal(old, rewritten)) {
     if (!z3::eq(a.value, b.value))
-      return e.truth(false);
+      condition = both(condition, given(a.guard, a.value == b.value));
     if (!z3::eq(a.guard, b.guard))
-      condition = condition && a.guard == b.guard;
+      condition = both(condition, a.guard == b.guard);
   }
   return condition;
+}
+
+Expr proofs::agreeAsReductions(Evaluator &e, const Expr &before, const Expr &after,
+                               Type type, bool reordersFloats, ProveLemma proveLemma) {
+  Expr call = before.is_ite() ? Expr(before.arg(1)) : before;
+  std::optional<CombiningKind> kind = kindOf(e, call);
+  if (!kind)
+    return e.truth(false);
+  bool isOrdered = isa<FloatType>(type) && !reordersFloats &&
+                   (kind == CombiningKind::ADD || kind == CombiningKind::MUL);
+  return ReductionComparer(e, call.decl(), *kind, type, !isOrdered, proveLemma)
+      .sufficientCondition(before, after);
 }

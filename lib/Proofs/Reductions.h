@@ -8,46 +8,14 @@
 
 namespace refold::proofs {
 
-class ReductionComparer {
-public:
-  /// `proveLemma` shows that a closed statement holds for all values.
-  ReductionComparer(Evaluator &e, bool mayReorder,
-                    std::function<bool(const Expr &)> proveLemma);
+/// Shows that a statement holds for all values of its unknowns.
+using ProveLemma = llvm::function_ref<bool(const Expr &)>;
 
-  /// A condition under which the two are equal: false if none is found.
-  Expr sufficientCondition(const Expr &before, const Expr &after);
-
-private:
-  /// A value that is combined in where its guard holds.
-  struct Leaf {
-    Expr value, guard;
-  };
-  using Leaves = std::vector<Leaf>;
-
-  void flatten(Expr term, const Expr &guard, Leaves &leaves);
-  bool flattenChoice(const Expr &choice, const Expr &guard, Leaves &leaves);
-  Expr asCombination(const Expr &term);
-  static void dropRepeats(Leaves &leaves);
-  bool isTotal(const Expr &term) const;
-  Expr narrowed(const Expr &wide);
-  bool isNeutral(const Expr &term);
-  bool agreeOnKeys(const Leaves &before, const Expr &after);
-  Expr alike(const Expr &a, const Expr &b) const;
-
-  Evaluator &e;
-  CombiningKind kind;
-  mlir::Type type;
-  z3::func_decl combine;
-  /// The accumulator of the original.
-  std::optional<Expr> start;
-  bool mayReorder;
-  std::function<bool(const Expr &)> proveLemma;
-};
-
-/// Whether a kind may give either zero where its operands hold both.
-inline bool ignoresZeroSign(CombiningKind kind) {
-  return kind == CombiningKind::MINNUMF || kind == CombiningKind::MAXNUMF;
-}
+/// A condition under which `after` is a result that `before` may have; false if
+/// none is found. Both come from an abstract evaluator. Float add and mul keep
+/// their order unless `reordersFloats`.
+Expr agreeAsReductions(Evaluator &e, const Expr &before, const Expr &after,
+                       mlir::Type type, bool reordersFloats, ProveLemma proveLemma);
 
 } // namespace refold::proofs
 

@@ -38,7 +38,7 @@ public:
 
 private:
   int64_t integer(const Expr &term) {
-    return model.eval(term, true).get_numeral_int64();
+    return valueOf(model, term).get_numeral_int64();
   }
   Value tensorFor(const Symbol &symbol, Type element);
 };
@@ -61,7 +61,7 @@ Value Writer::tensorFor(const Symbol &symbol, Type element) {
     return {};
   SmallVector<Attribute> elements;
   for (int64_t i : llvm::seq(type.getNumElements()))
-    elements.push_back(valueIn(model, symbol.atFlat(e.integer(i)), element));
+    elements.push_back(valueIn(model, symbol.atFlat(e.integer(i)).value, element));
   // A copy, so that a read out of bounds is not folded away.
   Value constant = arith::ConstantOp::create(
       builder, DenseElementsAttr::get(type, elements));
@@ -71,11 +71,11 @@ Value Writer::tensorFor(const Symbol &symbol, Type element) {
 
 Value Writer::constantFor(const Symbol &symbol, Type type) {
   Type index = builder.getIndexType();
-  if (symbol.valid && !model.eval(*symbol.valid, true).is_true())
+  if (symbol.valid && !valueOf(model, *symbol.valid).is_true())
     return {};
   if (isa<shape::SizeType>(type))
     return shape::IndexToSizeOp::create(builder,
-                                        number(symbol.scalar(), index));
+                                        number(symbol.scalar().value, index));
   if (isa<shape::ShapeType>(type)) {
     Value extents = tensorFor(symbol, index);
     return extents ? shape::FromExtentTensorOp::create(builder, extents)
@@ -87,10 +87,10 @@ Value Writer::constantFor(const Symbol &symbol, Type type) {
   }
   auto vector = dyn_cast<VectorType>(type);
   if (!vector || vector.isScalable())
-    return symbol.lanes.size() == 1 ? number(symbol.scalar(), type) : Value();
+    return symbol.lanes.size() == 1 ? number(symbol.scalar().value, type) : Value();
   SmallVector<Attribute> lanes;
-  for (const Expr &lane : symbol.lanes)
-    lanes.push_back(valueIn(model, lane, vector.getElementType()));
+  for (const Lane &lane : symbol.lanes)
+ lanes.push_back(valueIn(model, lane.value, vector.getElementType()));
   return arith::ConstantOp::create(builder,
                                    DenseElementsAttr::get(vector, lanes));
 }
@@ -140,8 +140,8 @@ void Writer::keepAlive(Value value) {
 OwningOpRef<ModuleOp> proofs::buildReproducer(Evaluator &e,
                                               const z3::model &model,
                                               const Goal &goal,
-                                              const Firing &firing) {
-  Writer writer(e, model, firing.replaced->getLoc());
+                                              const Rewrite &rewrite) {
+  Writer writer(e, model, rewrite.start->getLoc());
   ImplicitLocOpBuilder &builder = writer.builder;
   builder.getContext()
       ->loadDialect<bufferization::BufferizationDialect, func::FuncDialect>();
@@ -157,22 +157,28 @@ OwningOpRef<ModuleOp> proofs::buildReproducer(Evaluator &e,
     Operation *owner = value.getDefiningOp()
                            ? value.getDefiningOp()
                            : value.getParentBlock()->getParentOp();
-    if (copies.contains(value) || e.options.created.contains(owner))
+    if (copies.contains(value) || llvm::any_of(rewrite.created, [&](Operation *op) { return op->isAncestor(owner); }))
       return;
     copies.map(value, writer.constantFor(e.get(value), value.getType()));
     isComplete &= bool(copies.lookup(value));
   };
-  for (Operation *op : firing.created)
-    llvm::for_each(op->getOperands(), provide);
-  llvm::for_each(firing.replacement, provide);
-  if (!isComplete)
+  for (Operation *op : rewrite.created)
+    op->walk([&](Operation *part) { llvm::for_each(part->getOperands(), provide); });
+  llvm::for_each(llvm::make_second_range(rewrite.results), provide);
+  // Running a program does not show poison.
+  bool showsPoison = llvm::any_of(goal.values, [&](const Lane &lane) {
+    return valueOf(model, lane.poison).is_true();
+  });
+  if (!isComplete || showsPoison)
     return nullptr;
-  for (Operation *op : firing.created)
-    if (!e.options.created.contains(op->getParentOp()))
+  for (Operation *op : rewrite.created)
+    if (!rewrite.created.contains(op->getParentOp()) && !llvm::is_contained(rewrite.newOps, op))
       builder.clone(*op, copies);
+  for (Operation *op : rewrite.newOps)
+    builder.clone(*op, copies);
 
   if (goal.result) {
-    Value expected = writer.number(goal.values[0], goal.type);
+    Value expected = writer.number(goal.values[0].value, goal.type);
     Value actual = writer.observe(copies.lookup(goal.result), goal);
     if (!expected || expected.getType() != actual.getType())
       return nullptr;
@@ -180,7 +186,7 @@ OwningOpRef<ModuleOp> proofs::buildReproducer(Evaluator &e,
     writer.print(actual);
   } else {
     // The fault is in computing these, so they must not be dead.
-    for (Value value : firing.replacement)
+    for (Value value : llvm::make_second_range(rewrite.results))
       writer.keepAlive(copies.lookup(value));
   }
   func::ReturnOp::create(builder);

@@ -1,38 +1,63 @@
-// Asks Z3 whether a goal follows from an evaluator's assumptions.
+// Asks Z3 whether goals follow from an evaluator's assumptions.
 
 #ifndef REFOLD_PROOFS_SOLVER_H
 #define REFOLD_PROOFS_SOLVER_H
 
 #include "Proofs/Evaluator.h"
 
+#include <thread>
+
 namespace refold::proofs {
+
+using Milliseconds = std::chrono::milliseconds;
+
+/// From a deadline on, keeps calling `ring` until it is destroyed. Z3's own
+/// timers can deadlock when several threads use them.
+class Alarm {
+public:
+  Alarm(Clock::time_point deadline, std::function<void()> ring);
+
+private:
+  std::jthread thread;
+};
+
+/// Whether linear arithmetic shows this in a fixed number of steps, so that
+/// every run decides alike.
+bool followsAtOnce(const Exprs &assumptions, const Expr &condition);
+/// Whether `lemma`, about bits and floats, holds for all values.
+bool holdsAlways(const Expr &lemma, Clock::time_point deadline);
+/// A model of `facts`, however long that takes.
+std::optional<z3::model> modelOf(z3::context &z3, const Exprs &facts);
 
 class Solver {
 public:
-  struct Answer {
-    bool holds;
-    /// A counterexample, as small as one could be found.
-    std::optional<z3::model> model = {};
-    bool isSmall = false;
-  };
+  enum class Answer : uint8_t { Holds, Fails, Open };
+  explicit Solver(Evaluator &e);
 
-  Solver(Evaluator &e, unsigned seconds) : e(e), milliseconds(seconds * 1000) {}
+  /// Takes each product of unknowns as one more unknown. Never `Fails`.
+  Answer solveLinearly(Milliseconds limit);
+  /// Tries each goal that is left with another method, and for longer in later
+  /// rounds.
+  Answer solve(unsigned round);
+  /// Looks for a counterexample with small numbers and guessed bits.
+  Answer guess(unsigned first, unsigned count);
 
-  enum class Effort : uint8_t { Linear, Refuting };
-  Answer prove(const Expr &goal, Effort effort);
-  /// Without the assumptions.
-  bool holdsAlways(const Expr &lemma);
+  /// Once a goal fails: makes the counterexample easier to read.
+  void shrink();
+  const z3::model &getModel() const { return *model; }
+  /// The first goal that is open, or that fails in the model.
+  const Goal &getGoal() const;
 
 private:
-  z3::check_result check(const Exprs &facts, z3::solver solver,
-                         unsigned timeLimit,
-                         std::optional<z3::model> *model = nullptr);
-  std::optional<z3::model> findSmallModel(const Exprs &facts);
-  /// `model` with the elements of its tensors counting up, if that is one too.
-  z3::model withPlainElements(Exprs facts, const z3::model &model);
+  z3::check_result check(const Exprs &facts, z3::solver solver, Milliseconds limit);
+  /// That the assumptions hold and some goal does not.
+  Exprs failure() const;
+  Exprs plainness(int64_t limit) const;
+  void countElementsUp(Exprs facts);
 
   Evaluator &e;
-  unsigned milliseconds;
+  std::vector<Goal> goals;
+  std::optional<z3::model> model;
 };
 
 } // namespace refold::proofs

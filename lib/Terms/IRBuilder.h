@@ -27,6 +27,7 @@ public:
   llvm::ArrayRef<mlir::Operation *> getCreated() const { return created; }
   /// The ops that were moved out of their region since `begin`.
   llvm::ArrayRef<mlir::Operation *> getHoisted() const { return hoisted; }
+  mlir::Block *getHoistedFrom() const { return hoistedFrom; }
   /// The new ops that no rule spelled out, and that are not verified.
   llvm::ArrayRef<mlir::Operation *> getClones() const { return clones; }
   /// Where the rule spells out the op that could not be built, if it does.

@@ -44,8 +44,11 @@ struct ProofOptions {
   unsigned seconds;
   /// Where to write a program that shows the first counterexample, if anywhere.
   std::string reproducer;
-  /// Print the generated instances, and prove nothing.
+  /// Print the variants, and prove nothing.
   bool printsInstances;
+  bool allowsBounded;
+  /// Which variants are made.
+  unsigned seed;
 };
 int verifyCommand(const Request &request, const ProofOptions &options);
 int verifyAllCommand(const Request &request, const ProofOptions &options);

@@ -1,137 +1,36 @@
 #include "Commands.h"
+#include "Report.h"
 
-#include "Driver/Observer.h"
-#include "Proofs/Instances.h"
-#include "Proofs/Prover.h"
+#include "Loading/Embedded.h"
+#include "Proofs/Variants/Examples.h"
 #include "refold/Registration.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/IR/Threading.h"
-#include "mlir/Parser/Parser.h"
-#include "llvm/ADT/MapVector.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Format.h"
+#include "llvm/Support/ThreadPool.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace mlir;
 using namespace refold;
 using namespace refold::proofs;
 
 namespace {
-struct Finding {
-  StringAttr rule;
-  Location definition, place;
-  Verdict verdict;
-};
-
 /// Proves each firing before it takes effect.
 class Checker : public Observer {
 public:
-  Checker(const ProofOptions &options, std::function<void(Finding)> report)
-      : prover(options.seconds, !options.reproducer.empty()),
-        report(std::move(report)) {}
+  Checker(const ProofOptions &options, Report &report)
+      : prover(options.seconds, !options.reproducer.empty()), report(report) {}
 
   void willFire(const Rule &rule, const Interpreter &firing) override {
-    DictionaryAttr settings = firing.getSettings();
-    auto flag = settings ? settings.getAs<IntegerAttr>("reassociate") : nullptr;
-    report({rule.name, rule.location, firing.getAnchor()->getLoc(),
-            firing.replacesAnchorAlone()
-                ? prover.prove({firing.getAnchor(), firing.getCreated(),
-                                firing.getReplacements()[0].values,
-                                flag && !flag.getValue().isZero()})
-                : Verdict{Outcome::Unsupported,
-                          "replacing an op other than the root"}});
+    report.add({rule.name, rule.location, firing.getAnchor()->getLoc(),
+                prover.prove(firingOf(firing))});
+    llvm::outs().flush();
   }
 
 private:
   Prover prover;
-  std::function<void(Finding)> report;
-};
-
-/// All that was found out about one rule.
-struct Summary {
-  void add(const Verdict &verdict) {
-    ++counts[llvm::to_underlying(verdict.outcome)];
-    worst = std::max(worst, verdict.outcome);
-    limits.insert(verdict.limits.begin(), verdict.limits.end());
-  }
-  Outcome worst = Outcome::Proved;
-  std::array<unsigned, 5> counts = {};
-  std::set<std::string> limits;
-  llvm::SetVector<StringRef> coverage;
-};
-
-class Report {
-public:
-  explicit Report(const ProofOptions &options) : options(options) {}
-  /// Prints a finding that is no proof.
-  void add(Finding &finding, const Instances *instances = nullptr);
-  /// Prints a line for each rule, and gives the exit code.
-  int finish();
-
-  llvm::MapVector<StringAttr, Summary> summaries;
-
-private:
-  const ProofOptions &options;
-  bool hasReproducer = false;
+  Report &report;
 };
 } // namespace
-
-void Report::add(Finding &finding, const Instances *instances) {
-  Verdict &verdict = finding.verdict;
-  Summary &summary = summaries[finding.rule];
-  summary.add(verdict);
-  if (instances)
-    summary.coverage.insert(instances->coverage);
-  // Generated instances would repeat one fault many times.
-  if (verdict.outcome == Outcome::Proved ||
-      (instances && summary.counts[llvm::to_underlying(verdict.outcome)] > 1))
-    return;
-  raw_ostream &os = llvm::outs();
-  printPlace(os, finding.definition)
-      << "rule '" << finding.rule.getValue() << "' is "
-      << spell(verdict.outcome) << ": " << verdict.detail << '\n';
-  if (instances)
-    os << "  in " << instances->functionAt(finding.place) << '\n';
-  else
-    printPlace(os << "  ", finding.place) << "where it fired\n";
-  if (verdict.outcome != Outcome::Refuted || options.reproducer.empty() ||
-      hasReproducer)
-    return;
-  FailureOr<std::string> program = lowerForRunner(verdict.reproducer.get());
-  hasReproducer =
-      succeeded(program) &&
-      succeeded(writeFile(options.reproducer, *program, finding.place));
-  os << (hasReproducer ? "  " + options.reproducer + " shows it\n"
-                       : "  no program is written: it would need a memref, a "
-                         "scalable vector, an error shape or a huge tensor\n");
-}
-
-int Report::finish() {
-  Outcome worst = Outcome::Proved;
-  for (auto &[rule, summary] : summaries) {
-    raw_ostream &os = llvm::outs() << llvm::left_justify(rule, 30) << ' ';
-    if (llvm::sum_of(summary.counts) == 0) {
-      os << "not covered: it fires on no instance\n";
-      worst = std::max(worst, Outcome::Unknown);
-      continue;
-    }
-    llvm::ListSeparator comma;
-    for (auto [outcome, count] : llvm::enumerate(summary.counts))
-      if (count)
-        os << comma << count << ' ' << spell(static_cast<Outcome>(outcome));
-    if (!summary.coverage.empty())
-      os << " on " << llvm::join(summary.coverage, "; ");
-    if (!summary.limits.empty())
-      os << "; with " << llvm::join(summary.limits, ", ");
-    os << '\n';
-    worst = std::max(worst, summary.worst);
-  }
-  if (summaries.empty())
-    llvm::outs() << "vacuous: no rule fires\n";
-  return worst == Outcome::Refuted                        ? 1
-         : worst == Outcome::Proved && !summaries.empty() ? 0
-                                                          : 2;
-}
 
 static LogicalResult checkReproducer(const Request &request,
                                      const ProofOptions &options) {
@@ -145,64 +44,112 @@ int refold::verifyCommand(const Request &request, const ProofOptions &options) {
     return 2;
   OwningOpRef<ModuleOp> module = request.parseInput();
   Report report(options);
-  Checker checker(options, [&](Finding finding) {
-    report.add(finding);
-    llvm::outs().flush();
-  });
+  Checker checker(options, report);
   if (!module || failed(request.rewrite(*module, checker)))
     return 2;
   return report.finish();
 }
 
-int refold::verifyAllCommand(const Request &request,
-                             const ProofOptions &options) {
+/// Each rule by itself on all examples. Then all together on each file, since
+/// one rule may build what no example has.
+static std::vector<Exploration> plan(const Request &request, const RuleSet &rules,
+                                     ArrayRef<OwningOpRef<ModuleOp>> files, unsigned seed) {
+  constexpr unsigned patienceAlone = 400, patienceTogether = 8;
+  std::vector<Exploration> explorations;
+  std::vector<Operation *> all;
+  for (const OwningOpRef<ModuleOp> &file : files)
+    llvm::append_range(all, functionsIn(file.get()));
+  for (const Rule *rule : rules.getRules())
+    explorations.push_back(
+        {{rule},
+         [alone = rules.only(rule)](ModuleOp module, const ApplyOptions &options) {
+           return alone.apply(module, options);
+         },
+         all, request.settings, llvm::xxh3_64bits(rule->name.getValue()) + seed, patienceAlone});
+  auto together = [&](ModuleOp module, const ApplyOptions &options) {
+    return request.rules.empty()
+               ? applySequence(request.sequence, module, options, request.exclude)
+               : rules.apply(module, options);
+  };
+  for (const OwningOpRef<ModuleOp> &file : files)
+    if (rules.getRules().size() > 1)
+      explorations.push_back({rules.getRules(), together, functionsIn(file.get()),
+                              request.settings, seed, patienceTogether});
+  return explorations;
+}
+
+static void runAll(std::vector<Exploration> &explorations, const ProofOptions &options) {
+  std::atomic<size_t> done = 0;
+  
+  llvm::DefaultThreadPool threads;
+  for (Exploration &exploration : explorations)
+    threads.async([&] {
+      Prover prover(options.seconds, !options.reproducer.empty());
+      auto t0=std::chrono::steady_clock::now(); explore(exploration, &prover); if (getenv("T")) llvm::errs() << ("TIME " + Twine(std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::steady_clock::now()-t0).count()) + " " + Twine(exploration.findings.size()) + " " + (exploration.rules.size()==1 ? exploration.rules[0]->name.getValue() : "together") + "\n").str(); //DEBUG
+        llvm::errs() << ("[" + Twine(++done) + "/" + Twine(explorations.size()) + "] " +
+                         (exploration.rules.size() == 1 ? exploration.rules[0]->name.getValue()
+                                                        : "all together") + "\n").str();
+    });
+  threads.wait();
+  
+}
+
+/// Has `report` ask for each rule to fire, and each branch to be reached. A
+/// part of the pack need not reach all of the helpers that it shares, nor need
+/// the pack fire on a user's example.
+static void expectCoverage(Report &report, const Request &request, const RuleSet &rules) {
+  auto isShipped = [](StringRef path) {
+    return llvm::any_of(ArrayRef(embeddedFiles, embeddedFileCount), [&](const EmbeddedFile &file) {
+      return path.ends_with("/" + std::string(file.path));
+    });
+  };
+  bool isWholePack = request.rules.empty() && request.exclude.empty() && request.input.empty() &&
+                     (!request.settings || request.settings.empty());
+  for (const Rule *rule : rules.getRules()) {
+    if (request.input.empty() || !isShipped(Place(rule->location).file))
+      report.expect(*rule);
+    for (const Branch &branch : branchesOf(*rule))
+      if (isWholePack || !isShipped(branch.file))
+        report.unreached.insert(branch);
+  }
+}
+
+int refold::verifyAllCommand(const Request &request, const ProofOptions &options) {
   MLIRContext *context = request.commandLine.getContext();
   context->loadAllAvailableDialects();
-  FailureOr<RuleSet> chosen = request.loadRules();
-  if (failed(chosen) || failed(checkReproducer(request, options)))
+  FailureOr<RuleSet> rules = request.loadRules();
+  if (failed(rules) || failed(checkReproducer(request, options)))
+    return 2;
+  std::vector<OwningOpRef<ModuleOp>> files;
+  if (request.input.empty())
+    files = parseShippedExamples(context);
+  else
+    files.push_back(request.parseInput());
+  if (!llvm::all_of(files, [](auto &file) { return bool(file); }))
     return 2;
 
-  std::vector<Instances> all = generateInstances();
-  if (options.printsInstances) {
-    for (const Instances &instances : all)
-      llvm::outs() << "// " << instances.sequence << ": " << instances.coverage
-                   << '\n'
-                   << instances.text << "// -----\n";
-    return 0;
+  VariantDiagnostics diagnostics(context);
+  std::vector<Exploration> explorations = plan(request, *rules, files, options.seed);
+  auto hasFailed = [&] { return llvm::any_of(explorations, std::mem_fn(&Exploration::hasFailed)); };
+ if (options.printsInstances) {
+    for (Exploration &exploration : explorations) {
+      exploration.show = [](StringRef text) { llvm::outs() << text << "\n// -----\n"; };
+      explore(exploration, nullptr);
+ }
+ return hasFailed() ? 2 : 0;
   }
-  std::vector<std::vector<Finding>> findings(all.size());
-  std::atomic<size_t> done = 0;
-  auto proveOne = [&](size_t number) -> LogicalResult {
-    const Instances &instances = all[number];
-    auto module =
-        parseSourceString<ModuleOp>(instances.text, context, "instances");
-    Checker checker(options, [&](Finding finding) {
-      findings[number].push_back(std::move(finding));
-    });
-    Request run = request;
-    run.sequence = instances.sequence;
-    run.settings = parseSettings(instances.settings, request.commandLine)
-                       .value_or(nullptr);
-    ApplyOptions applying{run.settings, nullptr, nullptr, &checker};
-    if (!module ||
-        failed(request.rules.empty() ? run.rewrite(*module, checker)
-                                     : chosen->apply(*module, applying)))
-      return failure();
-    llvm::errs() << ("[" + Twine(++done) + "/" + Twine(all.size()) + "] " +
-                     instances.coverage + "\n")
-                        .str();
-    return success();
-  };
-  if (failed(failableParallelForEachN(context, 0, all.size(), proveOne)))
-    return 2;
+  runAll(explorations, options);
 
   Report report(options);
-  for (const Rule *rule : chosen->getRules())
-    report.summaries[rule->name];
-  for (auto [instances, found] : llvm::zip(all, findings))
-    for (Finding &finding : found)
-      report.add(finding, &instances);
-  return report.finish();
+  expectCoverage(report, request, *rules);
+  for (Exploration &exploration : explorations) {
+    for (Finding &finding : exploration.findings)
+      report.add(std::move(finding));
+    for (const Branch &branch : exploration.reached)
+      report.unreached.erase(branch);
+  }
+  int code = report.finish();
+  return code == 0 && hasFailed() ? 2 : code;
 }
 
 int refold::evaluateCommand(const Request &request) {

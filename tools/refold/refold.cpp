@@ -75,14 +75,18 @@ struct Options {
                "the file"),
       cl::sub(compile), cl::cat(own)};
   cl::opt<bool> all{
-      "all", cl::desc("Prove the rules on generated instances, not on a file"),
+      "all", cl::desc("Prove the rules on variants of the file, or of their own tests"),
       cl::sub(verify), cl::cat(own)};
   cl::opt<bool> printInstances{
       "print-instances",
-      cl::desc("With --all, print the instances and prove nothing"),
+      cl::desc("With --all, print the variants and prove nothing"),
+      cl::sub(verify), cl::cat(own)};
+  cl::opt<unsigned> seed{"seed", cl::desc("With --all, which variants to make"),
+ cl::sub(verify), cl::cat(own)};
+  cl::opt<bool> allowBounded{"allow-bounded", cl::desc("Accept a proof that holds only up to a bound"),
       cl::sub(verify), cl::cat(own)};
   cl::opt<unsigned> timeout{
-      "timeout", cl::desc("Seconds that the solver may spend on one goal"),
+      "timeout", cl::desc("Seconds that one firing may take"),
       cl::init(20), cl::sub(verify), cl::cat(own)};
   cl::opt<std::string> reproducer{
       "reproducer",
@@ -121,7 +125,7 @@ static int run(Options &options, MLIRContext &context) {
     return listCommand(request, options.markdown);
   if (options.natives)
     return nativesCommand(request);
-  if (request.input.empty() != options.all) {
+  if (request.input.empty() && !options.all) {
     emitError(commandLine)
         << "expected a subcommand and its file, or `verify --all`; see --help";
     return options.usageError();
@@ -134,7 +138,7 @@ static int run(Options &options, MLIRContext &context) {
     return explainCommand(request);
 #ifdef REFOLD_PROOFS
   ProofOptions proof{options.timeout, options.reproducer,
-                     options.printInstances};
+                     options.printInstances, options.allowBounded, options.seed};
   if (options.evaluate)
     return evaluateCommand(request);
   return options.all ? verifyAllCommand(request, proof)

@@ -58,6 +58,8 @@ public:
 
   /// These rules, then those of `other`.
   RuleSet merged(const RuleSet &other) const;
+  /// Just `rule`, which is one of these.
+  RuleSet only(const Rule *rule) const;
   /// These rules, less those that the selectors, as of `load`, stand for. The
   /// name of a rule here is a selector too.
   llvm::FailureOr<RuleSet> without(llvm::ArrayRef<std::string> selectors,

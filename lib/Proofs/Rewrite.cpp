@@ -1,0 +1,193 @@
+#include "Proofs/Rewrite.h"
+
+#include "Pipeline/IndexWidth.h"
+#include "Proofs/Meanings/Meanings.h"
+#include "Support/Show.h"
+#include "Terms/Effects.h"
+
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/ShapedOpInterfaces.h"
+
+using namespace mlir;
+using namespace refold;
+using namespace refold::proofs;
+
+/// Rules share constants and sizes, which may therefore stand anywhere.
+static bool isFloating(Operation *op) {
+  return op->hasTrait<OpTrait::ConstantLike>() ||
+         (isa<ShapedDimOpInterface>(op) && isPure(op));
+}
+
+void Rewrite::restoreHoisted(const Firing &firing, Operation *&owner) {
+  IRMapping copies;
+  OpBuilder builder(owner);
+  emptied = owner;
+  owner = restored = builder.clone(*owner, copies);
+  Operation *terminator = copies.lookup(firing.hoistedFrom)->getTerminator();
+  builder.setInsertionPoint(terminator);
+  for (Operation *op : firing.hoisted)
+    builder.clone(*op, copies);
+  for (OpOperand &operand : terminator->getOpOperands())
+    operand.set(copies.lookupOrDefault(operand.get()));
+}
+
+Rewrite::Rewrite(const Firing &firing) : reassociates(firing.reassociates) {
+  created.insert_range(firing.created);
+  created.insert_range(firing.hoisted);
+  DenseSet<Operation *> old;
+  for (auto [op, values] : firing.replaced) {
+    if (firing.hoistedFrom && op->isAncestor(firing.hoistedFrom->getParentOp()))
+      restoreHoisted(firing, op);
+    old.insert(op);
+    for (auto [from, to] : llvm::zip(op->getResults(), values))
+      results.emplace_back(from, to);
+  }
+  if (firing.hoistedFrom && !restored)
+    unsupported = "unwrapping an op that stays";
+  else
+    findStretches(old);
+
+  for (Operation *op : llvm::concat<Operation *const>(oldOps, created))
+    if (unsupported.empty())
+      unsupported = findUnmodelled(op);
+  unsigned width = statedIndexWidth(firing.replaced[0].first).value_or(64);
+  if (width < 8 || width > 64)
+    unsupported = "an index of " + std::to_string(width) + " bits";
+  if (unsupported.empty())
+    measureDistances();
+}
+
+Rewrite::~Rewrite() {
+  if (restored)
+    restored->erase();
+}
+
+void Rewrite::findStretches(const DenseSet<Operation *> &old) {
+  Operation *some = *old.begin();
+  DenseSet<Operation *> waiting = old;
+  for (Operation *op : created)
+    if (!isFloating(op) && !created.contains(op->getParentOp()))
+      waiting.insert(op);
+  if (llvm::any_of(waiting,
+                   [&](Operation *op) { return op->getBlock() != some->getBlock(); })) {
+    unsupported = "a rewrite across blocks";
+    return;
+  }
+  // Searches outwards, since asking for the order of ops numbers a whole block.
+  DenseSet<Operation *> members = waiting;
+  Operation *last = start = some;
+  waiting.erase(some);
+  for (Operation *up = some, *down = some; !waiting.empty();) {
+    up = up ? up->getPrevNode() : nullptr;
+    down = down ? down->getNextNode() : nullptr;
+    start = up && waiting.erase(up) ? up : start;
+    last = down && waiting.erase(down) ? down : last;
+  }
+  hasEffects = !llvm::all_of(members, hasNoEffects);
+  for (Operation *op = start; op != last->getNextNode(); op = op->getNextNode()) {
+    if (members.contains(op)) {
+      (old.contains(op) ? oldOps : newOps).push_back(op);
+      continue;
+    }
+    // An op between must neither see a difference nor stop the program.
+    bool mayStop = !isa<MemoryEffectOpInterface>(op) || isa<cf::AssertOp>(op);
+    if (op != emptied && !hasNoEffects(op) && (hasEffects || mayStop))
+      unsupported = "a rewrite across " + show(op->getName());
+  }
+}
+
+void Rewrite::measureDistances() {
+  constexpr size_t opLimit = 2000;
+  std::deque<std::pair<Operation *, unsigned>> pending;
+  auto add = [&](Value value, unsigned distance) {
+    if (Operation *producer = value.getDefiningOp())
+      value.getType().isIndex() ? pending.emplace_front(producer, distance)
+                                : pending.emplace_back(producer, distance + 1);
+  };
+  for (Operation *op : llvm::concat<Operation *const>(oldOps, created))
+    pending.emplace_back(op, 0);
+  for (Value value : llvm::make_second_range(results))
+    add(value, 0);
+  // Conditions and bounds tell something about the place.
+  for (Operation *parent = start->getParentOp(); parent; parent = parent->getParentOp())
+    for (Value operand : parent->getOperands())
+      if (operand.getType().isIntOrIndex())
+        add(operand, 1);
+  while (!pending.empty() && distances.size() < opLimit + created.size()) {
+    auto [op, distance] = pending.front();
+    pending.pop_front();
+    auto [entry, isFirst] = distances.try_emplace(op, distance);
+    if (!isFirst && entry->second <= distance)
+      continue;
+    entry->second = distance;
+    op->walk([&](Operation *user) {
+      for (Value operand : user->getOperands())
+        add(operand, distance);
+    });
+  }
+}
+
+Side Rewrite::sideOf(Operation *op) {
+  if (created.contains(op))
+    return Side::New;
+  // The side makes a difference only to an op that has a choice.
+  auto isFloat = [](Type type) { return isa<FloatType>(getElementTypeOrSelf(type)); };
+  if (llvm::none_of(op->getResultTypes(), isFloat) &&
+      llvm::none_of(op->getOperandTypes(), isFloat))
+    return Side::Shared;
+  if (!feedsNew) {
+    feedsNew.emplace();
+    SmallVector<Operation *> pending(created.getArrayRef());
+    for (Value value : llvm::make_second_range(results))
+      pending.push_back(value.getDefiningOp());
+    while (!pending.empty())
+      if (Operation *next = pending.pop_back_val(); next && feedsNew->insert(next).second)
+        next->walk([&](Operation *user) {
+          for (Value operand : user->getOperands())
+            pending.push_back(operand.getDefiningOp());
+        });
+  }
+  return feedsNew->contains(op) || changesState(op) ? Side::Shared : Side::Old;
+}
+
+bool Rewrite::isOnLanes() const {
+  return llvm::all_of(llvm::make_first_range(distances), [](Operation *op) {
+    return llvm::all_of(llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()),
+                        [](Type type) {
+                          return isa<VectorType>(type) || type.isIntOrIndexOrFloat();
+                        });
+  });
+}
+
+static std::optional<CombiningKind> kindReducedBy(Operation *op) {
+  auto kind = op->getAttrOfType<vector::CombiningKindAttr>("kind");
+  return kind ? std::optional(kind.getValue()) : std::nullopt;
+}
+
+Evaluator::Options Rewrite::optionsFor(unsigned depth) {
+  Evaluator::Options options;
+  options.indexWidth = statedIndexWidth(start).value_or(64);
+  options.looksInto = [this, depth](Operation *op) {
+    return distances.lookup_or(op, anyDepth) <= depth;
+  };
+  options.sideOf = [this](Operation *op) { return sideOf(op); };
+  for (Operation *whole : newOps)
+    whole->walk([&](Operation *op) {
+      options.keptFlags = options.keptFlags | fastMathOf(op);
+      options.fuses |= op->getName().stripDialect() == "fma";
+    });
+  for (Operation *whole : llvm::concat<Operation *const>(oldOps, newOps))
+    whole->walk([&](Operation *op) {
+      std::optional<CombiningKind> kind = kindReducedBy(op);
+      if (!kind)
+        return;
+      Type element = getElementTypeOrSelf(op->getResult(0));
+      options.reductions.emplace_back(*kind, element);
+      if (isa<vector::ContractionOp>(op))
+        options.reductions.emplace_back(CombiningKind::MUL, element);
+    });
+  return options;
+}
