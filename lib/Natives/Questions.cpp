@@ -7,7 +7,9 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
+#include "mlir/Dialect/Shape/IR/Shape.h"
 #include "mlir/Dialect/Vector/Interfaces/MaskingOpInterface.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 
@@ -91,6 +93,21 @@ static bool hasHarmlessBody(Operation *op) {
   });
 }
 
+/// A shape op passes an error on, unless it has to convert it, but takes no poison.
+static bool hasTotalBody(Operation *op) {
+  auto isShape = llvm::IsaPred<shape::ShapeType, shape::SizeType>;
+  return llvm::all_of(op->getRegions(), [&](Region &region) {
+    return llvm::all_of(region.getOps(), [&](Operation &inner) {
+      if (isa_and_nonnull<shape::ShapeDialect>(inner.getDialect()))
+        return inner.getNumRegions() == 0 && llvm::all_of(inner.getResultTypes(), isShape) &&
+ llvm::all_of(inner.getOperands(), [&](Value operand) {
+ return isShape(operand.getType()) || matchPattern(operand, m_Constant()) || llvm::is_contained(region.getArguments(), operand); });
+      return inner.hasTrait<OpTrait::IsTerminator>() || inner.hasTrait<OpTrait::ConstantLike>() ||
+             (inner.hasTrait<OpTrait::Elementwise>() && isTotal(&inner));
+    });
+  });
+}
+
 template <typename Interface>
 static bool implements(Call &, Operation *op) {
   return isa<Interface>(op);
@@ -110,7 +127,8 @@ using OpTest = bool (*)(Call &, Operation *);
 static constexpr Choice<OpTest> opTests[] = {
     {"lanewise", passes<isLanewise>},
     {"total", passes<isTotal>},
-    {"no effects", passes<hasNoEffects>},
+    {"total within", passes<hasTotalBody>},
+ {"no effects", passes<hasNoEffects>},
     {"no effects within", passes<hasHarmlessBody>},
     {"vectorizable place",
      [](Call &c, Operation *subject) {
@@ -170,7 +188,7 @@ NativeGroup refold::questionNatives() {
        withKeywords<has, opTests>(
            "Has", "subject, trait",
            "Whether an op is `\"commutative\"`, `\"elementwise\"`, "
-           "`\"lanewise\"`, `\"total\"`, a `\"view\"`, `\"loop\"`, "
+           "`\"lanewise\"`, `\"total\"`, `\"total within\"`, a `\"view\"`, `\"loop\"`, "
            "`\"call\"` or `\"linalg\"` op, or has a `\"destination\"`, "
            "`\"reified sizes\"`, `\"no effects\"`, `\"no effects "
            "within\"` or a `\"vectorizable place\"`."),

@@ -151,7 +151,7 @@ std::string proofs::describe(Evaluator &e, const z3::model &model, const Goal &g
 LogicalResult proofs::printByMeaning(Block &function, raw_ostream &os) {
   z3::context z3;
   z3.set_enable_exceptions(false);
-  Evaluator e(z3, {.looksInto = [](Operation *) { return false; },
+  Evaluator e(z3, {.looksInto = [](Operation *) { return true; },
                    .sideOf = [](Operation *) { return Side::Shared; },
                    .unrolls = true});
   std::vector<std::pair<Lanes, Type>> printed;

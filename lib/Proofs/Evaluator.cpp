@@ -25,8 +25,8 @@ void Evaluator::assume(const Expr &fact) {
 
 void Evaluator::require(Operation *op, const Expr &condition, StringRef fault) {
   Expr guarded = given(isReached(), simplified(condition));
-  if (guarded.is_true())
-    return;
+  if (guarded.is_true() || (isNew() && now.isCovered))
+ return;
   ++requirementCount;
   if (isNew())
     goals.push_back(
@@ -68,8 +68,22 @@ Symbol Evaluator::refuse(Operation *op, const Twine &what) {
 }
 
 bool Evaluator::isImplied(const Expr &condition) {
-  return condition.is_true() ||
-         (!isLate() && followsAtOnce(assumptions, condition));
+  if (condition.is_true() || isLate())
+    return condition.is_true();
+  if (!quickSolver)
+    quickSolver.emplace(incrementalSolver(z3));
+  for (; toldCount < assumptions.size(); ++toldCount)
+    quickSolver->add(expanded(assumptions[toldCount]));
+  Expr isFalse = fresh(z3.bool_sort());
+  quickSolver->add(implies(isFalse, !expanded(condition)));
+  return quickSolver->check(1, &isFalse) == z3::unsat;
+}
+
+void Evaluator::forgetAssumptionsFrom(size_t count) {
+  for (; assumptions.size() > count; assumptions.pop_back())
+    assumed.erase(assumptions.back().id());
+  quickSolver.reset();
+  toldCount = 0;
 }
 
 Expr Evaluator::choose(const Expr &condition, const Expr &ifTrue,
@@ -137,6 +151,7 @@ Evaluator::Later Evaluator::later() {
     llvm::SaveAndRestore resumed(now, then);
     now.path = both(now.path, condition);
     ++now.depth;
+    now.isCovered = true;
     body();
     if (now.memory != then.memory || !z3::eq(now.passes, then.passes))
       unsupported = "an effect in a body whose order is open";

@@ -96,6 +96,8 @@ public:
     Memory memory;
     /// How many `forEach` are around this point.
     unsigned depth = 0;
+    /// What this code requires has been stated for all indices at once.
+    bool isCovered = false;
     /// From the `vector.mask` around the op.
     const Lanes *mask = nullptr;
     /// The index of each loop of the `linalg` op around it.
@@ -117,7 +119,7 @@ public:
   Symbols call(mlir::Block &block, const Symbols &arguments,
                const Expr &condition);
   /// Gives a function that runs a body as if at the present point, and where a
-  /// condition holds. The body must have no effects.
+  /// condition holds. The body must have no effects, and `forEach` must cover it.
   using Later = std::function<void(const Expr &, llvm::function_ref<void()>)>;
   Later later();
   bool isNew() const { return now.side == Side::New; }
@@ -275,7 +277,7 @@ public:
   std::string approximated;
   /// Whether a model of the assumptions is a run of the program.
   bool isExact = true;
-  bool hasUnknownStates = false, isRestricted = false, hasSkippedOps = false;
+  bool usesInduction = false, isRestricted = false, hasSkippedOps = false;
   /// Some old float add or mul must keep its order.
   bool hasOrderedFloats = false;
   /// The ways in which the statement is narrower than "for every input".
@@ -291,6 +293,7 @@ public:
 private:
   Symbol unknownShaped(mlir::ShapedType type);
   int64_t tripsToUnroll(const Expr &count);
+  void forgetAssumptionsFrom(size_t count);
   Symbols byInduction(const Loop &loop);
   /// Runs an op of the surroundings, if it has a meaning and is near enough.
   bool runOnDemand(mlir::Operation *op);
@@ -314,6 +317,9 @@ private:
   std::vector<std::pair<Expr, Expr>> witnesses;
 
   llvm::DenseSet<unsigned> assumed;
+  /// Has been told the first `toldCount` assumptions.
+  std::optional<z3::solver> quickSolver;
+  size_t toldCount = 0;
   size_t requirementCount = 0;
   /// For each op that was run on demand: the memory after it, unless it could
   /// not be run.

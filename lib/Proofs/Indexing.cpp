@@ -32,10 +32,10 @@ Expr Evaluator::times(const Expr &a, const Expr &b) {
     return a * b;
   // Named, so that equal factors give equal products without any arithmetic.
   Expr result = callOf("times", {a, b}, z3.int_sort());
-  assume(result ==
-         (a.is_ite()   ? ite(a.arg(0), a.arg(1) * b, a.arg(2) * b)
-          : b.is_ite() ? ite(b.arg(0), a * b.arg(1), a * b.arg(2))
-                       : a * b));
+  assume(result == a * b);
+  for (auto [choice, other] : {std::pair(a, b), std::pair(b, a)})
+    if (choice.is_ite())
+      assume(result == ite(choice.arg(0), choice.arg(1) * other, choice.arg(2) * other));
   return a.is_ite() || b.is_ite() || z3::eq(a.decl(), result.decl())
              ? result
              : Expr(a * b);
@@ -68,8 +68,8 @@ Expr Evaluator::inBounds(const Exprs &index, const Exprs &sizes) {
   return simplified(result);
 }
 
-/// Even an empty tensor has strides, so the product of each run of its sizes is
-/// an index.
+/// Even an empty tensor has strides, so the limit is on the product of each
+/// run of its sizes.
 Expr Evaluator::areSizes(const Exprs &sizes) {
   Expr result = truth(true);
   for (size_t first = 0; first < sizes.size(); ++first) {
@@ -78,7 +78,7 @@ Expr Evaluator::areSizes(const Exprs &sizes) {
       if (!run.is_numeral() && !size.is_numeral())
         assume(laws::productGrows(run, size));
       run = simplified(run * size);
-      result = result && 0 <= size && fitsSigned(run, options.indexWidth);
+      result = result && 0 <= size && run <= sizeLimit(*this);
     }
   }
   return simplified(result);
@@ -183,6 +183,12 @@ static Exprs selectEach(const Expr &condition, const Exprs &a, const Exprs &b) {
 static Symbol mergeOne(Evaluator &e, const Expr &condition, const Symbol &a,
                        const Symbol &b) {
   Symbol result;
+  // An error has no content to choose.
+  if (a.valid && (a.valid->is_false() || b.valid->is_false())) {
+    result = a.valid->is_false() ? b : a;
+    result.valid = select(condition, *a.valid, *b.valid);
+    return result;
+  }
   for (auto [x, y] : llvm::zip_equal(a.lanes, b.lanes))
     result.lanes.push_back(select(condition, x, y));
   if (a.rank) {

@@ -16,6 +16,8 @@ Expr proofs::fitsSigned(const Expr &number, unsigned width) {
          number <= signedConstant(z3, APInt::getSignedMaxValue(width));
 }
 
+Expr proofs::sizeLimit(Evaluator &e) { return powerOfTwo(e.z3, e.options.indexWidth - 4); }
+
 Expr proofs::isRank(Evaluator &e, const Expr &count) {
   return count < powerOfTwo(e.z3, e.options.indexWidth / 2);
 }
@@ -53,7 +55,8 @@ Expr proofs::asSigned(Evaluator &e, const Expr &value) {
     return value;
   if (value.is_bool())
     return select(value, e.integer(-1), e.integer(0));
-  if (value.is_ite() && !value.arg(2).is_ite())
+  // A choice among the items of a list nests on one side.
+  if (value.is_ite() && !(value.arg(1).is_ite() && value.arg(2).is_ite()))
     return ite(value.arg(0), asSigned(e, value.arg(1)), asSigned(e, value.arg(2)));
   unsigned width = value.get_sort().bv_size();
   if (isKind(value, Z3_OP_INT2BV))
@@ -95,7 +98,8 @@ Expr proofs::wrapped(Evaluator &e, Operation *op, const Expr &exact, Type type) 
     return truncated(exact, width);
   if (op && e.isNew() && !e.options.wraps) {
     e.isExact = false;
-    e.goals.push_back({given(e.isReached(), fits), "the new code overflows",
+    if (!e.now.isCovered)
+ e.goals.push_back({given(e.isReached(), fits), "the new code overflows",
                        Goal::Aspect::Overflow});
     return exact;
   }
@@ -106,7 +110,7 @@ Expr proofs::wrapped(Evaluator &e, Operation *op, const Expr &exact, Type type) 
     e.assume(fitsSigned(low, width));
   }
   Expr result = e.choose(fits, exact, low);
-  if (e.isNew() && result.is_ite())
+  if (e.now.side != Side::Shared && result.is_ite())
     e.wrappedFrom.try_emplace({result.id(), width}, result, exact);
   return result;
 }
@@ -210,7 +214,7 @@ Expr IntegerOp::ringOnNumbers(const Expr &x, const Expr &y) {
   // Wrapping once at the end gives the same as wrapping at each step.
   auto unwrapped = [&](const Expr &number) {
     auto found = e.wrappedFrom.find({number.id(), width});
-    return e.isNew() && found != e.wrappedFrom.end() ? found->second.second
+    return e.now.side != Side::Shared && found != e.wrappedFrom.end() ? found->second.second
                                                      : number;
   };
   return wrapped(e, op, ring(unwrapped(x), unwrapped(y)), type);

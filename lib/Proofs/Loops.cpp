@@ -13,11 +13,25 @@ static constexpr int64_t tripLimit = 6;
 /// might do; and up to this many where it does not.
 static constexpr int64_t fewTrips = 256, manyTrips = 4096;
 
+/// The most that a choice among constants and their sums can be, with `other`
+/// for anything else.
+static int64_t largest(const Expr &count, int64_t other, unsigned depth = 8) {
+  constexpr int64_t huge = int64_t(1) << 32;
+  if (int64_t known = 0; count.is_numeral())
+    return count.is_numeral_i64(known) ? std::clamp<int64_t>(known, 0, huge) : huge;
+  if (depth == 0 || (!count.is_ite() && !isKind(count, Z3_OP_ADD)))
+    return other;
+  int64_t most = 0;
+  for (unsigned i = count.is_ite(); i < count.num_args(); ++i) {
+    int64_t part = largest(count.arg(i), other, depth - 1);
+    most = count.is_ite() ? std::max(most, part) : most + part;
+  }
+  return most;
+}
+
 static std::optional<int64_t> constantUpTo(const Expr &count, int64_t limit) {
-  int64_t known = 0;
-  if (simplified(count).is_numeral_i64(known) && known <= limit)
-    return std::max<int64_t>(known, 0);
-  return std::nullopt;
+  int64_t most = largest(simplified(count), limit + 1);
+  return most <= limit ? std::optional(most) : std::nullopt;
 }
 
 bool Evaluator::isUnrolled(const Expr &count) {
@@ -27,13 +41,15 @@ bool Evaluator::isUnrolled(const Expr &count) {
 int64_t Evaluator::tripsToUnroll(const Expr &count) {
   if (std::optional<int64_t> known = constantUpTo(count, manyTrips))
     return *known;
-  Expr isShort = given(isReached(), count <= integer(tripLimit));
+  // A rank that is unknown may stand beside a larger one that is known.
+  int64_t trips = std::clamp(largest(simplified(count), 0), tripLimit, 4 * tripLimit);
+  Expr isShort = given(isReached(), count <= integer(trips));
   if (!isImplied(isShort)) {
     assume(isShort);
     limits.insert("unknown ranks and trip counts up to " +
                   std::to_string(tripLimit));
-  }
-  return tripLimit;
+ }
+ return trips;
 }
 
 Symbols Evaluator::repeat(const Loop &loop) {
@@ -74,7 +90,7 @@ static SmallVector<int64_t> pairUp(const Evaluator::Loop &loop,
 /// trip, also ends as it does.
 Symbols Evaluator::byInduction(const Loop &loop) {
   isExact = false;
-  hasUnknownStates = true;
+  usesInduction = true;
   auto old = inductions.end();
   SmallVector<int64_t> partners(loop.types.size(), -1);
   if (isNew())
@@ -178,6 +194,7 @@ Expr Evaluator::forAll(const Expr &count,
     return all;
   }
   isExact = false;
+  usesInduction = true;
   all = fresh(z3.bool_sort());
   Expr witness = witnesses.emplace_back(fresh(z3.int_sort()), count).first;
   assume(given(isReached(), all || !holdsAt(witness)));
@@ -198,8 +215,13 @@ Exprs Evaluator::anyIndex(size_t rank) {
 
 void Evaluator::forEach(const Exprs &sizes,
                         const std::function<void(const Exprs &)> &body) {
+  if (isNew() && now.isCovered)
+    return;
   auto runAt = [this, sizes, body, resume = later()](const Exprs &index) {
-    resume(inBounds(index, sizes), [&] { body(index); });
+    resume(inBounds(index, sizes), [&] {
+      now.isCovered = false;
+      body(index);
+    });
   };
   size_t before = requirementCount;
   runAt(anyIndex(sizes.size()));
@@ -208,8 +230,9 @@ void Evaluator::forEach(const Exprs &sizes,
 
   // The old code is defined at every index, which can be said only one by one.
   std::optional<int64_t> total = constantUpTo(product(sizes), manyTrips);
-  if (!options.unrolls && (!total || *total > 16)) {
+  if (!options.unrolls && (!total || *total > 32)) {
     isExact = false;
+    usesInduction = true;
     if (sizes.size() == 1)
       requirements.push_back(
           {sizes[0], [runAt](const Expr &number) { runAt({number}); }});

@@ -12,6 +12,8 @@ namespace refold::proofs {
 //===----------------------------------------------------------------------===//
 
 Expr fitsSigned(const Expr &number, unsigned width);
+/// The most elements in a tensor, and the longest stride.
+Expr sizeLimit(Evaluator &e);
 /// That a shape is short enough for two ranks to add up.
 Expr isRank(Evaluator &e, const Expr &count);
 
@@ -73,6 +75,9 @@ private:
 /// The name of the `arith` op that combines by `kind`, and the reverse.
 llvm::StringRef nameOfKind(CombiningKind kind, mlir::Type type);
 std::optional<CombiningKind> kindOfName(llvm::StringRef name);
+inline bool fitsKind(CombiningKind kind, mlir::Type type) {
+ return nameOfKind(kind, type).ends_with("f") == llvm::isa<mlir::FloatType>(type);
+}
 /// The unknown function that stands for combining by `kind`.
 Expr combineAbstractly(Evaluator &e, CombiningKind kind, mlir::Type type,
                        const Expr &a, const Expr &b,

@@ -74,7 +74,7 @@ private:
   /// Takes note that all goals hold. True if that settles the matter.
   bool accept(Attempt &attempt);
   /// True if that settles the matter.
-  bool tryAbstractly(unsigned depth, bool unrolls, bool &mayGoDeeper);
+  bool tryAbstractly(unsigned depth, bool unrolls);
   Verdict tryExactly();
   Verdict refute(std::unique_ptr<Attempt> attempt);
 
@@ -82,6 +82,8 @@ private:
   Rewrite &rewrite;
   int64_t vscale;
   Clock::time_point deadline;
+  /// What the abstract attempts have come across.
+  bool mayGoDeeper = true, hasLoops = false;
   /// The best that has been shown.
   std::optional<Verdict> shown;
 };
@@ -102,7 +104,7 @@ bool Search::accept(Attempt &attempt) {
   bool isFull = e.limits.size() == e.limits.count(scalableLimit.str());
   if (e.isRestricted || !attempt.isUsable())
     return false;
-  if (!e.assumptions.empty() && e.isImplied(e.truth(false))) {
+  if (!e.assumptions.empty() && areContradictory(e.z3, e.assumptions)) {
     Block *block = rewrite.start->getBlock();
     bool isSure = block->isEntryBlock() &&
                   block->getParentOp()->hasTrait<OpTrait::IsIsolatedFromAbove>();
@@ -116,7 +118,7 @@ bool Search::accept(Attempt &attempt) {
   return isFull;
 }
 
-bool Search::tryAbstractly(unsigned depth, bool unrolls, bool &mayGoDeeper) {
+bool Search::tryAbstractly(unsigned depth, bool unrolls) {
   for (bool wraps : {false, true}) {
     auto abstract = attempt(depth, [&](Evaluator::Options &options) {
       options.isAbstract = true;
@@ -124,7 +126,9 @@ bool Search::tryAbstractly(unsigned depth, bool unrolls, bool &mayGoDeeper) {
       options.wraps = wraps;
     });
     mayGoDeeper = abstract->e.hasSkippedOps;
+ hasLoops |= abstract->e.usesInduction;
     auto share = duration_cast<Milliseconds>(deadline - Clock::now()) / 6;
+if (getenv("D")) { llvm::errs() << "depth " << depth << " wraps " << wraps << " unrolls " << unrolls << " left " << share.count()*6 << " goals " << abstract->e.goals.size() << " facts " << abstract->e.assumptions.size() << "\n"; if (getenv("DD")) for (auto &g : abstract->e.goals) llvm::errs() << g.fault << ": " << g.condition.to_string().substr(0, 1500) << "\n"; } //DEBUG
     if (abstract->isUsable() && abstract->solver->solveLinearly(share) == Answer::Holds)
       return accept(*abstract);
     if (!abstract->mayOverflow())
@@ -141,16 +145,10 @@ Verdict Search::refute(std::unique_ptr<Attempt> attempt) {
 }
 
 Verdict Search::tryExactly() {
-  auto exact = attempt(Rewrite::anyDepth,
-                       [](Evaluator::Options &options) { options.unrolls = true; });
-  if (!exact->e.unsupported.empty())
+  auto exact = shown ? nullptr : attempt(Rewrite::anyDepth, [](Evaluator::Options &options) { options.unrolls = true; });
+  if (exact && !exact->e.unsupported.empty())
     return {Outcome::Unsupported, exact->e.unsupported};
-  bool unused = false;
-  if (!exact->e.limits.empty() && tryAbstractly(Rewrite::anyDepth, /*unrolls=*/true, unused))
-    return std::move(*shown);
-  if (shown)
-    exact.reset();
-  else if (exact->isUsable() && exact->e.isExact && exact->solver->guess(0, 4) == Answer::Fails)
+  if (exact && exact->isUsable() && exact->e.isExact && exact->solver->guess(0, 4) == Answer::Fails)
     return refute(std::move(exact));
 
   std::vector<std::unique_ptr<Attempt>> attempts;
@@ -159,8 +157,8 @@ Verdict Search::tryExactly() {
   unsigned lastRound = shown ? roundsAfterBound : UINT_MAX;
   std::string open = "the two differ";
   for (unsigned round = 0; round <= lastRound && Clock::now() < deadline; ++round) {
-    if (round == 1) {
-      // Each of these suits some goals far better.
+    if (round == 1 && !(shown && hasLoops)) {
+ // Each of these suits some goals far better.
       for (Encoding encoding : {Encoding::Mixed, Encoding::Numbers, Encoding::Bits})
         if (encoding != Encoding::Bits || rewrite.isOnLanes())
           attempts.push_back(attempt(Rewrite::anyDepth, [&](Evaluator::Options &options) {
@@ -170,7 +168,7 @@ Verdict Search::tryExactly() {
     }
     for (std::unique_ptr<Attempt> &one : attempts) {
       // What holds up to a bound mostly lacks an invariant, which no time finds.
-      if (!one || !one->isUsable() || (shown && one->e.hasUnknownStates)) {
+      if (!one || !one->isUsable() || (shown && one->e.usesInduction)) {
         one.reset();
         continue;
       }
@@ -202,10 +200,14 @@ Verdict Search::tryExactly() {
 Verdict Search::run() {
   // The less that is known about the operands, the simpler the proof. So look
   // further only where it fails, and trust a counterexample only at the end.
-  bool mayGoDeeper = true;
-  for (unsigned depth : {1U, 2U, 4U, Rewrite::anyDepth})
-    if (mayGoDeeper && tryAbstractly(depth, /*unrolls=*/false, mayGoDeeper))
+  
+  for (unsigned depth : {0U, 1U, 3U, Rewrite::anyDepth}) {
+    if (!mayGoDeeper || (shown && depth != Rewrite::anyDepth))
+      continue;
+    if (tryAbstractly(depth, /*unrolls=*/false) ||
+        (hasLoops && !shown && tryAbstractly(depth, /*unrolls=*/true)))
       return std::move(*shown);
+  }
   return tryExactly();
 }
 

@@ -38,7 +38,8 @@ private:
   CombiningKind kind;
   Type type;
   z3::func_decl combine;
-  /// What the original takes in after its accumulator.
+  /// The IDs of the original's accumulator, and of what it takes in.
+  unsigned oldStart = 0;
   DenseSet<unsigned> oldSteps;
   bool mayReorder, isInNewCode = false;
   /// Shared parts could make the leaves exponentially many.
@@ -123,8 +124,10 @@ bool ReductionComparer::flattenChoice(const Expr &choice, const Expr &guard,
 
 /// A guess, which can only make the comparison fail.
 bool ReductionComparer::isTotal(const Expr &term) const {
-  return !oldSteps.contains(term.id()) &&
- !(term.is_ite() && (oldSteps.contains(term.arg(1).id()) || term.arg(2).is_numeral())) && !term.is_numeral();
+  if (term.id() == oldStart)
+    return true;
+  return !oldSteps.contains(term.id()) && !term.is_numeral() &&
+         !(term.is_ite() && (oldSteps.contains(term.arg(1).id()) || term.arg(2).is_numeral()));
 }
 
 void ReductionComparer::flatten(Expr term, const Expr &guard, Leaves &leaves) {
@@ -190,9 +193,15 @@ bool ReductionComparer::agreeOnKeys(const Leaves &before, const Expr &after) {
     keys.emplace_back(rest.arg(1));
   keys.push_back(rest);
 
-  Expr a = any("a"), b = any("b"), keyOfA = replaced(rest, before[0].value, a);
+  // The key of a constant does not show how it was made.
+  auto sample = llvm::find_if(before, [](const Leaf &leaf) { return !leaf.value.is_numeral(); });
+  if (keys.size() != before.size() || sample == before.end())
+    return false;
+  Expr a = any("a"), b = any("b");
+  Expr keyOfA = replaced(keys[before.end() - sample - 1], sample->value, a);
   auto isKeyOf = [&](const Expr &key, const Leaf &leaf) {
-    return z3::eq(key, replaced(keyOfA, a, leaf.value));
+    Expr expected = replaced(keyOfA, a, leaf.value);
+    return z3::eq(key, expected) || z3::eq(simplified(key), simplified(expected));
   };
   if (!llvm::equal(llvm::reverse(keys), before, isKeyOf))
     return false;
@@ -230,6 +239,7 @@ Expr ReductionComparer::sufficientCondition(const Expr &before,
                             isKind(after, Z3_OP_EXTRACT) &&
                             after.lo() == 0;
   isInNewCode = true;
+ oldStart = old.empty() ? 0 : old[0].value.id();
  for (const Leaf &leaf : llvm::drop_begin(old, !old.empty()))
  oldSteps.insert(leaf.value.id());
   flatten(isTruncatedProduct ? narrowed(after.arg(0)) : after, e.truth(true),
@@ -242,7 +252,7 @@ Expr ReductionComparer::sufficientCondition(const Expr &before,
     dropRepeats(old);
     dropRepeats(rewritten);
   }
-  if (old.size() != rewritten.size() || (old.size() == 1 && !z3::eq(old[0].value, rewritten[0].value))) {
+   if (old.size() != rewritten.size() || (old.size() == 1 && !z3::eq(old[0].value, rewritten[0].value))) {
     // A choice in the source is a leaf of its own to the keys.
     Leaves whole;
     Expr rest = before;

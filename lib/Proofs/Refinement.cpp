@@ -68,11 +68,27 @@ Expr Comparer::isUnspecified(const Expr &value) {
   return result;
 }
 
+/// `condition` for any outcome of the tests on floats in it, each of which Z3
+/// would turn into a circuit.
+static Expr whateverFloatsAre(const Expr &condition) {
+  Exprs tests, outcomes;
+  forEachPart(condition, [&](const Expr &part) {
+    if (!part.is_bool() || part.num_args() == 0 || !part.arg(0).is_fpa())
+      return;
+    tests.push_back(part);
+    outcomes.emplace_back(part.ctx().bool_const(("test" + std::to_string(part.id())).c_str()));
+  });
+  return tests.empty() ? condition : replaced(condition, tests, outcomes);
+}
+
 void Comparer::compareLane(Expr when, const Lane &before, const Lane &after, Goal goal) {
   goal.values = {before, after};
   Goal poison = goal;
   poison.fault = "the replacement is poison where the original is not";
   poison.condition = given(when, given(after.poison, before.poison));
+
+  if (!e.options.reductions.empty() && e.options.isAbstract && isa<FloatType>(goal.type))
+    poison.condition = whateverFloatsAre(poison.condition);
 
   Expr same = areAlike(before.value, after.value, goal.type);
   if (e.options.isAbstract && !same.is_true()) {

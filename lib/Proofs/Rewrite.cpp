@@ -6,7 +6,7 @@
 #include "Terms/Effects.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Shape/IR/Shape.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/ShapedOpInterfaces.h"
@@ -56,8 +56,10 @@ Rewrite::Rewrite(const Firing &firing) : reassociates(firing.reassociates) {
   unsigned width = statedIndexWidth(firing.replaced[0].first).value_or(64);
   if (width < 8 || width > 64)
     unsupported = "an index of " + std::to_string(width) + " bits";
-  if (unsupported.empty())
-    measureDistances();
+  if (!unsupported.empty())
+ return;
+ measureDistances();
+ findBypassed();
 }
 
 Rewrite::~Rewrite() {
@@ -130,6 +132,43 @@ void Rewrite::measureDistances() {
   }
 }
 
+void Rewrite::findBypassed() {
+  constexpr size_t opLimit = 2000;
+  DenseSet<Value> kept;
+  kept.insert_range(llvm::make_second_range(results));
+  for (Operation *op : created)
+    op->walk([&](Operation *part) { kept.insert_range(part->getOperands()); });
+  // An op is bypassed if a value that the new code keeps is behind it.
+  DenseMap<Operation *, bool> leadsToKept;
+  auto visit = [&](this auto &self, Operation *whole) -> bool {
+    bool leads = false;
+    whole->walk([&](Operation *op) {
+      for (Value operand : op->getOperands()) {
+        Operation *producer = operand.getDefiningOp();
+        leads |= kept.contains(operand) && !(producer && isFloating(producer));
+        if (!producer || kept.contains(operand) || whole->isAncestor(producer) ||
+            operand.getType().isIndex() || leadsToKept.size() > opLimit)
+          continue;
+        if (leadsToKept.try_emplace(producer, false).second) {
+          // Rules take a shape or a size apart, down to the constants in an error.
+          bool isOpened = self(producer) || isa<shape::ShapeType, shape::SizeType>(operand.getType());
+          leadsToKept[producer] = isOpened;
+          if (isOpened)
+            bypassed.insert(producer);
+        }
+        leads |= leadsToKept[producer];
+      }
+    });
+    return leads;
+  };
+  for (Operation *op : oldOps) {
+    visit(op);
+    for (Value operand : op->getOperands())
+      if (operand.getDefiningOp() && !kept.contains(operand) && !operand.getType().isIndex())
+        bypassed.insert(operand.getDefiningOp());
+  }
+}
+
 Side Rewrite::sideOf(Operation *op) {
   if (created.contains(op))
     return Side::New;
@@ -171,7 +210,8 @@ Evaluator::Options Rewrite::optionsFor(unsigned depth) {
   Evaluator::Options options;
   options.indexWidth = statedIndexWidth(start).value_or(64);
   options.looksInto = [this, depth](Operation *op) {
-    return distances.lookup_or(op, anyDepth) <= depth;
+    return op->hasTrait<OpTrait::ConstantLike>() || created.contains(op) ||
+           (depth == 0 ? bypassed.contains(op) : distances.lookup_or(op, anyDepth) <= depth);
   };
   options.sideOf = [this](Operation *op) { return sideOf(op); };
   for (Operation *whole : newOps)

@@ -15,7 +15,8 @@ public:
   ~Rewrite();
 
   /// For an evaluator that looks through `depth` ops in front of the rewrite,
-  /// not counting index arithmetic.
+  /// not counting index arithmetic. At depth 0 it looks only into the views that
+  /// the new code goes round.
   Evaluator::Options optionsFor(unsigned depth);
   static constexpr unsigned anyDepth = UINT_MAX;
 
@@ -37,11 +38,14 @@ private:
   void restoreHoisted(const Firing &firing, mlir::Operation *&owner);
   void findStretches(const llvm::DenseSet<mlir::Operation *> &old);
   void measureDistances();
+  void findBypassed();
   Side sideOf(mlir::Operation *op);
 
   /// A copy of the op that has lost its body, with that body.
   mlir::Operation *restored = nullptr, *emptied = nullptr;
   llvm::DenseMap<mlir::Operation *, unsigned> distances;
+  /// The ops that depth 0 looks into.
+  llvm::DenseSet<mlir::Operation *> bypassed;
   /// The ops that the new code depends on.
   std::optional<llvm::DenseSet<mlir::Operation *>> feedsNew;
 };

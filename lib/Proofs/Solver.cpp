@@ -49,11 +49,15 @@ static z3::solver multiplyingOut(z3::context &z3, const z3::params &settings) {
       .mk_solver();
 }
 
-static z3::solver linearSolver(z3::context &z3) {
-  z3::params linear(z3);
+static z3::params linearSettings(z3::context &z3) {
+ z3::params linear(z3);
   linear.set("arith.solver", 2U);
   linear.set("arith.nl", false);
-  return multiplyingOut(z3, linear);
+  return linear;
+}
+
+static z3::solver linearSolver(z3::context &z3) {
+ return multiplyingOut(z3, linearSettings(z3));
 }
 
 /// Z3's methods for products of unknowns each stall on goals that another
@@ -90,12 +94,19 @@ static z3::check_result runUntil(z3::solver &solver, const Exprs &facts,
   return run(solver, facts);
 }
 
-bool proofs::followsAtOnce(const Exprs &assumptions, const Expr &condition) {
-  constexpr unsigned effort = 200000;
-  z3::solver solver = linearSolver(condition.ctx());
-  solver.set("rlimit", effort);
-  solver.add(!condition);
-  return run(solver, assumptions) == z3::unsat;
+z3::solver proofs::incrementalSolver(z3::context &z3) {
+  z3::solver solver(z3, z3::solver::simple());
+  z3::params settings = linearSettings(z3);
+  settings.set("rlimit", 20000U);
+  settings.set("ctrl_c", false);
+  solver.set(settings);
+  return solver;
+}
+
+bool proofs::areContradictory(z3::context &z3, const Exprs &facts) {
+  z3::solver solver = linearSolver(z3);
+  solver.set("rlimit", 50000U);
+  return run(solver, facts) == z3::unsat;
 }
 
 bool proofs::holdsAlways(const Expr &lemma, Clock::time_point deadline) {

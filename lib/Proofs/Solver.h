@@ -21,9 +21,10 @@ private:
   std::jthread thread;
 };
 
-/// Whether linear arithmetic shows this in a fixed number of steps, so that
-/// every run decides alike.
-bool followsAtOnce(const Exprs &assumptions, const Expr &condition);
+// These two use only linear arithmetic, and stop after a fixed number of steps,
+// so that every run decides alike.
+z3::solver incrementalSolver(z3::context &z3);
+bool areContradictory(z3::context &z3, const Exprs &facts);
 /// Whether `lemma`, about bits and floats, holds for all values.
 bool holdsAlways(const Expr &lemma, Clock::time_point deadline);
 /// A model of `facts`, however long that takes.

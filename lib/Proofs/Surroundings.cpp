@@ -39,9 +39,7 @@ bool Evaluator::runOnDemand(Operation *op) {
     return entry->second.has_value();
   // Each is a level of recursion.
   constexpr size_t opLimit = 2000;
-  bool isConstant = op->hasTrait<OpTrait::ConstantLike>();
-  if (!isConstant && (demanded.size() > opLimit || !options.looksInto(op) ||
-                      mayBeGraphRegion(*op->getParentRegion()))) {
+  if (!options.looksInto(op) || (!op->hasTrait<OpTrait::ConstantLike>() && (demanded.size() > opLimit || mayBeGraphRegion(*op->getParentRegion())))) {
     hasSkippedOps = true;
     return false;
   }
@@ -51,8 +49,16 @@ bool Evaluator::runOnDemand(Operation *op) {
                                      truth(true), truth(true), now.memory});
   if (!hasNoEffects(op))
     now.memory = memoryBefore(op);
+  get(op->getOperands());
+  size_t assumedBefore = assumptions.size();
+  bool wasSupported = unsupported.empty();
   run(op);
-  assume(now.passes);
+  if (wasSupported && !unsupported.empty() && op->getNumRegions() == 0 && !isNew()) {
+    approximated = std::exchange(unsupported, "");
+    forgetAssumptionsFrom(assumedBefore);
+    now.memory = Memory::unknown(*this, op->getName().getStringRef());
+ }
+ assume(now.passes);
   entry->second = now.memory;
   return true;
 }

@@ -108,7 +108,7 @@ static Symbols delinearize(Evaluator &e, affine::AffineDelinearizeIndexOp op) {
   Exprs sizes;
   for (const Lane &size : numberLanes(e, op.getMixedBasis()))
     sizes.push_back(positive(e, op, size));
-  e.require(op, e.areSizes(sizes), "overflows");
+  e.require(op, fitsSigned(e.product(sizes), e.options.indexWidth), "overflows");
   if (op.hasOuterBound()) {
     rest = poisonedIf(rest.value >= e.product(sizes), rest);
     sizes.erase(sizes.begin());

@@ -68,7 +68,7 @@ static Symbol multiReduction(Evaluator &e, vector::MultiDimReductionOp op) {
   if (dims.empty() || llvm::count(op.getReductionMask(), true) != llvm::size(dims))
     return e.refuse(op, "over no dims, or over one twice");
   VectorType type = op.getSourceVectorType();
-  if (nameOfKind(op.getKind(), type.getElementType()).ends_with("f") != isa<FloatType>(type.getElementType()))
+  if (!fitsKind(op.getKind(), type.getElementType()))
     return e.refuse(op, "of a kind that does not fit its elements");
   const Lanes &source = e.get(op.getSource()).lanes;
   return reduce(

@@ -67,7 +67,7 @@ static Symbol lanewise(Evaluator &e, Operation *op, const Symbols &operands,
                          return operand.atFlat(flat[0]);
                        });
                      }).atFlat;
-  if (op->getName().getStringRef().contains("div") || op->getName().getStringRef().contains("rem"))
+  if (e.isNew() || op->getName().getStringRef().contains("div") || op->getName().getStringRef().contains("rem"))
     e.forEach(model.sizes, [applyTo](const Exprs &index) {
       applyTo([&](const Symbol &operand) { return operand.at(index); });
     });
@@ -77,15 +77,21 @@ static Symbol lanewise(Evaluator &e, Operation *op, const Symbols &operands,
 static LaneMeaning integerOp(Evaluator &e, Operation *op, StringRef name) {
   Type type = resultElement(op);
   std::optional<CombiningKind> kind = kindOfName(name);
-  // Scalar indices are more likely to be positions than to be reduced.
-  bool isReduced =
-      kind && e.options.isAbstract && !op->getResultTypes()[0].isIndex() &&
-      llvm::is_contained(e.options.reductions, std::pair(*kind, type));
-  return [&e, op, name, type, kind, isReduced](const Lanes &x) {
-    Lane result = applyToIntegers(e, op, name, type, x[0], x[1]);
-    if (isReduced)
-      result.value = combineAbstractly(e, *kind, type, x[0].value, x[1].value);
-    return result;
+  // A scalar index that comes from no vector is more likely a position.
+  bool isPosition = op->getResultTypes()[0].isIndex() &&
+                    llvm::none_of(op->getOperands(), [](Value operand) {
+                      return operand.getDefiningOp<vector::ExtractOp>();
+                    });
+  auto flags = op->getAttrOfType<arith::IntegerOverflowFlagsAttr>("overflowFlags");
+  if (kind && e.options.isAbstract && !isPosition &&
+      (!flags || flags.getValue() == arith::IntegerOverflowFlags::none) &&
+      llvm::is_contained(e.options.reductions, std::pair(*kind, type)))
+    return [&e, type, kind](const Lanes &x) {
+      return Lane(combineAbstractly(e, *kind, type, x[0].value, x[1].value),
+                  either(x[0].poison, x[1].poison));
+    };
+  return [&e, op, name, type](const Lanes &x) {
+    return applyToIntegers(e, op, name, type, x[0], x[1]);
   };
 }
 

@@ -7,6 +7,7 @@
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace refold;
@@ -74,6 +75,7 @@ ShapeMeaning::ShapeMeaning(Evaluator &e, Operation *op)
       if (!symbol.valid)
         symbol = withoutPoison(symbol);
     } else if (!symbol.lanes.empty()) {
+      
       symbol.lanes = {e.defined(op, symbol.scalar())};
     } else if (isa<TensorType>(type)) {
       e.refuse(op, "of a tensor that is no list of indices");
@@ -144,7 +146,8 @@ Symbols ShapeMeaning::splitAt() {
 }
 
 Symbols ShapeMeaning::reduce() {
-  return e.repeat({select(valid, count(in[0]), e.integer(0)),
+  llvm::SaveAndRestore unlessError(e.now.path, both(e.now.path, valid));
+  return e.repeat({count(in[0]),
                    llvm::to_vector(op->getResultTypes()), Symbols(in.begin() + 1, in.end()),
                    [&](const Expr &step, const Symbols &carried) {
                      Symbols arguments = {step, in[0].atFlat(step)};
@@ -180,12 +183,11 @@ Symbol ShapeMeaning::pairwise() {
 }
 
 Symbol ShapeMeaning::arithmetic() {
-  Expr a = operand(0), b = operand(1);
-  if (isa<shape::DivOp>(op))
-    e.require(op, implies(valid, b != 0), "divides by zero");
-  Expr result = isa<shape::AddOp>(op)   ? Expr(a + b) : isa<shape::MulOp>(op) ? e.times(a, b)
-                                        : e.floorDiv(a, b);
-  return wrapped(e, op, result, IndexType::get(op->getContext()));
+  Type index = IndexType::get(op->getContext());
+  if (!isa<shape::DivOp>(op))
+    return applyToIntegers(e, op, isa<shape::AddOp>(op) ? "addi" : "muli", index, in[0].scalar(), in[1].scalar());
+  e.require(op, implies(valid, operand(1) != 0), "divides by zero");
+  return wrapped(e, op, e.floorDiv(operand(0), operand(1)), index);
 }
 
 Symbol ShapeMeaning::itemAt(const Symbol &shape) {
@@ -247,7 +249,7 @@ Symbols ShapeMeaning::payloads() {
           return one(e.refuse(op, "of anything but a tensor of integers"));
         valid = valid && *in[0].rank == 1;
         Symbol list = withoutPoison(e.flatTensor(
-            {select(valid, in[0].sizeAt(e.integer(0)), e.integer(0))}, in[0].atFlat));
+            {select(simplified(*in[0].rank == 1), in[0].sizeAt(e.integer(0)), e.integer(0))}, in[0].atFlat));
         Symbol shape = extents(count(list), [&e = e, list, element, index](const Expr &i) {
           return castInteger(e, extentOf(list, i), element, index, /*isSigned=*/true);
         });
@@ -277,9 +279,7 @@ Symbols ShapeMeaning::payloads() {
       .Case([&](NumElementsOp) {
         return e.repeat({count(in[0]), {index}, {e.integer(1)},
                          [&](const Expr &step, const Symbols &soFar) {
-                           return one(wrapped(
-                               e, op, e.times(soFar[0].scalar().value, extentOf(in[0], step)),
-                               index));
+                           return one(applyToIntegers(e, op, "muli", index, soFar[0].scalar(), in[0].atFlat(step)));
                          }});
       })
       .Case<ShapeEqOp, CstrEqOp, IsBroadcastableOp, CstrBroadcastableOp>(
@@ -312,7 +312,7 @@ Symbols ShapeMeaning::interpret() {
     return results;
   for (auto [result, type] : llvm::zip_equal(results, op->getResultTypes())) {
     if (isa<shape::ShapeType, shape::SizeType, shape::ValueShapeType>(type)) {
-      result.valid = isa<shape::ReduceOp>(op) ? both(valid, *result.valid) : valid;
+      result.valid = isa<shape::ReduceOp>(op) ? both(valid, *result.valid) : simplified(valid);
       continue;
     }
     e.require(op, valid, "converts an error");

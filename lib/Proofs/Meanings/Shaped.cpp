@@ -114,7 +114,10 @@ Window::Window(Evaluator &e, OffsetSizeAndStrideOpInterface op,
     });
   }
   e.require(op, e.areSizes(sizes), badSizes);
-  // Nothing is read at the offsets of an empty slice, so they may lie anywhere.
+  // Where no step is taken nothing is read, so a new slice is let off these.
+  for (auto [offset, stride, limit] : llvm::zip_equal(offsets, strides, limits))
+    if (!e.isNew())
+      e.require(op, 0 <= offset && offset <= limit && max(stride, -stride) <= sizeLimit(e), outOfBounds);
   e.require(op, isEmpty || (e.inBounds(offsets, limits) && e.inBounds(last, limits)),
             outOfBounds);
 }
@@ -150,7 +153,7 @@ static Expr distanceFromBase(const Layout &layout, const Exprs &index) {
 
 Expr proofs::isAllocated(Evaluator &e, const Layout &layout, const Exprs &index) {
   Expr length = callOf("length", {layout.base}, e.z3.int_sort());
-  e.assume(fitsSigned(length, e.options.indexWidth));
+  e.assume(length <= sizeLimit(e));
   return e.inBounds({distanceFromBase(layout, index)}, {length});
 }
 

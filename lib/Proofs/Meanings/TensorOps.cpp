@@ -56,7 +56,7 @@ static Symbol reshape(Evaluator &e, tensor::ReshapeOp op) {
                             [&](const Expr &dim, const Symbols &soFar) {
     Expr size = e.defined(op, extentAt(dim));
     Expr next = e.times(soFar[0].scalar().value, size);
-    e.require(op, size >= 0 && fitsSigned(next, e.options.indexWidth), badSizes);
+    e.require(op, size >= 0 && next <= sizeLimit(e), badSizes);
     return Symbols{next};
   }});
   e.require(op, count[0].scalar().value == *source.count, badSizes);

@@ -33,20 +33,22 @@ static Move transferOf(Evaluator &e, VectorTransferOpInterface op) {
   Exprs start = e.numbers(op, op.getIndices());
   SmallVector<int64_t> sizes = e.laneSizes(move.type);
   SmallVector<std::optional<unsigned>> vectorDims;
+  Expr startsWell = e.truth(true);
   for (auto [dim, position] : llvm::enumerate(start)) {
     vectorDims.push_back(op.getPermutationMap().getResultPosition(
         getAffineDimExpr(dim, op->getContext())));
-    // These hold whatever the mask is.
-    e.require(op,
-              position >= 0 &&
-                  (vectorDims[dim] ? fitsSigned(position + e.integer(sizes[*vectorDims[dim]] - 1),
-                                                e.options.indexWidth)
-                                   : Expr(position < limits[dim])),
-              outOfBounds);
+    std::optional<unsigned> along = vectorDims[dim];
+    Expr isNear = !along                     ? Expr(position < limits[dim])
+                  : op.isDimInBounds(*along) ? Expr(position <= limits[dim])
+                                             : fitsSigned(position + e.integer(sizes[*along] - 1), e.options.indexWidth);
+    startsWell = both(startsWell, position >= 0 && isNear);
   }
+  // A new transfer whose mask is all off moves nothing, and is let off this.
+  if (!e.isNew())
+    e.require(op, startsWell, outOfBounds);
   for (const SmallVector<int64_t> &lane : e.laneIndices(move.type)) {
     Exprs index = start;
-    Expr isInside = e.truth(true), keepsPromise = e.truth(true);
+    Expr isInside = e.truth(true), keepsPromise = startsWell;
     int64_t maskLane = 0;
     for (auto [position, limit, along] : llvm::zip_equal(index, limits, vectorDims)) {
       if (!along)

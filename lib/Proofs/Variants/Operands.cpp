@@ -150,6 +150,10 @@ Value Variation::freshShape(Type type) {
 }
 
 Value Variation::fresh(Type type) {
+  // In a body, it would be part of what is rewritten.
+  OpBuilder::InsertionGuard guard(builder);
+  if (Operation *owner = builder.getInsertionBlock()->getParentOp(); owner != variant)
+    builder.setInsertionPoint(variant.front().findAncestorOpInBlock(*owner));
   if (isa<shape::ShapeType, shape::SizeType>(type) && dice.percent(90))
     return freshShape(type);
   if (type.isIndex() && dice.percent(50)) {

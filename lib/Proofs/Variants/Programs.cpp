@@ -3,6 +3,7 @@
 #include "Proofs/Variants/Variation.h"
 
 #include "Pipeline/IndexWidth.h"
+#include "Proofs/Numbers.h"
 #include "Terms/Effects.h"
 
 #include "mlir/Dialect/DLTI/DLTI.h"
@@ -82,11 +83,14 @@ OwningOpRef<ModuleOp> proofs::programOf(func::FuncOp function, Operation *root) 
   return program;
 }
 
-static bool constantsFitIndex(func::FuncOp function) {
+/// The verifier lets an index constant be too wide, and a kind misfit its type.
+static bool makesSense(func::FuncOp function) {
   unsigned width = statedIndexWidth(function).value_or(64);
   bool fits = true;
   auto look = [&](const APInt &number) { fits &= number.isSignedIntN(width); };
   function.walk([&](Operation *op) {
+    if (auto reduction = dyn_cast<vector::MultiDimReductionOp>(op))
+      fits &= fitsKind(reduction.getKind(), getElementTypeOrSelf(reduction.getType()));
     Attribute value;
     if (op->getNumResults() != 1 || !getElementTypeOrSelf(op->getResult(0)).isIndex() ||
         !matchPattern(op, m_Constant(&value)))
@@ -120,7 +124,7 @@ OwningOpRef<ModuleOp> proofs::variantOf(ModuleOp program, Dice &dice) {
         layout, DataLayoutSpecAttr::get(
                     builder.getContext(),
                     {DataLayoutEntryAttr::get(builder.getIndexType(), builder.getI32IntegerAttr(32))}));
-  if (failed(verify(*variant)) || !constantsFitIndex(functionOf(*variant)))
+  if (failed(verify(*variant)) || !makesSense(functionOf(*variant)))
     return nullptr;
   return variant;
 }

@@ -7,15 +7,15 @@
 // CHECK: cf.assert %arg2, "mine"
 // CHECK: cf.assert %{{.*}}, "the shapes must be broadcastable"
 // CHECK: cf.assert %{{.*}}, "the shapes must be equal"
-// CHECK-NEXT: vector.print
-func.func @may_fail(%a: tensor<1xindex>, %b: tensor<1xindex>, %c: i1) -> i1 {
+// CHECK-NEXT: arith.xori
+func.func @may_fail(%a: tensor<1xindex>, %b: tensor<1xindex>, %c: i1, %d: i1) -> i1 {
   %0 = shape.cstr_require %c, "mine"
   %1 = shape.cstr_broadcastable %a, %b : tensor<1xindex>, tensor<1xindex>
   %2 = shape.cstr_eq %a, %b : tensor<1xindex>, tensor<1xindex>
   %all = shape.assuming_all %0, %1, %2
   %r = shape.assuming %all -> i1 {
-    vector.print %c : i1
-    shape.assuming_yield %c : i1
+    %x = arith.xori %c, %d : i1
+    shape.assuming_yield %x : i1
   }
   return %r : i1
 }
@@ -47,6 +47,6 @@ func.func @main() {
   %a = arith.constant dense<[1]> : tensor<1xindex>
   %b = arith.constant dense<[2]> : tensor<1xindex>
   %true = arith.constant true
-  %r = func.call @may_fail(%a, %b, %true) : (tensor<1xindex>, tensor<1xindex>, i1) -> i1
+  %r = func.call @may_fail(%a, %b, %true, %true) : (tensor<1xindex>, tensor<1xindex>, i1, i1) -> i1
   return
 }
