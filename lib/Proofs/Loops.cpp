@@ -189,8 +189,10 @@ Expr Evaluator::forAll(const Expr &count,
   };
   Expr all = truth(true);
   if (isUnrolled(count)) {
-    for (int64_t number : llvm::seq(tripsToUnroll(count)))
+    for (int64_t number : llvm::seq(tripsToUnroll(count))) {
       all = both(all, holdsAt(integer(number)));
+      witnesses.emplace_back(integer(number), count);
+    }
     return all;
   }
   isExact = false;
@@ -257,14 +259,18 @@ void Evaluator::forEach(const Exprs &sizes,
 void Evaluator::instantiate() {
   // Copies, since each statement can bring up more.
   for (const Universal &condition : std::vector(conditions)) {
-    condition.state(anyIndex(1)[0]);
-    for (const auto &[witness, count] : std::vector(witnesses)) {
-      condition.state(witness);
+    constexpr size_t placeLimit = 48;
+    Exprs places = {anyIndex(1)[0], simplified(condition.count - 1)};
+    for (const auto &[witness, count] : witnesses) {
+      places.push_back(witness);
       // Shapes broadcast from the back.
       for (const Expr &number : {witness, anyIndex(1)[0]})
-        if (!z3::eq(count, condition.count))
-          condition.state(simplified(number + condition.count - count));
+        places.push_back(simplified(number + simplified(condition.count - count)));
     }
+    DenseSet<unsigned> stated;
+    for (const Expr &place : places)
+      if (stated.size() < placeLimit && stated.insert(place.id()).second)
+        condition.state(place);
   }
   constexpr size_t readLimit = 256;
   for (const Read &read : ArrayRef(reads).take_front(readLimit).vec())

@@ -17,18 +17,26 @@ static ArrayRef<StringLiteral> sidesOf(const Step &step) {
 
 /// Calls `visit` with each branch of `step` that its file spells out, unlike
 /// one in a helper of the prelude.
-static void forEachBranch(const Step &step, function_ref<void(size_t, Branch)> visit) {
+static void forEachBranch(const Program &program, const Step &step, function_ref<void(size_t, Branch)> visit) {
   const Place &place = step.place;
-  if (place.quote.empty() || place.quote.contains('('))
-    for (auto [number, side] : llvm::enumerate(sidesOf(step)))
-      visit(number, {place.file, place.line, place.column, side});
+  if (!place.quote.empty() || sidesOf(step).empty())
+    return;
+  std::string arguments;
+  for (int slot : step.inputs) {
+    const Step *input = slot < 0 ? nullptr : &program.steps[slot];
+    if (input && input->native && input->place.line == place.line && input->place.file == place.file)
+      arguments += input->place.quote.empty() ? input->native->name : input->place.quote;
+    arguments += ',';
+  }
+  for (auto [number, side] : llvm::enumerate(sidesOf(step)))
+    visit(number, {place.file, place.line, place.column, side, arguments});
 }
 
 std::set<Branch> proofs::branchesOf(const Rule &rule) {
   std::set<Branch> branches;
   if (const Program *program = rule.getProgram())
     for (const Step &step : program->steps)
-      forEachBranch(step, [&](size_t, Branch branch) { branches.insert(branch); });
+      forEachBranch(*program, step, [&](size_t, Branch branch) { branches.insert(std::move(branch)); });
   return branches;
 }
 
@@ -88,8 +96,8 @@ void Coverage::forgetFiring() {
 void Coverage::noteProof() {
   for (auto [step, bits] : llvm::zip_equal(rule->getProgram()->steps, traits))
     if (bits & 3)
-      forEachBranch(step, [&](size_t number, Branch branch) {
+      forEachBranch(*rule->getProgram(), step, [&](size_t number, Branch branch) {
         if (bits >> number & 1)
-          reached.insert(branch);
+          reached.insert(std::move(branch));
       });
 }

@@ -15,8 +15,10 @@ struct Branch {
   llvm::StringRef file;
   unsigned line, column;
   llvm::StringRef side;
+  /// A place is a whole statement. This tells apart the branches within one.
+  std::string arguments;
 
-  auto key() const { return std::tie(file, line, column, side); }
+  auto key() const { return std::tie(file, line, column, side, arguments); }
   bool operator<(const Branch &other) const { return key() < other.key(); }
 };
 std::set<Branch> branchesOf(const Rule &rule);

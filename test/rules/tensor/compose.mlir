@@ -129,3 +129,12 @@ func.func @counts_contradict(%t: tensor<6xf32>, %s: tensor<2xindex>) -> tensor<2
   %1 = tensor.reshape %0(%s) : (tensor<?x?xf32>, tensor<2xindex>) -> tensor<2x2xf32>
   return %1 : tensor<2x2xf32>
 }
+
+// FIRES: ReshapeOfReshape
+// CHECK-LABEL: func @from_unknown_rank(
+// CHECK-NEXT: tensor.reshape %arg0(%arg2)
+func.func @from_unknown_rank(%t: tensor<*xf32>, %a: tensor<2xindex>, %b: tensor<3xindex>) -> tensor<?x?x?xf32> {
+  %0 = tensor.reshape %t(%a) : (tensor<*xf32>, tensor<2xindex>) -> tensor<?x?xf32>
+  %1 = tensor.reshape %0(%b) : (tensor<?x?xf32>, tensor<3xindex>) -> tensor<?x?x?xf32>
+  return %1 : tensor<?x?x?xf32>
+}

@@ -12,6 +12,28 @@ func.func @created(%v: vector<4x4xf32>, %acc: vector<4xf32>, %a: index, %b: inde
   return %0 : vector<4xf32>
 }
 
+// Lanes are counted in bytes only while a byte can hold each size.
+// FIRES: SplitCreateMask
+// CHECK-LABEL: func @long_row(
+// CHECK: arith.cmpi ult, {{.*}}xi32>
+func.func @long_row(%v: vector<256xi8>, %acc: i8, %a: index) -> i8 {
+  %m = vector.create_mask %a : vector<256xi1>
+  %0 = vector.mask %m { vector.multi_reduction <add>, %v, %acc [0] : vector<256xi8> to i8 } : vector<256xi1> -> i8
+  return %0 : i8
+}
+
+// FIRES: SplitCreateMask
+// CHECK-LABEL: func @all_columns(
+// CHECK-COUNT-1: arith.cmpi
+// CHECK-NOT: arith.cmpi
+// CHECK: return
+func.func @all_columns(%v: vector<4x4xi32>, %acc: vector<4xi32>, %a: index) -> vector<4xi32> {
+  %c4 = arith.constant 4 : index
+  %m = vector.create_mask %a, %c4 : vector<4x4xi1>
+  %0 = vector.mask %m { vector.multi_reduction <add>, %v, %acc [1] : vector<4x4xi32> to vector<4xi32> } : vector<4x4xi1> -> vector<4xi32>
+  return %0 : vector<4xi32>
+}
+
 // FIRES: MaskToNeutral
 // DECLINES: SplitCreateMask: IsCreatedMask
 // CHECK-LABEL: func @arbitrary(
