@@ -29,7 +29,13 @@ static Expr make(Z3_ast (*function)(Z3_context, Parameters...), z3::context &z3,
 }
 
 static Expr asFloat(const Expr &bits, Type type) {
-  return make(Z3_mk_fpa_to_fp_bv, bits.ctx(), bits, formatOf(bits.ctx(), type));
+  z3::sort format = formatOf(bits.ctx(), type);
+  // Undoes `bitsOfFloat`, which Z3 is slow to see through.
+  if (bits.is_ite() && isKind(bits.arg(2), Z3_OP_FPA_TO_IEEE_BV) &&
+      z3::eq(bits.arg(2).arg(0).get_sort(), format) && isKind(bits.arg(0), Z3_OP_FPA_IS_NAN) &&
+      z3::eq(bits.arg(0).arg(0), bits.arg(2).arg(0)))
+    return bits.arg(2).arg(0);
+  return make(Z3_mk_fpa_to_fp_bv, bits.ctx(), bits, format);
 }
 
 static Expr signBit(const Expr &bits) {
@@ -54,7 +60,9 @@ Expr proofs::areAlike(const Expr &a, const Expr &b, Type type) {
     return a.ctx().bool_val(true);
   if (!isIEEE(type))
     return a == b;
-  return a == b || (asFloat(a, type).mk_is_nan() && asFloat(b, type).mk_is_nan());
+  // Z3 has one NaN, which equals itself, and two zeros, which differ.
+  Expr x = asFloat(a, type), y = asFloat(b, type);
+ return make(Z3_mk_eq, a.ctx(), x, y);
 }
 
 static Expr areOppositeZeros(const Expr &a, const Expr &b) {

@@ -41,7 +41,7 @@ static Expr asUnsigned(Evaluator &e, const Expr &value, unsigned width) {
     return e.choose(value >= 0, value, value + range);
   // Z3 is slow to see through a round trip between its theories.
   if (isKind(value, Z3_OP_INT2BV))
-    return mod(value.arg(0), range);
+    return e.choose(0 <= value.arg(0) && value.arg(0) < range, value.arg(0), mod(value.arg(0), range));
   Expr bits = simplified(asBits(value));
   if (!e.options.isAbstract || bits.is_numeral())
     return simplified(z3::bv2int(bits, false));

@@ -75,6 +75,7 @@ private:
   bool accept(Attempt &attempt);
   /// True if that settles the matter.
   bool tryAbstractly(unsigned depth, bool unrolls);
+  void addOtherEncodings(std::vector<std::unique_ptr<Attempt>> &attempts);
   Verdict tryExactly();
   Verdict refute(std::unique_ptr<Attempt> attempt);
 
@@ -83,7 +84,7 @@ private:
   int64_t vscale;
   Clock::time_point deadline;
   /// What the abstract attempts have come across.
-  bool mayGoDeeper = true, hasLoops = false;
+  bool mayGoDeeper = true, hasLoops = false, mayOverflow = false;
   /// The best that has been shown.
   std::optional<Verdict> shown;
 };
@@ -133,6 +134,7 @@ if (getenv("D")) { llvm::errs() << "depth " << depth << " wraps " << wraps << " 
       return accept(*abstract);
     if (!abstract->mayOverflow())
       break;
+    mayOverflow = true;
   }
   return false;
 }
@@ -142,6 +144,22 @@ Verdict Search::refute(std::unique_ptr<Attempt> attempt) {
     return {Outcome::Unsupported, attempt->e.approximated};
   refutation = std::move(attempt);
   return {Outcome::Refuted};
+}
+
+/// Each of these suits some goals far better.
+void Search::addOtherEncodings(std::vector<std::unique_ptr<Attempt>> &attempts) {
+  auto add = [&](Encoding encoding, bool wraps) {
+    attempts.push_back(attempt(Rewrite::anyDepth, [&](Evaluator::Options &options) {
+      options.encoding = encoding;
+      options.wraps = wraps;
+    }));
+  };
+  if (hasLoops || mayOverflow)
+    add(Encoding::Mixed, /*wraps=*/!mayOverflow);
+  if (rewrite.uses([](Type type) { return type.isInteger() && !type.isInteger(1); }))
+    add(Encoding::Numbers, /*wraps=*/true);
+  if (rewrite.uses([](Type type) { return type.isIndex(); }) && rewrite.isOnLanes())
+    add(Encoding::Bits, /*wraps=*/true);
 }
 
 Verdict Search::tryExactly() {
@@ -157,15 +175,8 @@ Verdict Search::tryExactly() {
   unsigned lastRound = shown ? roundsAfterBound : UINT_MAX;
   std::string open = "the two differ";
   for (unsigned round = 0; round <= lastRound && Clock::now() < deadline; ++round) {
-    if (round == 1 && !(shown && hasLoops)) {
- // Each of these suits some goals far better.
-      for (Encoding encoding : {Encoding::Mixed, Encoding::Numbers, Encoding::Bits})
-        if (encoding != Encoding::Bits || rewrite.isOnLanes())
-          attempts.push_back(attempt(Rewrite::anyDepth, [&](Evaluator::Options &options) {
-            options.encoding = encoding;
-            options.wraps = encoding != Encoding::Mixed;
-          }));
-    }
+    if (round == 1 && !(shown && hasLoops))
+      addOtherEncodings(attempts);
     for (std::unique_ptr<Attempt> &one : attempts) {
       // What holds up to a bound mostly lacks an invariant, which no time finds.
       if (!one || !one->isUsable() || (shown && one->e.usesInduction)) {

@@ -192,13 +192,21 @@ Side Rewrite::sideOf(Operation *op) {
   return feedsNew->contains(op) || changesState(op) ? Side::Shared : Side::Old;
 }
 
-bool Rewrite::isOnLanes() const {
-  return llvm::all_of(llvm::make_first_range(distances), [](Operation *op) {
-    return llvm::all_of(llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()),
-                        [](Type type) {
-                          return isa<VectorType>(type) || type.isIntOrIndexOrFloat();
-                        });
+bool Rewrite::anyType(function_ref<bool(Type)> test) const {
+  return llvm::any_of(llvm::make_first_range(distances), [&](Operation *whole) {
+    return whole->walk([&](Operation *op) {
+      return llvm::any_of(llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()), test)
+                 ? WalkResult::interrupt() : WalkResult::advance();
+    }).wasInterrupted();
   });
+}
+
+bool Rewrite::isOnLanes() const {
+  return !anyType([](Type type) { return !isa<VectorType>(type) && !type.isIntOrIndexOrFloat(); });
+}
+
+bool Rewrite::uses(function_ref<bool(Type)> isWanted) const {
+  return anyType([&](Type type) { return isWanted(getElementTypeOrSelf(type)); });
 }
 
 static std::optional<CombiningKind> kindReducedBy(Operation *op) {

@@ -22,6 +22,8 @@ public:
 
   /// Whether both stretches use only scalars and vectors.
   bool isOnLanes() const;
+  /// Whether they use such an element type.
+  bool uses(llvm::function_ref<bool(mlir::Type)> isWanted) const;
 
   /// What keeps it from being proved, or else "".
   std::string unsupported;
@@ -39,6 +41,7 @@ private:
   void findStretches(const llvm::DenseSet<mlir::Operation *> &old);
   void measureDistances();
   void findBypassed();
+  bool anyType(llvm::function_ref<bool(mlir::Type)> test) const;
   Side sideOf(mlir::Operation *op);
 
   /// A copy of the op that has lost its body, with that body.

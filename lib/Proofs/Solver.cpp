@@ -27,16 +27,13 @@ Alarm::Alarm(Clock::time_point deadline, std::function<void()> ring)
           ring();
       }) {}
 
-static z3::solver pipeline(z3::context &z3,
-                           std::initializer_list<const char *> tactics,
-                           const z3::params &settings) {
-  z3::tactic all(z3, "skip");
-  for (const char *name : tactics) {
-    z3::tactic next(z3, name);
-    const z3::tactic joined = all & (StringRef(name) == "smt" ? with(next, settings) : next);
-    all = joined;
-  }
-  return all.mk_solver();
+/// For goals with no numbers in them, only bits and floats.
+static z3::solver bitSolver(z3::context &z3) {
+  auto tactic = [&](const char *name) { return z3::tactic(z3, name); };
+  return (tactic("simplify") & tactic("propagate-values") & tactic("solve-eqs") &
+          tactic("fpa2bv") & tactic("simplify") & tactic("ackermannize_bv") &
+          cond(z3::probe(z3, "is-qfbv"), tactic("qfbv"), tactic("smt")))
+      .mk_solver();
 }
 
 static z3::solver multiplyingOut(z3::context &z3, const z3::params &settings) {
@@ -68,13 +65,7 @@ static z3::solver solverFor(z3::context &z3, unsigned round) {
   settings.set("random_seed", round);
   if (round % methodCount < 2)
     return multiplyingOut(z3, settings);
-  if (round % methodCount == 2)
-    return pipeline(z3, {"simplify", "smt"}, settings);
-  // This is by far the quickest where all is bits, and as good as any elsewhere.
-  auto tactic = [&](const char *name) { return z3::tactic(z3, name); };
-  return (tactic("simplify") &
-          cond(z3::probe(z3, "is-qfbv"), tactic("qfbv"), with(tactic("smt"), settings)))
-      .mk_solver();
+  return (z3::tactic(z3, "simplify") & with(z3::tactic(z3, "smt"), settings)).mk_solver();
 }
 
 /// Leaves Ctrl-C to end the process. Z3 would take it to end just this query,
@@ -110,8 +101,7 @@ bool proofs::areContradictory(z3::context &z3, const Exprs &facts) {
 }
 
 bool proofs::holdsAlways(const Expr &lemma, Clock::time_point deadline) {
-  z3::solver solver = pipeline(lemma.ctx(), {"simplify", "fpa2bv", "simplify", "bit-blast", "smt"},
-                               z3::params(lemma.ctx()));
+  z3::solver solver = bitSolver(lemma.ctx());
   return runUntil(solver, {!lemma}, deadline) == z3::unsat;
 }
 
@@ -177,6 +167,13 @@ Answer Solver::solveLinearly(Milliseconds limit) {
 
 Answer Solver::solve(unsigned round) {
   Milliseconds limit(50U << std::min(round / methodCount, 16U));
+  if (round == 0)
+    forEachPart(allOf(e.z3, failure()), [&](const Expr &part) { hasNumbers |= part.is_int(); });
+  // Bits have two methods, and the second is mostly the better by far.
+  if (!hasNumbers && round % methodCount > 1)
+    return Answer::Open;
+  bool usesBitSolver = !hasNumbers && round % methodCount == 1;
+  limit *= usesBitSolver ? 6 : 1;
   // A long list of goals that all stall must not use up the time.
   Clock::time_point end = Clock::now() + 4 * limit;
   size_t open = 0;
@@ -185,10 +182,9 @@ Answer Solver::solve(unsigned round) {
     facts.emplace_back(!goals[open].condition);
     z3::solver linear = linearSolver(e.z3);
     z3::check_result result =
-        round % methodCount == 0 &&
-                runUntil(linear, facts, std::min(Clock::now() + limit, e.options.deadline)) == z3::unsat
+        hasNumbers && round % methodCount == 0 && runUntil(linear, facts, std::min(Clock::now() + limit, e.options.deadline)) == z3::unsat
             ? z3::unsat
-            : check(facts, solverFor(e.z3, round), limit);
+            : check(facts, usesBitSolver ? bitSolver(e.z3) : solverFor(e.z3, round), limit);
     if (result == z3::sat)
       return Answer::Fails;
     if (result == z3::unsat)

@@ -58,6 +58,7 @@ private:
 
   Evaluator &e;
   std::vector<Goal> goals;
+  bool hasNumbers = false;
   std::optional<z3::model> model;
 };
 

@@ -1,7 +1,7 @@
 // The width that DLTI gives an index decides what a cast keeps.
 // RUN: refold-opt %s --split-input-file --refold | FileCheck %s
-// RUN: split-file %s %t && not refold verify %t/narrow.mlir | FileCheck %s --check-prefix=PROOF
-// PROOF: is unsupported: an index of 16 bits
+// RUN: split-file %s %t && refold verify %t/narrow.mlir | FileCheck %s --check-prefix=PROOF
+// PROOF: IndexCastRoundTrip {{ *}}1 proved
 
 //--- narrow.mlir
 module attributes {dlti.dl_spec = #dlti.dl_spec<index = 16 : i32>} {

@@ -19,7 +19,7 @@ INDEX = """add sub mul divs divu rems remu ceildivs ceildivu floordivs mins maxs
 PREDICATES = "eq ne slt sle sgt sge ult ule ugt uge".split()
 FLOAT_PREDICATES = "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true".split()
 FLOATS = {"%nan": "0x7FC00000", "%minus0": "-0.0", "%plus0": "0.0", "%one": "1.0"}
-MAPS = ["a * 3 + b", "a floordiv 3", "a ceildiv 3", "a mod 3"]
+MAPS = ["b * 3 + a", "a floordiv 3", "a ceildiv 3", "a mod 3"]
 
 
 def scalar_ops():

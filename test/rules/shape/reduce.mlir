@@ -42,7 +42,8 @@ func.func @may_trap(%a: tensor<2xindex>, %b: tensor<2xindex>, %n: index) -> i1 {
   ^bb0(%i: index, %extent: !shape.size, %last: !shape.size):
     %divisor = shape.size_to_index %extent : !shape.size
     %quotient = arith.divui %n, %divisor : index
-    %next = shape.index_to_size %quotient
+    %part = shape.index_to_size %quotient
+    %next = shape.add %last, %part : !shape.size, !shape.size -> !shape.size
     shape.yield %next : !shape.size
   }
   %list = shape.from_extents %r : !shape.size
