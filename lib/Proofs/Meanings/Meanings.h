@@ -105,7 +105,7 @@ struct Window {
 Expr isAllocated(Evaluator &e, const Layout &layout, const Exprs &index);
 
 /// How an op checks an index: each dim against its size, or only that the
-/// element is somewhere in the tensor or the allocation.
+/// element is somewhere in the whole, in row-major order.
 enum class Bounds : uint8_t { ByDim, Whole };
 /// An element of a tensor or memref, which `op` needs where `isActive` holds.
 Lane readElement(Evaluator &e, mlir::Operation *op, mlir::Value source,
@@ -117,9 +117,7 @@ struct Write {
   Lane value;
 };
 /// Gives the new tensor, or nothing for a memref.
-Symbols writeElements(Evaluator &e, mlir::Operation *op, mlir::Value target,
-                      llvm::ArrayRef<Write> writes,
-                      Bounds bounds = Bounds::ByDim);
+Symbols writeElements(Evaluator &e, mlir::Operation *op, mlir::Value target, llvm::ArrayRef<Write> writes);
 
 } // namespace refold::proofs
 

@@ -157,62 +157,46 @@ Expr proofs::isAllocated(Evaluator &e, const Layout &layout, const Exprs &index)
   return e.inBounds({distanceFromBase(layout, index)}, {length});
 }
 
-/// Also requires that the element be there.
-static Access accessTo(Evaluator &e, Operation *op, const Symbol &memory,
+static Expr isWithin(Evaluator &e, const Symbol &shaped, const Exprs &index, Bounds bounds) {
+  Expr byDim = e.inBounds(index, shaped.sizes);
+  return bounds == Bounds::ByDim
+             ? byDim
+             : either(byDim, e.inBounds({e.linearize(index, shaped.sizes)}, {*shaped.count}));
+}
+
+/// The row-major position in a tensor, or the address in a memref. Requires that
+/// the element be there.
+static Access accessTo(Evaluator &e, Operation *op, const Symbol &shaped,
                        const Exprs &index, const Expr &isActive, Bounds bounds) {
-  const Layout &layout = *memory.layout;
+  e.require(op, given(isActive, isWithin(e, shaped, index, bounds)), outOfBounds);
+  if (!shaped.layout)
+    return {e.linearize(index, shaped.sizes), isActive};
+  const Layout &layout = *shaped.layout;
   if (layout.stateLaws)
     layout.stateLaws(index);
+  // A view that is backed needs no proof of this, but the old code attests it.
   Expr isHeld = isAllocated(e, layout, index);
-  Expr isInBounds = e.inBounds(index, memory.sizes);
-  Expr isBacked = both(layout.isBacked, isInBounds);
-  if (!e.isNew())
-    e.assume(implies(both(e.isReached(), isActive) && isBacked, isHeld));
-  Expr isThere = either(isBacked, isHeld);
-  if (bounds == Bounds::ByDim)
-    isThere = both(isInBounds, either(layout.isBacked, isHeld));
-  e.require(op, given(isActive, isThere), outOfBounds);
+  e.require(op, given(isActive, e.isNew() ? either(layout.isBacked, isHeld) : isHeld), outOfBounds);
   e.require(op, given(isActive, e.now.memory.isAlive(layout.base)),
             "may come after its buffer is freed");
   return {expanded(layout.base + distanceFromBase(layout, index)), both(e.isReached(), isActive)};
 }
 
-static void requireInTensor(Evaluator &e, Operation *op, const Symbol &tensor,
-                            const Exprs &index, const Expr &isActive, Bounds bounds) {
-  e.require(op,
-            given(isActive, bounds == Bounds::ByDim
-                                ? e.inBounds(index, tensor.sizes)
-                                : either(e.inBounds(index, tensor.sizes),
-                                         e.inBounds({e.linearize(index, tensor.sizes)},
-                                                    {*tensor.count}))),
-            outOfBounds);
-}
-
 Lane proofs::readElement(Evaluator &e, Operation *op, Value source,
                          const Exprs &index, const Expr &isActive, Bounds bounds) {
   const Symbol &symbol = e.get(source);
+  Expr place = accessTo(e, op, symbol, index, isActive, bounds).address;
   if (symbol.layout)
-    return e.now.memory
-        .read(e, getElementTypeOrSelf(source),
-              accessTo(e, op, symbol, index, isActive, bounds).address)
-        .content;
-  requireInTensor(e, op, symbol, index, isActive, bounds);
-  return bounds == Bounds::ByDim || index.size() == 1
-             ? symbol.at(index)
-             : symbol.atFlat(e.linearize(index, symbol.sizes));
+    return e.now.memory.read(e, getElementTypeOrSelf(source), place).content;
+  return bounds == Bounds::ByDim ? symbol.at(index) : symbol.atFlat(place);
 }
 
-Symbols proofs::writeElements(Evaluator &e, Operation *op, Value target,
-                              ArrayRef<Write> writes, Bounds bounds) {
+Symbols proofs::writeElements(Evaluator &e, Operation *op, Value target, ArrayRef<Write> writes) {
   const Symbol &symbol = e.get(target);
   std::vector<Access> places;
   Lanes values;
   for (const auto &[index, isActive, value] : writes) {
-    if (!symbol.layout)
-      requireInTensor(e, op, symbol, index, isActive, bounds);
-    places.push_back(symbol.layout
-                         ? accessTo(e, op, symbol, index, isActive, bounds)
-                         : Access{e.linearize(index, symbol.sizes), isActive});
+    places.push_back(accessTo(e, op, symbol, index, isActive, Bounds::ByDim));
     values.push_back(value);
   }
   if (symbol.layout) {

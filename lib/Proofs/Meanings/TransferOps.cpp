@@ -65,11 +65,11 @@ static Move transferOf(Evaluator &e, VectorTransferOpInterface op) {
   return move;
 }
 
-/// A run may go on past the end of a row, as long as it stays in the buffer.
+/// What a lane out of bounds does is up to the target, and so is undefined.
 template <typename Op>
 static Move runOf(Evaluator &e, Op op, Value mask = {}) {
-  Move move{op.getBase(), op.getVectorType(), Bounds::Whole};
-  Exprs start = e.numbers(op, op.getIndices());
+  Move move{op.getBase(), op.getVectorType(), Bounds::ByDim};
+ Exprs start = e.numbers(op, op.getIndices());
   const Symbol &base = e.get(op.getBase());
   if (move.type.getNumElements() > 1 && base.layout && !start.empty())
     e.require(op, base.layout->strides.back() == 1, "needs a unit stride");
@@ -84,10 +84,12 @@ static Move runOf(Evaluator &e, Op op, Value mask = {}) {
   return move;
 }
 
-/// The offsets count from the start in row-major order, as they are lowered.
+/// The vectorizer gives offsets that run on into later rows.
 static Move gatherOf(Evaluator &e, vector::GatherOp op) {
-  Move move{op.getBase(), op.getVectorType(), Bounds::Whole};
   Exprs start = e.numbers(op, op.getOffsets());
+  auto memory = dyn_cast<MemRefType>(op.getBaseType());
+  bool isRowMajor = start.size() > 1 && (!memory || memory.getLayout().isIdentity());
+  Move move{op.getBase(), op.getVectorType(), isRowMajor ? Bounds::Whole : Bounds::ByDim};
   const Symbol &base = e.get(op.getBase());
   if (start.empty()) {
     e.refuse(op, "from rank 0");
@@ -140,7 +142,7 @@ static Symbols write(Evaluator &e, Operation *op, const Move &move, Value vector
   std::vector<Write> writes;
   for (auto [lane, value] : llvm::zip_equal(move.lanes, e.get(vector).lanes))
     writes.push_back({lane.first, lane.second, value});
-  return writeElements(e, op, move.base, writes, move.bounds);
+  return writeElements(e, op, move.base, writes);
 }
 
 void proofs::addTransferMeanings(Meanings &meanings) {
