@@ -254,7 +254,7 @@ Lane FloatOp::operator()(Lanes lanes) {
   if (!e.options.isAbstract || (isSimple && loose == none))
     value = exactly(operands);
   if (!value) {
-    e.approximated = (name + " on " + show(from)).str();
+    e.approximated = (dialect + "." + name + " on " + show(from)).str();
     value = approximately(operands, loose);
   } else if (loose != none && isa<FloatType>(to)) {
     value = callOf("loose." + arith::stringifyFastMathFlags(loose), {*value},

@@ -51,8 +51,8 @@ std::optional<Expr> combineFloats(CombiningKind kind, mlir::Type type,
 class FloatOp {
 public:
   FloatOp(Evaluator &e, llvm::StringRef name, mlir::Type from, mlir::Type to,
-          FastMathFlags flags)
-      : e(e), name(name), from(from), to(to), flags(flags) {}
+          FastMathFlags flags, llvm::StringRef dialect = "arith")
+ : e(e), dialect(dialect), name(name), from(from), to(to), flags(flags) {}
   /// The old code makes the same choices in each call.
   Lane operator()(Lanes operands);
 
@@ -62,8 +62,8 @@ private:
   Expr choice(const Exprs &operands, const Expr &matters);
 
   Evaluator &e;
-  llvm::StringRef name;
-  mlir::Type from, to;
+  llvm::StringRef dialect, name;
+ mlir::Type from, to;
   FastMathFlags flags;
   std::optional<size_t> ownChoice;
 };

@@ -79,6 +79,14 @@ Symbol Evaluator::unknownShaped(ShapedType type) {
       reads.push_back({element, flat, lane, /*isOfMemory=*/false});
       return lane;
     });
+  // Equal indices then give equal elements, with no need to multiply them out.
+  if (options.wraps && result.at && sizes.size() > 1 && !type.hasStaticShape())
+    result.at = [this, at = result.at, name = freshName()](const Exprs &index) {
+      Lane lane = at(index);
+      assume(lane.value == callOf(name, index, lane.value.get_sort()) &&
+             lane.poison == callOf(name + ".poison", index, z3.bool_sort()));
+      return lane;
+    };
   if (!type.hasRank()) {
     result.rank = orFresh(ShapedType::kDynamic);
     result.count = orFresh(ShapedType::kDynamic);

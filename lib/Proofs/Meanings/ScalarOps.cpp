@@ -136,8 +136,8 @@ FastMathFlags proofs::fastMathOf(Operation *op) {
 static LaneMeaning floatOpWith(Evaluator &e, Operation *op, StringRef name,
                                FastMathFlags flags) {
   return [&e, name, flags, from = operandElement(op),
-          to = resultElement(op)](const Lanes &x) {
-    return FloatOp(e, name, from, to, flags)(x);
+          to = resultElement(op), dialect = op->getName().getDialectNamespace()](const Lanes &x) {
+ return FloatOp(e, name, from, to, flags, dialect)(x);
   };
 }
 

@@ -1,6 +1,7 @@
 #include "Proofs/Variants/Examples.h"
 
-#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "Proofs/Variants/Variation.h"
+
 #include "mlir/Parser/Parser.h"
 
 using namespace mlir;
@@ -22,14 +23,9 @@ std::vector<Operation *> proofs::functionsIn(ModuleOp module) {
 /// Some tests are about the limits on size.
 static bool isHuge(Operation *function) {
   constexpr int64_t opLimit = 100, laneLimit = 4096;
-  int64_t ops = 0, lanes = 0;
-  function->walk([&](Operation *op) {
-    ops += 1 + op->getNumOperands() / 8;
-    for (Type type : op->getOperandTypes())
-      if (auto vector = dyn_cast<VectorType>(type))
-        lanes = std::max(lanes, vector.getNumElements());
-  });
-  return ops > opLimit || lanes > laneLimit;
+  int64_t ops = 0;
+  function->walk([&](Operation *op) { ops += 1 + op->getNumOperands() / 8; });
+  return ops > opLimit || proofs::mostLanesIn(function) > laneLimit;
 }
 
 std::vector<OwningOpRef<ModuleOp>> proofs::parseShippedExamples(MLIRContext *context) {

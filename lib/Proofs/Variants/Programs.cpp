@@ -103,6 +103,31 @@ static bool makesSense(func::FuncOp function) {
   return fits;
 }
 
+/// Takes the encoding off some tensors, so that each guard against one is tried
+/// by itself.
+static void dropSomeEncodings(func::FuncOp function, Dice &dice) {
+  auto maybeDrop = [&](Value value) {
+    auto type = dyn_cast<RankedTensorType>(value.getType());
+    if (type && type.getEncoding() && dice.percent(60))
+      value.setType(type.dropEncoding());
+  };
+  llvm::for_each(function.getArguments(), maybeDrop);
+  function.getBody().walk([&](Operation *op) { llvm::for_each(op->getResults(), maybeDrop); });
+  if (function.getBody().hasOneBlock())
+    function.setType(FunctionType::get(function.getContext(), function.front().getArgumentTypes(),
+                                       function.front().getTerminator()->getOperandTypes()));
+}
+
+int64_t proofs::mostLanesIn(Operation *function) {
+  int64_t lanes = 0;
+  function->walk([&](Operation *op) {
+    for (Type type : op->getOperandTypes())
+      if (auto vector = dyn_cast<VectorType>(type))
+        lanes = std::max(lanes, vector.getNumElements());
+  });
+  return lanes;
+}
+
 OwningOpRef<ModuleOp> proofs::variantOf(ModuleOp program, Dice &dice) {
   func::FuncOp example = functionOf(program);
   OwningOpRef<ModuleOp> variant = surroundingsOf(example);
@@ -116,6 +141,8 @@ OwningOpRef<ModuleOp> proofs::variantOf(ModuleOp program, Dice &dice) {
   if (!isRebuilt || dice.percent(40))
     tweakAttributes(functionOf(*variant), dice);
 
+  dropSomeEncodings(functionOf(*variant), dice);
+
   StringRef layout = DLTIDialect::kDataLayoutAttrName;
   if (dice.percent(50))
     (*variant)->removeAttr(layout);
@@ -124,7 +151,8 @@ OwningOpRef<ModuleOp> proofs::variantOf(ModuleOp program, Dice &dice) {
         layout, DataLayoutSpecAttr::get(
                     builder.getContext(),
                     {DataLayoutEntryAttr::get(builder.getIndexType(), builder.getI32IntegerAttr(32))}));
-  if (failed(verify(*variant)) || !makesSense(functionOf(*variant)))
+  constexpr int64_t laneLimit = 1024;
+ if (mostLanesIn(*variant) > std::max(mostLanesIn(example), laneLimit) || failed(verify(*variant)) || !makesSense(functionOf(*variant)))
     return nullptr;
   return variant;
 }

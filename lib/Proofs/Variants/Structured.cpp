@@ -13,7 +13,9 @@ using namespace refold::proofs;
 static constexpr int64_t dynamic = ShapedType::kDynamic;
 
 static Operation *transpose(Variation &v, linalg::TransposeOp op, Value source, ShapedType type) {
-  Sizes order = v.dice.permutation(type.getRank());
+  if (type.getRank() == 0)
+ return nullptr;
+ Sizes order = v.dice.permutation(type.getRank());
   return linalg::TransposeOp::create(
       v.builder, source, v.like(op.getInit(), type.clone(applyPermutation(type.getShape(), order))),
       order);

@@ -83,6 +83,13 @@ static Type otherForm(Type type) {
   return isa<shape::ShapeType>(type) ? shape::getExtentTensorType(context) : type;
 }
 
+static bool isTame(Type type, Type original) {
+  auto shaped = dyn_cast<ShapedType>(type), model = dyn_cast<ShapedType>(original);
+  if (!shaped || !model || !shaped.hasRank() || !model.hasRank())
+    return type == original;
+  return shaped.getRank() == model.getRank() && !llvm::is_contained(shaped.getShape(), 0);
+}
+
 /// For any op whose attributes do not depend on its operands.
 Operation *Variation::onOtherOperands(Operation *op) {
   bool isOnShapes = isa_and_nonnull<shape::ShapeDialect>(op->getDialect());
@@ -107,6 +114,11 @@ Operation *Variation::onOtherOperands(Operation *op) {
     operands.push_back(model                            ? like(old, fitted(old.getType()))
                        : isOnShapes && dice.percent(20) ? fresh(varied(otherForm(old.getType())))
                                                         : source(old));
+  // Some verifiers crash on a rank that does not fit, or on a size of 0.
+  if (!isOnShapes && !isLanewise )
+    for (auto [old, operand] : llvm::zip_equal(op->getOperands(), operands))
+      if (!isTame(operand.getType(), retyped(old.getType())))
+        operand = fresh(retyped(old.getType()));
   if (isOnShapes && op->hasTrait<OpTrait::VariadicOperands>() && !operands.empty()) {
     if (dice.percent(20))
       operands.pop_back();

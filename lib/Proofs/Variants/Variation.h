@@ -20,6 +20,8 @@ mlir::func::FuncOp functionOf(mlir::ModuleOp program);
 /// A program of `function`. With `root`, only of what has to do with that op.
 mlir::OwningOpRef<mlir::ModuleOp> programOf(mlir::func::FuncOp function,
                                             mlir::Operation *root = nullptr);
+/// Of the largest vector that an op in `function` takes.
+int64_t mostLanesIn(mlir::Operation *function);
 /// Null if the choices that were made do not fit together. The verifier's
 /// errors are emitted, and are of no interest.
 mlir::OwningOpRef<mlir::ModuleOp> variantOf(mlir::ModuleOp program, Dice &dice);

@@ -22,7 +22,7 @@ FAMILIES = {"shape": ["shapes"], "tensor": ["reshapes", "views", "composed", "tr
             "vector/fold": ["extracts", "layouts"], "vector": ["reductions", "outer"]}
 PROGRAMS = 40
 UNLOADED, REFUTED, REFUSED = "does not load", "refuted", "refused"
-SAME_CODE, SAME_VALUES, MISSED = "same code", "same values", "MISSED"
+SAME_CODE, SAME_VALUES, MISSED, CRASHED = "same code", "same values", "MISSED", "CRASHED"
 
 
 def run(argv, folder, text=None):
@@ -37,7 +37,7 @@ def verdict(mutant, folder):
         done = run(["refold", "verify", "--all", "--allow-bounded", "--timeout=5",
                     "--rules=" + ",".join(rules)], folder)
         if done.returncode not in (0, 1, 2):
-            raise Failed(f"refold verify exited with {done.returncode}")
+            return CRASHED
         if done.returncode == 1:
             return REFUTED
         if done.returncode == 2:
@@ -119,7 +119,7 @@ def main():
             counts[outcome] += 1
             print(f"{outcome:14}{describe(mutant)}", flush=True)
     print(", ".join(f"{count} {outcome}" for outcome, count in counts.most_common()))
-    return MISSED in counts or (counts.total() >= 20 and REFUTED not in counts)
+    return MISSED in counts or CRASHED in counts or (counts.total() >= 20 and REFUTED not in counts)
 
 
 if __name__ == "__main__":
