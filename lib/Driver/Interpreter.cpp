@@ -73,7 +73,8 @@ Slot Interpreter::invokeBinder(const Step &step) {
   return result;
 }
 
-LLVM_ATTRIBUTE_ALWAYS_INLINE Slot Interpreter::evaluateByCode(const Step &step) {
+LLVM_ATTRIBUTE_ALWAYS_INLINE Slot
+Interpreter::evaluateByCode(const Step &step) {
   switch (step.code) {
   case Code::Variable: {
     (void)evaluate({step.inputs[0]});

@@ -93,16 +93,22 @@ static bool hasHarmlessBody(Operation *op) {
   });
 }
 
-/// A shape op passes an error on, unless it has to convert it, but takes no poison.
+/// A shape op passes an error on, unless it has to convert it, but takes no
+/// poison.
 static bool hasTotalBody(Operation *op) {
   auto isShape = llvm::IsaPred<shape::ShapeType, shape::SizeType>;
   return llvm::all_of(op->getRegions(), [&](Region &region) {
     return llvm::all_of(region.getOps(), [&](Operation &inner) {
       if (isa_and_nonnull<shape::ShapeDialect>(inner.getDialect()))
-        return inner.getNumRegions() == 0 && llvm::all_of(inner.getResultTypes(), isShape) &&
- llvm::all_of(inner.getOperands(), [&](Value operand) {
- return isShape(operand.getType()) || matchPattern(operand, m_Constant()) || llvm::is_contained(region.getArguments(), operand); });
-      return inner.hasTrait<OpTrait::IsTerminator>() || inner.hasTrait<OpTrait::ConstantLike>() ||
+        return inner.getNumRegions() == 0 &&
+               llvm::all_of(inner.getResultTypes(), isShape) &&
+               llvm::all_of(inner.getOperands(), [&](Value operand) {
+                 return isShape(operand.getType()) ||
+                        matchPattern(operand, m_Constant()) ||
+                        llvm::is_contained(region.getArguments(), operand);
+               });
+      return inner.hasTrait<OpTrait::IsTerminator>() ||
+             inner.hasTrait<OpTrait::ConstantLike>() ||
              (inner.hasTrait<OpTrait::Elementwise>() && isTotal(&inner));
     });
   });
@@ -128,7 +134,7 @@ static constexpr Choice<OpTest> opTests[] = {
     {"lanewise", passes<isLanewise>},
     {"total", passes<isTotal>},
     {"total within", passes<hasTotalBody>},
- {"no effects", passes<hasNoEffects>},
+    {"no effects", passes<hasNoEffects>},
     {"no effects within", passes<hasHarmlessBody>},
     {"vectorizable place",
      [](Call &c, Operation *subject) {
@@ -188,7 +194,8 @@ NativeGroup refold::questionNatives() {
        withKeywords<has, opTests>(
            "Has", "subject, trait",
            "Whether an op is `\"commutative\"`, `\"elementwise\"`, "
-           "`\"lanewise\"`, `\"total\"`, `\"total within\"`, a `\"view\"`, `\"loop\"`, "
+           "`\"lanewise\"`, `\"total\"`, `\"total within\"`, a `\"view\"`, "
+           "`\"loop\"`, "
            "`\"call\"` or `\"linalg\"` op, or has a `\"destination\"`, "
            "`\"reified sizes\"`, `\"no effects\"`, `\"no effects "
            "within\"` or a `\"vectorizable place\"`."),

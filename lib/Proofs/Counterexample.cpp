@@ -27,7 +27,9 @@ TypedAttr proofs::valueIn(const z3::model &model, const Expr &term, Type type) {
 namespace {
 class Printer {
 public:
-  Printer(const z3::model &model, raw_ostream &os, std::vector<Evaluator::Read> reads) : model(model), os(os), reads(std::move(reads)) {}
+  Printer(const z3::model &model, raw_ostream &os,
+          std::vector<Evaluator::Read> reads)
+      : model(model), os(os), reads(std::move(reads)) {}
   void print(const Lane &lane, Type type);
   void print(ArrayRef<Lane> lanes, Type type);
   void printNumbers(const Exprs &numbers, MLIRContext *context) {
@@ -68,14 +70,17 @@ void Printer::print(ArrayRef<Lane> lanes, Type type) {
 void Printer::printInput(Evaluator &e, const Symbol &symbol, Type type) {
   MLIRContext *context = type.getContext();
   Type index = IndexType::get(context);
-  Type element = isa<ShapedType>(type) ? getElementTypeOrSelf(type) : symbol.valid ? index : type;
+  Type element = isa<ShapedType>(type) ? getElementTypeOrSelf(type)
+                 : symbol.valid        ? index
+                                       : type;
   if (symbol.valid && valueOf(model, *symbol.valid).is_false()) {
     os << " is an error";
     return;
   }
   if (!symbol.rank) {
     os << " = ";
-    return isa<VectorType>(type) ? print(symbol.lanes, element) : print(symbol.scalar(), element);
+    return isa<VectorType>(type) ? print(symbol.lanes, element)
+                                 : print(symbol.scalar(), element);
   }
   Exprs sizes;
   for (int64_t dim : llvm::seq(countOf(*symbol.rank)))
@@ -104,7 +109,8 @@ void Printer::printInput(Evaluator &e, const Symbol &symbol, Type type) {
   print(elements, element);
 }
 
-std::string proofs::describe(Evaluator &e, const z3::model &model, const Goal &goal) {
+std::string proofs::describe(Evaluator &e, const z3::model &model,
+                             const Goal &goal) {
   constexpr size_t cellLimit = 8;
   std::string text = goal.fault;
   llvm::raw_string_ostream os(text);
@@ -156,7 +162,8 @@ LogicalResult proofs::printByMeaning(Block &function, raw_ostream &os) {
                    .unrolls = true});
   std::vector<std::pair<Lanes, Type>> printed;
   for (Operation &op : function.without_terminator()) {
-    if (auto print = dyn_cast<vector::PrintOp>(op); print && print.getSource()) {
+    if (auto print = dyn_cast<vector::PrintOp>(op);
+        print && print.getSource()) {
       printed.emplace_back(e.get(print.getSource()).lanes,
                            getElementTypeOrSelf(print.getSource()));
       continue;

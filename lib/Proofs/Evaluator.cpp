@@ -26,7 +26,7 @@ void Evaluator::assume(const Expr &fact) {
 void Evaluator::require(Operation *op, const Expr &condition, StringRef fault) {
   Expr guarded = given(isReached(), simplified(condition));
   if (guarded.is_true() || (isNew() && now.isCovered))
- return;
+    return;
   ++requirementCount;
   if (isNew())
     goals.push_back(

@@ -48,7 +48,7 @@ enum class Side : uint8_t { Old, Shared, New };
 
 inline constexpr llvm::StringLiteral badSizes = "has sizes that do not fit",
                                      outOfBounds = "is out of bounds",
- scalableLimit = "a vscale of 1, 2 or 4";
+                                     scalableLimit = "a vscale of 1, 2 or 4";
 
 /// Floats whose sums and products are the same in any order.
 inline constexpr double exactFloats[] = {-1, 1, 2};
@@ -58,6 +58,7 @@ public:
   struct Options {
     unsigned indexWidth = 64;
     int64_t vscale = 1;
+    bool checksShapes = false;
     Clock::time_point deadline = Clock::time_point::max();
     /// Whether to look at the op that defines a value. Others are unknowns.
     std::function<bool(mlir::Operation *)> looksInto = {};
@@ -119,7 +120,8 @@ public:
   Symbols call(mlir::Block &block, const Symbols &arguments,
                const Expr &condition);
   /// Gives a function that runs a body as if at the present point, and where a
-  /// condition holds. The body must have no effects, and `forEach` must cover it.
+  /// condition holds. The body must have no effects, and `forEach` must cover
+  /// it.
   using Later = std::function<void(const Expr &, llvm::function_ref<void()>)>;
   Later later();
   bool isNew() const { return now.side == Side::New; }

@@ -32,21 +32,23 @@ static Expr asFloat(const Expr &bits, Type type) {
   z3::sort format = formatOf(bits.ctx(), type);
   // Undoes `bitsOfFloat`, which Z3 is slow to see through.
   if (bits.is_ite() && isKind(bits.arg(2), Z3_OP_FPA_TO_IEEE_BV) &&
-      z3::eq(bits.arg(2).arg(0).get_sort(), format) && isKind(bits.arg(0), Z3_OP_FPA_IS_NAN) &&
+      z3::eq(bits.arg(2).arg(0).get_sort(), format) &&
+      isKind(bits.arg(0), Z3_OP_FPA_IS_NAN) &&
       z3::eq(bits.arg(0).arg(0), bits.arg(2).arg(0)))
     return bits.arg(2).arg(0);
   return make(Z3_mk_fpa_to_fp_bv, bits.ctx(), bits, format);
 }
 
 static Expr signBit(const Expr &bits) {
-  return bitsConstant(bits.ctx(), APInt::getSignMask(bits.get_sort().bv_size()));
+  return bitsConstant(bits.ctx(),
+                      APInt::getSignMask(bits.get_sort().bv_size()));
 }
 
 /// Any quiet NaN, by an unknown function of `operands`.
 static Expr someNaN(Type type, const Exprs &operands) {
   z3::context &z3 = operands[0].ctx();
-  APInt quiet =
-      APFloat::getQNaN(cast<FloatType>(type).getFloatSemantics()).bitcastToAPInt();
+  APInt quiet = APFloat::getQNaN(cast<FloatType>(type).getFloatSemantics())
+                    .bitcastToAPInt();
   return callOf("payload", operands, z3.bv_sort(quiet.getBitWidth())) |
          bitsConstant(z3, quiet);
 }
@@ -62,7 +64,7 @@ Expr proofs::areAlike(const Expr &a, const Expr &b, Type type) {
     return a == b;
   // Z3 has one NaN, which equals itself, and two zeros, which differ.
   Expr x = asFloat(a, type), y = asFloat(b, type);
- return make(Z3_mk_eq, a.ctx(), x, y);
+  return make(Z3_mk_eq, a.ctx(), x, y);
 }
 
 static Expr areOppositeZeros(const Expr &a, const Expr &b) {
@@ -81,11 +83,14 @@ std::optional<Expr> proofs::combineFloats(CombiningKind kind, Type type,
         make(kind == CombiningKind::ADD ? Z3_mk_fpa_add : Z3_mk_fpa_mul, z3,
              make(Z3_mk_fpa_rne, z3), x, y),
         type, {a, b});
-  bool isMin = kind == CombiningKind::MINIMUMF || kind == CombiningKind::MINNUMF;
-  bool skipsNaN = kind == CombiningKind::MINNUMF || kind == CombiningKind::MAXNUMF;
+  bool isMin =
+      kind == CombiningKind::MINIMUMF || kind == CombiningKind::MINNUMF;
+  bool skipsNaN =
+      kind == CombiningKind::MINNUMF || kind == CombiningKind::MAXNUMF;
   Expr zero = select(skipsNaN ? prefersNegative : Expr(z3.bool_val(isMin)),
                      Expr(a | b), Expr(a & b));
-  Expr number = ite(areOppositeZeros(a, b), zero, ite(isMin ? x < y : y < x, a, b));
+  Expr number =
+      ite(areOppositeZeros(a, b), zero, ite(isMin ? x < y : y < x, a, b));
   Expr nan = someNaN(type, {a, b});
   if (!skipsNaN)
     return ite(x.mk_is_nan() || y.mk_is_nan(), nan, number);
@@ -118,10 +123,11 @@ static Expr fitsInteger(const Expr &real, unsigned width, bool isSigned) {
   Expr whole = make(Z3_mk_fpa_round_to_integral, z3, towardsZero, real);
   // Rounded inwards, so that no float lies between a bound and its integer.
   auto bound = [&](const APInt &number) {
-    return make(isSigned ? Z3_mk_fpa_to_fp_signed : Z3_mk_fpa_to_fp_unsigned, z3,
-                towardsZero, bitsConstant(z3, number), real.get_sort());
+    return make(isSigned ? Z3_mk_fpa_to_fp_signed : Z3_mk_fpa_to_fp_unsigned,
+                z3, towardsZero, bitsConstant(z3, number), real.get_sort());
   };
-  Expr least = bound(isSigned ? APInt::getSignedMinValue(width) : APInt(width, 0));
+  Expr least =
+      bound(isSigned ? APInt::getSignedMinValue(width) : APInt(width, 0));
   Expr most = bound(isSigned ? APInt::getSignedMaxValue(width)
                              : APInt::getMaxValue(width));
   return make(Z3_mk_fpa_leq, z3, least, whole) &&
@@ -190,16 +196,23 @@ Expr FloatOp::approximately(const Exprs &operands, FastMathFlags loose) {
   std::string variant = "." + arith::stringifyFastMathFlags(loose);
   std::optional<CombiningKind> kind = kindOfName(name);
   if (!kind)
-    return e.unknownLane(to, (name + "." + show(from) + "." + show(to) + variant).str(),
-                         operands).value;
+    return e
+        .unknownLane(to,
+                     (name + "." + show(from) + "." + show(to) + variant).str(),
+                     operands)
+        .value;
   // Each kind commutes. A reduction keeps its total on one side, to be found.
-  bool swaps = e.options.reductions.empty() && operands[0].id() > operands[1].id();
-  return combineAbstractly(e, *kind, to, operands[swaps], operands[!swaps], variant);
+  bool swaps =
+      e.options.reductions.empty() && operands[0].id() > operands[1].id();
+  return combineAbstractly(e, *kind, to, operands[swaps], operands[!swaps],
+                           variant);
 }
 
 Lane FloatOp::operator()(Lanes lanes) {
   using enum FastMathFlags;
-  auto has = [&](FastMathFlags some) { return bitEnumContainsAny(flags, some); };
+  auto has = [&](FastMathFlags some) {
+    return bitEnumContainsAny(flags, some);
+  };
   bool isOld = e.now.side == Side::Old;
   if (!e.isNew() && !has(reassoc) && (name == "addf" || name == "mulf"))
     e.hasOrderedFloats = true;
@@ -207,7 +220,8 @@ Lane FloatOp::operator()(Lanes lanes) {
   // them, so old code can do as if it lacked a flag.
   FastMathFlags vague = reassoc | arcp | contract | afn;
   FastMathFlags loose = flags & (e.options.isAbstract ? vague | nsz : vague);
-  if (!e.isNew() && (has(vague) || (has(nsz) && (name == "divf" || name == "copysign"))))
+  if (!e.isNew() &&
+      (has(vague) || (has(nsz) && (name == "divf" || name == "copysign"))))
     e.approximated = "fastmath<" + arith::stringifyFastMathFlags(flags) + ">";
   if (isOld)
     loose = loose & e.options.keptFlags;
@@ -229,7 +243,8 @@ Lane FloatOp::operator()(Lanes lanes) {
     if (!has(nsz) || e.options.isAbstract || !isIEEE(type))
       return value;
     Expr isZero = (value & ~signBit(value)) == 0;
-    return ite(isZero && choice({value}, isZero), value ^ signBit(value), value);
+    return ite(isZero && choice({value}, isZero), value ^ signBit(value),
+               value);
   };
   Exprs operands;
   for (const Lane &lane : lanes) {

@@ -35,7 +35,8 @@ Expr Evaluator::times(const Expr &a, const Expr &b) {
   assume(result == a * b);
   for (auto [choice, other] : {std::pair(a, b), std::pair(b, a)})
     if (choice.is_ite())
-      assume(result == ite(choice.arg(0), choice.arg(1) * other, choice.arg(2) * other));
+      assume(result ==
+             ite(choice.arg(0), choice.arg(1) * other, choice.arg(2) * other));
   return a.is_ite() || b.is_ite() || z3::eq(a.decl(), result.decl())
              ? result
              : Expr(a * b);
@@ -98,8 +99,8 @@ Symbol Evaluator::shaped(const Exprs &sizes) {
   result.sizes = sizes;
   result.rank = integer(llvm::size(sizes));
   result.count = product(sizes);
-  result.sizeAt = [this, items = Lanes(sizes.begin(), sizes.end())](
-                      const Expr &dim) {
+  result.sizeAt = [this,
+                   items = Lanes(sizes.begin(), sizes.end())](const Expr &dim) {
     return items.empty() ? integer(0) : pick(items, dim).value;
   };
   return result;
@@ -131,9 +132,10 @@ remembered(Evaluator &e, std::function<Lane(const Exprs &)> element) {
 Symbol Evaluator::flatTensor(const Exprs &sizes,
                              std::function<Lane(const Expr &)> atFlat) {
   Symbol result = shaped(sizes);
-  result.atFlat = [element = remembered(*this, [atFlat = std::move(atFlat)](
-                       const Exprs &flat) { return atFlat(flat[0]); })](
-                      const Expr &flat) { return element({flat}); };
+  result.atFlat = [element = remembered(
+                       *this, [atFlat = std::move(atFlat)](const Exprs &flat) {
+                         return atFlat(flat[0]);
+                       })](const Expr &flat) { return element({flat}); };
   result.at = [this, sizes, atFlat = result.atFlat](const Exprs &index) {
     stateIndexLaws(index, sizes);
     return atFlat(linearize(index, sizes));
@@ -143,13 +145,14 @@ Symbol Evaluator::flatTensor(const Exprs &sizes,
 
 Symbol Evaluator::tensor(const Exprs &sizes,
                          std::function<Lane(const Exprs &)> at) {
-  at = remembered(*this, [this, at = std::move(at), any = std::optional<Lane>()](
-                      const Exprs &index) mutable {
-    // Once time is up, any term of the right sort will do.
-    if (!any || !isLate())
-      any = at(index);
-    return *any;
-  });
+  at =
+      remembered(*this, [this, at = std::move(at), any = std::optional<Lane>()](
+                            const Exprs &index) mutable {
+        // Once time is up, any term of the right sort will do.
+        if (!any || !isLate())
+          any = at(index);
+        return *any;
+      });
   Symbol result = flatTensor(sizes, [this, sizes, at](Expr flat) {
     Exprs index(sizes);
     for (size_t dim = sizes.size(); dim-- > 0;) {
@@ -215,10 +218,11 @@ static Symbol mergeOne(Evaluator &e, const Expr &condition, const Symbol &a,
     }
   }
   if (a.layout && b.layout && a.sizes.size() == b.sizes.size())
-    result.layout = {select(condition, a.layout->base, b.layout->base),
-                     select(condition, a.layout->offset, b.layout->offset),
-                     selectEach(condition, a.layout->strides, b.layout->strides),
-                     select(condition, a.layout->isBacked, b.layout->isBacked)};
+    result.layout = {
+        select(condition, a.layout->base, b.layout->base),
+        select(condition, a.layout->offset, b.layout->offset),
+        selectEach(condition, a.layout->strides, b.layout->strides),
+        select(condition, a.layout->isBacked, b.layout->isBacked)};
   if (a.valid)
     result.valid = select(condition, *a.valid, *b.valid);
   return result;

@@ -16,7 +16,9 @@ Expr proofs::fitsSigned(const Expr &number, unsigned width) {
          number <= signedConstant(z3, APInt::getSignedMaxValue(width));
 }
 
-Expr proofs::sizeLimit(Evaluator &e) { return powerOfTwo(e.z3, e.options.indexWidth - 4); }
+Expr proofs::sizeLimit(Evaluator &e) {
+  return powerOfTwo(e.z3, e.options.indexWidth - 4);
+}
 
 Expr proofs::isRank(Evaluator &e, const Expr &count) {
   return count < powerOfTwo(e.z3, e.options.indexWidth / 2);
@@ -41,7 +43,8 @@ static Expr asUnsigned(Evaluator &e, const Expr &value, unsigned width) {
     return e.choose(value >= 0, value, value + range);
   // Z3 is slow to see through a round trip between its theories.
   if (isKind(value, Z3_OP_INT2BV))
-    return e.choose(0 <= value.arg(0) && value.arg(0) < range, value.arg(0), mod(value.arg(0), range));
+    return e.choose(0 <= value.arg(0) && value.arg(0) < range, value.arg(0),
+                    mod(value.arg(0), range));
   Expr bits = simplified(asBits(value));
   if (!e.options.isAbstract || bits.is_numeral())
     return simplified(z3::bv2int(bits, false));
@@ -57,7 +60,8 @@ Expr proofs::asSigned(Evaluator &e, const Expr &value) {
     return select(value, e.integer(-1), e.integer(0));
   // A choice among the items of a list nests on one side.
   if (value.is_ite() && !(value.arg(1).is_ite() && value.arg(2).is_ite()))
-    return ite(value.arg(0), asSigned(e, value.arg(1)), asSigned(e, value.arg(2)));
+    return ite(value.arg(0), asSigned(e, value.arg(1)),
+               asSigned(e, value.arg(2)));
   unsigned width = value.get_sort().bv_size();
   if (isKind(value, Z3_OP_INT2BV))
     return e.choose(fitsSigned(value.arg(0), width), value.arg(0),
@@ -89,7 +93,8 @@ Expr proofs::encoded(Evaluator &e, const Expr &value, Type type) {
                                  : fromBits(bitsOf(e, value, type));
 }
 
-Expr proofs::wrapped(Evaluator &e, Operation *op, const Expr &exact, Type type) {
+Expr proofs::wrapped(Evaluator &e, Operation *op, const Expr &exact,
+                     Type type) {
   if (!e.sortOf(type).is_int())
     return encoded(e, exact, type);
   unsigned width = e.widthOf(type);
@@ -99,8 +104,8 @@ Expr proofs::wrapped(Evaluator &e, Operation *op, const Expr &exact, Type type) 
   if (op && e.isNew() && !e.options.wraps) {
     e.isExact = false;
     if (!e.now.isCovered)
- e.goals.push_back({given(e.isReached(), fits), "the new code overflows",
-                       Goal::Aspect::Overflow});
+      e.goals.push_back({given(e.isReached(), fits), "the new code overflows",
+                         Goal::Aspect::Overflow});
     return exact;
   }
   Expr low = truncated(exact, width);
@@ -118,7 +123,8 @@ Expr proofs::wrapped(Evaluator &e, Operation *op, const Expr &exact, Type type) 
 Expr proofs::constantOf(Evaluator &e, Attribute number, Type type) {
   if (auto real = dyn_cast<FloatAttr>(number))
     return bitsConstant(e.z3, real.getValue().bitcastToAPInt());
-  APInt bits = cast<IntegerAttr>(number).getValue().sextOrTrunc(e.widthOf(type));
+  APInt bits =
+      cast<IntegerAttr>(number).getValue().sextOrTrunc(e.widthOf(type));
   return e.sortOf(type).is_int() ? signedConstant(e.z3, bits)
                                  : fromBits(bitsConstant(e.z3, bits));
 }
@@ -134,7 +140,8 @@ Expr proofs::castInteger(Evaluator &e, const Expr &value, Type from, Type to,
   if (before > after && givesNumber)
     return wrapped(e, nullptr, value, to);
   return encoded(
-      e, before < after && !isSigned ? asUnsigned(e, value, before) : value, to);
+      e, before < after && !isSigned ? asUnsigned(e, value, before) : value,
+      to);
 }
 
 Expr proofs::compareIntegers(Evaluator &e, StringRef predicate, Type type,
@@ -164,7 +171,8 @@ public:
       : e(e), op(op), name(name), type(type), width(e.widthOf(type)),
         isUnsigned(name.ends_with("ui")), a(a), b(b),
         poison(either(a.poison, b.poison)) {
-    auto flags = dyn_cast_or_null<arith::ArithIntegerOverflowFlagsInterface>(op);
+    auto flags =
+        dyn_cast_or_null<arith::ArithIntegerOverflowFlagsInterface>(op);
     nsw = flags && flags.hasNoSignedWrap();
     nuw = flags && flags.hasNoUnsignedWrap();
     isExact = op && op->hasAttr("isExact");
@@ -214,8 +222,9 @@ Expr IntegerOp::ringOnNumbers(const Expr &x, const Expr &y) {
   // Wrapping once at the end gives the same as wrapping at each step.
   auto unwrapped = [&](const Expr &number) {
     auto found = e.wrappedFrom.find({number.id(), width});
-    return e.now.side != Side::Shared && found != e.wrappedFrom.end() ? found->second.second
-                                                     : number;
+    return e.now.side != Side::Shared && found != e.wrappedFrom.end()
+               ? found->second.second
+               : number;
   };
   return wrapped(e, op, ring(unwrapped(x), unwrapped(y)), type);
 }
@@ -225,8 +234,9 @@ Expr IntegerOp::ringOnBits(const Expr &x, const Expr &y) {
   unsigned wide = name == "muli" ? 2 * width : width + 1;
   for (bool isSigned : {true, false})
     if (isSigned ? nsw : nuw)
-      poisonUnless(ring(resized(x, wide, isSigned), resized(y, wide, isSigned)) ==
-                   resized(result, wide, isSigned));
+      poisonUnless(
+          ring(resized(x, wide, isSigned), resized(y, wide, isSigned)) ==
+          resized(result, wide, isSigned));
   return result;
 }
 
@@ -363,8 +373,10 @@ std::optional<CombiningKind> proofs::kindOfName(StringRef name) {
 }
 
 Expr proofs::combineAbstractly(Evaluator &e, CombiningKind kind, Type type,
-                               const Expr &a, const Expr &b, StringRef variant) {
-  std::string name = nameOfKind(kind, type).str() + "." + show(type) + variant.str();
+                               const Expr &a, const Expr &b,
+                               StringRef variant) {
+  std::string name =
+      nameOfKind(kind, type).str() + "." + show(type) + variant.str();
   e.combiners.try_emplace(name, kind);
   return callOf(name, {a, b}, a.get_sort());
 }

@@ -53,6 +53,6 @@ Expr laws::stepsCoverStride(const Expr &steps, const Expr &stride) {
 Expr laws::stepLiesBetween(const Expr &step, const Expr &count,
                            const Expr &stride) {
   Expr moved = step * stride, span = (count - 1) * stride;
-  return implies(0 <= step && step < count,
-                 (0 <= moved && moved <= span) || (span <= moved && moved <= 0));
+  return implies(0 <= step && step < count, (0 <= moved && moved <= span) ||
+                                                (span <= moved && moved <= 0));
 }

@@ -1,5 +1,6 @@
 // Facts about integers that Z3 rarely finds by itself. With them, most goals
-// are linear once each product counts as one unknown. Each holds for all values.
+// are linear once each product counts as one unknown. Each holds for all
+// values.
 
 #ifndef REFOLD_PROOFS_LAWS_H
 #define REFOLD_PROOFS_LAWS_H

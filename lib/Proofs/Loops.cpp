@@ -18,7 +18,8 @@ static constexpr int64_t fewTrips = 256, manyTrips = 4096;
 static int64_t largest(const Expr &count, int64_t other, unsigned depth = 8) {
   constexpr int64_t huge = int64_t(1) << 32;
   if (int64_t known = 0; count.is_numeral())
-    return count.is_numeral_i64(known) ? std::clamp<int64_t>(known, 0, huge) : huge;
+    return count.is_numeral_i64(known) ? std::clamp<int64_t>(known, 0, huge)
+                                       : huge;
   if (depth == 0 || (!count.is_ite() && !isKind(count, Z3_OP_ADD)))
     return other;
   int64_t most = 0;
@@ -42,14 +43,15 @@ int64_t Evaluator::tripsToUnroll(const Expr &count) {
   if (std::optional<int64_t> known = constantUpTo(count, manyTrips))
     return *known;
   // A rank that is unknown may stand beside a larger one that is known.
-  int64_t trips = std::clamp(largest(simplified(count), 0), tripLimit, 4 * tripLimit);
+  int64_t trips =
+      std::clamp(largest(simplified(count), 0), tripLimit, 4 * tripLimit);
   Expr isShort = given(isReached(), count <= integer(trips));
   if (!isImplied(isShort)) {
     assume(isShort);
     limits.insert("unknown ranks and trip counts up to " +
                   std::to_string(tripLimit));
- }
- return trips;
+  }
+  return trips;
 }
 
 Symbols Evaluator::repeat(const Loop &loop) {
@@ -95,9 +97,8 @@ Symbols Evaluator::byInduction(const Loop &loop) {
   SmallVector<int64_t> partners(loop.types.size(), -1);
   if (isNew())
     old = llvm::find_if(inductions, [&](const Induction &other) {
-      return loop.hasEffects
-                 ? other.loop.hasEffects
-                 : llvm::count(pairUp(loop, other.loop), -1) == 0;
+      return loop.hasEffects ? other.loop.hasEffects
+                             : llvm::count(pairUp(loop, other.loop), -1) == 0;
     });
   std::optional<Induction> twin;
   Expr inStep = truth(false);
@@ -130,7 +131,8 @@ Symbols Evaluator::byInduction(const Loop &loop) {
     state.memory = before.memory.overwritten(*this);
     state.passes = fresh(z3.bool_sort());
     if (twin) {
-      state.memory = Memory::select(inStep, ((*twin).*theirs).memory, state.memory);
+      state.memory =
+          Memory::select(inStep, ((*twin).*theirs).memory, state.memory);
       state.passes = select(inStep, ((*twin).*theirs).passes, state.passes);
     }
     state.memory = Memory::select(isReached(), state.memory, before.memory);
@@ -156,10 +158,9 @@ Symbols Evaluator::byInduction(const Loop &loop) {
     auto compare = [&](const Expr &when, const Symbols &theirs,
                        const Symbols &ours, const State &oldState,
                        const State &newState) {
-      Comparison comparison{both(both(isReached(), inStep), when),
-                            {}, {}, {},
-                            loop.hasEffects ? oldState : newState,
-                            newState};
+      Comparison comparison{
+          both(both(isReached(), inStep), when), {},      {}, {},
+          loop.hasEffects ? oldState : newState, newState};
       for (auto [type, value, partner] : llvm::zip(loop.types, ours, partners))
         if (partner >= 0) {
           comparison.types.push_back(type);
@@ -200,10 +201,11 @@ Expr Evaluator::forAll(const Expr &count,
   all = fresh(z3.bool_sort());
   Expr witness = witnesses.emplace_back(fresh(z3.int_sort()), count).first;
   assume(given(isReached(), all || !holdsAt(witness)));
-  conditions.push_back({count, [this, holdsAt, premise = both(isReached(), all)](
-                                   const Expr &number) {
-                          assume(given(premise, holdsAt(number)));
-                        }});
+  conditions.push_back(
+      {count,
+       [this, holdsAt, premise = both(isReached(), all)](const Expr &number) {
+         assume(given(premise, holdsAt(number)));
+       }});
   return all;
 }
 
@@ -265,7 +267,8 @@ void Evaluator::instantiate() {
       places.push_back(witness);
       // Shapes broadcast from the back.
       for (const Expr &number : {witness, anyIndex(1)[0]})
-        places.push_back(simplified(number + simplified(condition.count - count)));
+        places.push_back(
+            simplified(number + simplified(condition.count - count)));
     }
     DenseSet<unsigned> stated;
     for (const Expr &place : places)

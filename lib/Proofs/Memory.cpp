@@ -61,7 +61,8 @@ Expr Memory::isAlive(const Expr &base) const {
              : callOf(last->epoch + ".alive", {base}, z3.bool_sort());
 }
 
-/// What `address` holds after a write of another type, whose bytes it may share.
+/// What `address` holds after a write of another type, whose bytes it may
+/// share.
 static Lane afterForeignWrite(Evaluator &e, Type type, const Expr &address,
                               const Lane &before, const Access &write,
                               Type written, const Lane &value) {
@@ -71,7 +72,7 @@ static Lane afterForeignWrite(Evaluator &e, Type type, const Expr &address,
   }
   e.isExact = false;
   std::string name = "overlaid." + show(type) + "." + show(written);
-  Exprs arguments = {address, before.value, before.poison,
+  Exprs arguments = {address,       before.value, before.poison,
                      write.address, value.value,  value.poison};
   return select(write.isActive, e.unknownLane(type, name, arguments), before);
 }

@@ -52,7 +52,7 @@ class FloatOp {
 public:
   FloatOp(Evaluator &e, llvm::StringRef name, mlir::Type from, mlir::Type to,
           FastMathFlags flags, llvm::StringRef dialect = "arith")
- : e(e), dialect(dialect), name(name), from(from), to(to), flags(flags) {}
+      : e(e), dialect(dialect), name(name), from(from), to(to), flags(flags) {}
   /// The old code makes the same choices in each call.
   Lane operator()(Lanes operands);
 
@@ -63,7 +63,7 @@ private:
 
   Evaluator &e;
   llvm::StringRef dialect, name;
- mlir::Type from, to;
+  mlir::Type from, to;
   FastMathFlags flags;
   std::optional<size_t> ownChoice;
 };
@@ -76,7 +76,8 @@ private:
 llvm::StringRef nameOfKind(CombiningKind kind, mlir::Type type);
 std::optional<CombiningKind> kindOfName(llvm::StringRef name);
 inline bool fitsKind(CombiningKind kind, mlir::Type type) {
- return nameOfKind(kind, type).ends_with("f") == llvm::isa<mlir::FloatType>(type);
+  return nameOfKind(kind, type).ends_with("f") ==
+         llvm::isa<mlir::FloatType>(type);
 }
 /// The unknown function that stands for combining by `kind`.
 Expr combineAbstractly(Evaluator &e, CombiningKind kind, mlir::Type type,

@@ -16,8 +16,9 @@ using namespace refold::proofs;
 using Answer = Solver::Answer;
 
 StringRef proofs::spell(Outcome outcome) {
-  static constexpr StringLiteral names[] = {
-      "proved", "dead", "bounded", "vacuous", "unsupported", "unknown", "refuted"};
+  static constexpr StringLiteral names[] = {"proved",  "dead",        "bounded",
+                                            "vacuous", "unsupported", "unknown",
+                                            "refuted"};
   return names[llvm::to_underlying(outcome)];
 }
 
@@ -35,10 +36,12 @@ Prover::~Prover() = default;
 namespace {
 /// The goals of a rewrite, with one choice of options.
 struct Attempt {
-  Attempt(Prover::Session &session, const Rewrite &rewrite, Evaluator::Options options)
+  Attempt(Prover::Session &session, const Rewrite &rewrite,
+          Evaluator::Options options)
       : e(session.z3, std::move(options)) {
     stateRefinement(e, rewrite, [&](const Expr &lemma) {
-      auto [entry, isNew] = session.lemmas.try_emplace(lemma.id(), lemma, false);
+      auto [entry, isNew] =
+          session.lemmas.try_emplace(lemma.id(), lemma, false);
       if (isNew)
         entry->second.second = holdsAlways(lemma, e.options.deadline);
       return entry->second.second;
@@ -61,7 +64,8 @@ class Search {
 public:
   Search(Prover::Session &session, Rewrite &rewrite, int64_t vscale,
          Clock::time_point deadline)
-      : session(session), rewrite(rewrite), vscale(vscale), deadline(deadline) {}
+      : session(session), rewrite(rewrite), vscale(vscale), deadline(deadline) {
+  }
   /// For `Refuted`, the details are left in `refutation`.
   Verdict run();
 
@@ -107,8 +111,9 @@ bool Search::accept(Attempt &attempt) {
     return false;
   if (!e.assumptions.empty() && areContradictory(e.z3, e.assumptions)) {
     Block *block = rewrite.start->getBlock();
-    bool isSure = block->isEntryBlock() &&
-                  block->getParentOp()->hasTrait<OpTrait::IsIsolatedFromAbove>();
+    bool isSure =
+        block->isEntryBlock() &&
+        block->getParentOp()->hasTrait<OpTrait::IsIsolatedFromAbove>();
     if (isFull)
       shown = Verdict{isSure ? Outcome::Vacuous : Outcome::Dead,
                       "the original is never defined"};
@@ -127,10 +132,10 @@ bool Search::tryAbstractly(unsigned depth, bool unrolls) {
       options.wraps = wraps;
     });
     mayGoDeeper = abstract->e.hasSkippedOps;
- hasLoops |= abstract->e.usesInduction;
+    hasLoops |= abstract->e.usesInduction;
     auto share = duration_cast<Milliseconds>(deadline - Clock::now()) / 6;
-if (getenv("D")) { llvm::errs() << "depth " << depth << " wraps " << wraps << " unrolls " << unrolls << " left " << share.count()*6 << " goals " << abstract->e.goals.size() << " facts " << abstract->e.assumptions.size() << "\n"; if (getenv("DD")) for (auto &g : abstract->e.goals) llvm::errs() << g.fault << ": " << g.condition.to_string().substr(0, 1500) << "\n"; } //DEBUG
-    if (abstract->isUsable() && abstract->solver->solveLinearly(share) == Answer::Holds)
+    if (abstract->isUsable() &&
+        abstract->solver->solveLinearly(share) == Answer::Holds)
       return accept(*abstract);
     if (!abstract->mayOverflow())
       break;
@@ -147,26 +152,35 @@ Verdict Search::refute(std::unique_ptr<Attempt> attempt) {
 }
 
 /// Each of these suits some goals far better.
-void Search::addOtherEncodings(std::vector<std::unique_ptr<Attempt>> &attempts) {
+void Search::addOtherEncodings(
+    std::vector<std::unique_ptr<Attempt>> &attempts) {
   auto add = [&](Encoding encoding, bool wraps) {
-    attempts.push_back(attempt(Rewrite::anyDepth, [&](Evaluator::Options &options) {
-      options.encoding = encoding;
-      options.wraps = wraps;
-    }));
+    attempts.push_back(
+        attempt(Rewrite::anyDepth, [&](Evaluator::Options &options) {
+          options.encoding = encoding;
+          options.wraps = wraps;
+        }));
   };
   if (hasLoops || mayOverflow)
     add(Encoding::Mixed, /*wraps=*/!mayOverflow);
-  if (rewrite.uses([](Type type) { return type.isInteger() && !type.isInteger(1); }))
+  if (rewrite.uses(
+          [](Type type) { return type.isInteger() && !type.isInteger(1); }))
     add(Encoding::Numbers, /*wraps=*/true);
-  if (rewrite.uses([](Type type) { return type.isIndex(); }) && rewrite.isOnLanes())
+  if (rewrite.uses([](Type type) { return type.isIndex(); }) &&
+      rewrite.isOnLanes())
     add(Encoding::Bits, /*wraps=*/true);
 }
 
 Verdict Search::tryExactly() {
-  auto exact = shown ? nullptr : attempt(Rewrite::anyDepth, [](Evaluator::Options &options) { options.unrolls = true; });
+  auto exact =
+      shown ? nullptr
+            : attempt(Rewrite::anyDepth, [](Evaluator::Options &options) {
+                options.unrolls = true;
+              });
   if (exact && !exact->e.unsupported.empty())
     return {Outcome::Unsupported, exact->e.unsupported};
-  if (exact && exact->isUsable() && exact->e.isExact && exact->solver->guess(0, 4) == Answer::Fails)
+  if (exact && exact->isUsable() && exact->e.isExact &&
+      exact->solver->guess(0, 4) == Answer::Fails)
     return refute(std::move(exact));
 
   std::vector<std::unique_ptr<Attempt>> attempts;
@@ -174,11 +188,13 @@ Verdict Search::tryExactly() {
   constexpr unsigned roundsAfterBound = 6;
   unsigned lastRound = shown ? roundsAfterBound : UINT_MAX;
   std::string open = "the two differ";
-  for (unsigned round = 0; round <= lastRound && Clock::now() < deadline; ++round) {
+  for (unsigned round = 0; round <= lastRound && Clock::now() < deadline;
+       ++round) {
     if (round == 1 && !(shown && hasLoops))
       addOtherEncodings(attempts);
     for (std::unique_ptr<Attempt> &one : attempts) {
-      // What holds up to a bound mostly lacks an invariant, which no time finds.
+      // What holds up to a bound mostly lacks an invariant, which no time
+      // finds.
       if (!one || !one->isUsable() || (shown && one->e.usesInduction)) {
         one.reset();
         continue;
@@ -198,7 +214,8 @@ Verdict Search::tryExactly() {
       if (shown)
         lastRound = std::min(lastRound, round + roundsAfterBound);
     }
-    if (round >= 1 && llvm::none_of(attempts, [](auto &one) { return bool(one); }))
+    if (round >= 1 &&
+        llvm::none_of(attempts, [](auto &one) { return bool(one); }))
       break;
   }
   if (shown)
@@ -211,7 +228,7 @@ Verdict Search::tryExactly() {
 Verdict Search::run() {
   // The less that is known about the operands, the simpler the proof. So look
   // further only where it fails, and trust a counterexample only at the end.
-  
+
   for (unsigned depth : {0U, 1U, 3U, Rewrite::anyDepth}) {
     if (!mayGoDeeper || (shown && depth != Rewrite::anyDepth))
       continue;
@@ -243,7 +260,8 @@ Verdict Prover::prove(const Firing &firing) {
     refutation = std::move(search.refutation);
     // That the original is undefined at one `vscale` says nothing of another.
     if (worst.outcome == Outcome::Vacuous || worst.outcome == Outcome::Dead ||
-        (verdict.outcome > worst.outcome && verdict.outcome != Outcome::Vacuous))
+        (verdict.outcome > worst.outcome &&
+         verdict.outcome != Outcome::Vacuous))
       worst = std::move(verdict);
     if (!search.isScalable || worst.outcome > Outcome::Vacuous)
       break;
@@ -255,7 +273,8 @@ Verdict Prover::prove(const Firing &firing) {
     Goal goal = solver.getGoal();
     worst.detail = describe(refutation->e, solver.getModel(), goal);
     if (buildsReproducers)
-      worst.reproducer = buildReproducer(refutation->e, solver.getModel(), goal, rewrite);
+      worst.reproducer =
+          buildReproducer(refutation->e, solver.getModel(), goal, rewrite);
   } else if (wasInterrupted && worst.outcome != Outcome::Unknown &&
              worst.outcome > Outcome::Bounded) {
     worst = {Outcome::Unknown, "time ran out"};

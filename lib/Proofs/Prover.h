@@ -19,6 +19,8 @@ struct Firing {
   mlir::Block *hoistedFrom;
   /// The user allows float add and mul in any order.
   bool reassociates;
+  /// Converting an error shape aborts, where otherwise it is undefined.
+  bool checksShapes;
 };
 
 /// From best to worst. A firing is `Dead` if it lies in a branch or a loop, and

@@ -9,8 +9,9 @@ using namespace refold::proofs;
 namespace {
 class ReductionComparer {
 public:
-  ReductionComparer(Evaluator &e, const z3::func_decl &combine, CombiningKind kind,
-                    Type type, bool mayReorder, ProveLemma proveLemma)
+  ReductionComparer(Evaluator &e, const z3::func_decl &combine,
+                    CombiningKind kind, Type type, bool mayReorder,
+                    ProveLemma proveLemma)
       : e(e), kind(kind), type(type), combine(combine), mayReorder(mayReorder),
         proveLemma(proveLemma) {}
   Expr sufficientCondition(const Expr &before, const Expr &after);
@@ -32,7 +33,9 @@ private:
   bool agreeOnKeys(const Leaves &before, const Expr &after);
   /// That `result` is what combining two floats may give.
   Expr isResultOf(const Expr &result, const Expr &a, const Expr &b) const;
-  Expr any(const char *name) const { return e.z3.constant(name, combine.range()); }
+  Expr any(const char *name) const {
+    return e.z3.constant(name, combine.range());
+  }
 
   Evaluator &e;
   CombiningKind kind;
@@ -53,18 +56,21 @@ static bool isCallOf(const Expr &term, const z3::func_decl &function) {
 }
 
 /// The kind that `term` combines its two arguments by, if it does.
-static std::optional<CombiningKind> kindOf(const Evaluator &e, const Expr &term) {
+static std::optional<CombiningKind> kindOf(const Evaluator &e,
+                                           const Expr &term) {
   if (term.num_args() != 2 || !isKind(term, Z3_OP_UNINTERPRETED))
     return std::nullopt;
   auto found = e.combiners.find(term.decl().name().str());
-  return found == e.combiners.end() ? std::nullopt : std::optional(found->second);
+  return found == e.combiners.end() ? std::nullopt
+                                    : std::optional(found->second);
 }
 
 Expr ReductionComparer::isResultOf(const Expr &result, const Expr &a,
                                    const Expr &b) const {
   Expr isOne = e.truth(false);
   for (bool prefersNegative : {true, false})
-    if (auto allowed = combineFloats(kind, type, a, b, e.truth(prefersNegative)))
+    if (auto allowed =
+            combineFloats(kind, type, a, b, e.truth(prefersNegative)))
       isOne = either(isOne, areAlike(result, *allowed, type));
   return isOne;
 }
@@ -81,7 +87,8 @@ bool ReductionComparer::isNeutral(const Expr &term) {
   Type word = IntegerType::get(type.getContext(), e.widthOf(type));
   Expr a = e.z3.constant("a", e.sortOf(word));
   return proveLemma(applyToIntegers(e, nullptr, nameOfKind(kind, word), word, a,
-                                    encoded(e, term, word)).value == a);
+                                    encoded(e, term, word))
+                        .value == a);
 }
 
 /// `term` as a combination of two values, if it is a choice between them that
@@ -127,7 +134,8 @@ bool ReductionComparer::isTotal(const Expr &term) const {
   if (term.id() == oldStart)
     return true;
   return !oldSteps.contains(term.id()) && !term.is_numeral() &&
-         !(term.is_ite() && (oldSteps.contains(term.arg(1).id()) || term.arg(2).is_numeral()));
+         !(term.is_ite() &&
+           (oldSteps.contains(term.arg(1).id()) || term.arg(2).is_numeral()));
 }
 
 void ReductionComparer::flatten(Expr term, const Expr &guard, Leaves &leaves) {
@@ -145,8 +153,9 @@ void ReductionComparer::flatten(Expr term, const Expr &guard, Leaves &leaves) {
     if (!isCallOf(call, combine))
       break;
     // Every kind commutes, so the total may be either operand.
-    bool isSecond = isMasked ? z3::eq(call.arg(1), term.arg(2))
-                             : isInNewCode && !isTotal(call.arg(0)) && isTotal(call.arg(1));
+    bool isSecond =
+        isMasked ? z3::eq(call.arg(1), term.arg(2))
+                 : isInNewCode && !isTotal(call.arg(0)) && isTotal(call.arg(1));
     steps.push_back(
         {call.arg(!isSecond), isMasked ? both(guard, term.arg(0)) : guard});
     term = call.arg(isSecond);
@@ -181,7 +190,8 @@ static std::optional<Expr> findCombination(const Evaluator &e, const Expr &term,
 /// As that picks one of its operands, it is enough to check two of them.
 bool ReductionComparer::agreeOnKeys(const Leaves &before, const Expr &after) {
   std::optional<Expr> chain = findCombination(e, after);
-  if (!isa<FloatType>(type) || !chain || !z3::eq(chain->get_sort(), combine.range()))
+  if (!isa<FloatType>(type) || !chain ||
+      !z3::eq(chain->get_sort(), combine.range()))
     return false;
   Type word = IntegerType::get(type.getContext(), e.widthOf(type));
   StringRef pickOne = nameOfKind(*kindOf(e, *chain), word);
@@ -194,25 +204,31 @@ bool ReductionComparer::agreeOnKeys(const Leaves &before, const Expr &after) {
   keys.push_back(rest);
 
   // The key of a constant does not show how it was made.
-  auto sample = llvm::find_if(before, [](const Leaf &leaf) { return !leaf.value.is_numeral(); });
+  auto sample = llvm::find_if(
+      before, [](const Leaf &leaf) { return !leaf.value.is_numeral(); });
   if (keys.size() != before.size() || sample == before.end())
     return false;
   Expr a = any("a"), b = any("b");
   Expr keyOfA = replaced(keys[before.end() - sample - 1], sample->value, a);
   auto isKeyOf = [&](const Expr &key, const Leaf &leaf) {
     Expr expected = replaced(keyOfA, a, leaf.value);
-    return z3::eq(key, expected) || z3::eq(simplified(key), simplified(expected));
+    return z3::eq(key, expected) ||
+           z3::eq(simplified(key), simplified(expected));
   };
   if (!llvm::equal(llvm::reverse(keys), before, isKeyOf))
     return false;
   auto unkey = [&](const Expr &key) { return replaced(after, *chain, key); };
-  Expr picked = applyToIntegers(e, nullptr, pickOne, word, keyOfA, replaced(keyOfA, a, b)).value;
-  return proveLemma(areAlike(unkey(keyOfA), a, type) && isResultOf(unkey(picked), a, b));
+  Expr picked =
+      applyToIntegers(e, nullptr, pickOne, word, keyOfA, replaced(keyOfA, a, b))
+          .value;
+  return proveLemma(areAlike(unkey(keyOfA), a, type) &&
+                    isResultOf(unkey(picked), a, b));
 }
 
 /// The low bits of a product are the product of the low bits.
 Expr ReductionComparer::narrowed(const Expr &wide) {
-  if ((isKind(wide, Z3_OP_BMUL) && wide.num_args() == 2) || kindOf(e, wide) == kind)
+  if ((isKind(wide, Z3_OP_BMUL) && wide.num_args() == 2) ||
+      kindOf(e, wide) == kind)
     return combine(narrowed(wide.arg(0)), narrowed(wide.arg(1)));
   return simplified(wide.extract(e.widthOf(type) - 1, 0));
 }
@@ -231,28 +247,26 @@ void ReductionComparer::dropRepeats(Leaves &leaves) {
 
 Expr ReductionComparer::sufficientCondition(const Expr &before,
                                             const Expr &after) {
-  
-  
+
   Leaves old, rewritten;
   flatten(before, e.truth(true), old);
   bool isTruncatedProduct = kind == CombiningKind::MUL && type.isInteger() &&
-                            isKind(after, Z3_OP_EXTRACT) &&
-                            after.lo() == 0;
+                            isKind(after, Z3_OP_EXTRACT) && after.lo() == 0;
   isInNewCode = true;
- oldStart = old.empty() ? 0 : old[0].value.id();
- for (const Leaf &leaf : llvm::drop_begin(old, !old.empty()))
- oldSteps.insert(leaf.value.id());
+  oldStart = old.empty() ? 0 : old[0].value.id();
+  for (const Leaf &leaf : llvm::drop_begin(old, !old.empty()))
+    oldSteps.insert(leaf.value.id());
   flatten(isTruncatedProduct ? narrowed(after.arg(0)) : after, e.truth(true),
           rewritten);
   for (Leaves *leaves : {&old, &rewritten})
-    llvm::erase_if(*leaves, [](const Leaf &leaf) {
-      return leaf.guard.is_false();
-    });
+    llvm::erase_if(*leaves,
+                   [](const Leaf &leaf) { return leaf.guard.is_false(); });
   if (isIdempotent(kind)) {
     dropRepeats(old);
     dropRepeats(rewritten);
   }
-   if (old.size() != rewritten.size() || (old.size() == 1 && !z3::eq(old[0].value, rewritten[0].value))) {
+  if (old.size() != rewritten.size() ||
+      (old.size() == 1 && !z3::eq(old[0].value, rewritten[0].value))) {
     // A choice in the source is a leaf of its own to the keys.
     Leaves whole;
     Expr rest = before;
@@ -279,8 +293,9 @@ Expr ReductionComparer::sufficientCondition(const Expr &before,
   return condition;
 }
 
-Expr proofs::agreeAsReductions(Evaluator &e, const Expr &before, const Expr &after,
-                               Type type, bool reordersFloats, ProveLemma proveLemma) {
+Expr proofs::agreeAsReductions(Evaluator &e, const Expr &before,
+                               const Expr &after, Type type,
+                               bool reordersFloats, ProveLemma proveLemma) {
   Expr call = before.is_ite() ? Expr(before.arg(1)) : before;
   std::optional<CombiningKind> kind = kindOf(e, call);
   if (!kind)

@@ -15,7 +15,8 @@ using ProveLemma = llvm::function_ref<bool(const Expr &)>;
 /// none is found. Both come from an abstract evaluator. Float add and mul keep
 /// their order unless `reordersFloats`.
 Expr agreeAsReductions(Evaluator &e, const Expr &before, const Expr &after,
-                       mlir::Type type, bool reordersFloats, ProveLemma proveLemma);
+                       mlir::Type type, bool reordersFloats,
+                       ProveLemma proveLemma);
 
 } // namespace refold::proofs
 

@@ -30,11 +30,15 @@ private:
   }
   void compareNumbers(const Expr &when, const Expr &before, const Expr &after,
                       const char *fault) {
-    add({given(when, areAlike(before, after, index)), fault, Aspect::Value,
-         {before, after}, before.is_bool() ? truth : index});
+    add({given(when, areAlike(before, after, index)),
+         fault,
+         Aspect::Value,
+         {before, after},
+         before.is_bool() ? truth : index});
   }
   void compareLane(Expr when, const Lane &before, const Lane &after, Goal goal);
-  void compareLayouts(const Expr &when, const Symbol &before, const Symbol &after);
+  void compareLayouts(const Expr &when, const Symbol &before,
+                      const Symbol &after);
   Expr isUnspecified(const Expr &value);
 
   Evaluator &e;
@@ -76,27 +80,31 @@ static Expr whateverFloatsAre(const Expr &condition) {
     if (!part.is_bool() || part.num_args() == 0 || !part.arg(0).is_fpa())
       return;
     tests.push_back(part);
-    outcomes.emplace_back(part.ctx().bool_const(("test" + std::to_string(part.id())).c_str()));
+    outcomes.emplace_back(
+        part.ctx().bool_const(("test" + std::to_string(part.id())).c_str()));
   });
   return tests.empty() ? condition : replaced(condition, tests, outcomes);
 }
 
-void Comparer::compareLane(Expr when, const Lane &before, const Lane &after, Goal goal) {
+void Comparer::compareLane(Expr when, const Lane &before, const Lane &after,
+                           Goal goal) {
   goal.values = {before, after};
   Goal poison = goal;
   poison.fault = "the replacement is poison where the original is not";
   poison.condition = given(when, given(after.poison, before.poison));
 
-  if (!e.options.reductions.empty() && e.options.isAbstract && isa<FloatType>(goal.type))
+  if (!e.options.reductions.empty() && e.options.isAbstract &&
+      isa<FloatType>(goal.type))
     poison.condition = whateverFloatsAre(poison.condition);
 
   Expr same = areAlike(before.value, after.value, goal.type);
   if (e.options.isAbstract && !same.is_true()) {
-    Expr inAnyOrder = agreeAsReductions(e, before.value, after.value, goal.type,
-                                        rewrite.reassociates || !e.hasOrderedFloats,
-                                        proveLemma);
+    Expr inAnyOrder = agreeAsReductions(
+        e, before.value, after.value, goal.type,
+        rewrite.reassociates || !e.hasOrderedFloats, proveLemma);
     // Comparing unknown functions bit by bit is slow, and gains nothing.
-    same = inAnyOrder.is_false() ? Expr(before.value == after.value) : inAnyOrder;
+    same =
+        inAnyOrder.is_false() ? Expr(before.value == after.value) : inAnyOrder;
   }
   if (!same.is_true())
     same = either(same, isUnspecified(before.value));
@@ -124,8 +132,13 @@ void Comparer::compareLayouts(const Expr &when, const Symbol &before,
 void Comparer::compare(Expr when, const Symbol &before, const Symbol &after,
                        Type type, Value result) {
   if (before.valid) {
-    add({given(when, *before.valid == *after.valid), "only one result is valid",
-         Aspect::Validity, {*before.valid, *after.valid}, truth, {}, result});
+    add({given(when, *before.valid == *after.valid),
+         "only one result is valid",
+         Aspect::Validity,
+         {*before.valid, *after.valid},
+         truth,
+         {},
+         result});
     when = both(when, *before.valid);
   }
   Type element = isa<ShapedType>(type)        ? getElementTypeOrSelf(type)
@@ -133,7 +146,8 @@ void Comparer::compare(Expr when, const Symbol &before, const Symbol &after,
                  : before.valid               ? index
                                               : truth;
   Goal goal{when, "the results differ", Aspect::Value, {}, element, {}, result};
-  for (auto [lane, a, b] : llvm::zip(e.laneIndices(type), before.lanes, after.lanes)) {
+  for (auto [lane, a, b] :
+       llvm::zip(e.laneIndices(type), before.lanes, after.lanes)) {
     if (e.isLate())
       return;
     goal.index.clear();
@@ -147,8 +161,13 @@ void Comparer::compare(Expr when, const Symbol &before, const Symbol &after,
   compareNumbers(when, *before.rank, *after.rank, "the ranks differ");
   auto compareSizes = [&](const Expr &isDim, const Expr &dim) {
     Expr a = before.sizeAt(dim), b = after.sizeAt(dim);
-    add({given(both(when, isDim), areAlike(a, b, index)), "the sizes differ",
-         Aspect::Size, {a, b}, index, {dim}, result});
+    add({given(both(when, isDim), areAlike(a, b, index)),
+         "the sizes differ",
+         Aspect::Size,
+         {a, b},
+         index,
+         {dim},
+         result});
   };
   bool isRanked = before.sizes.size() == after.sizes.size() &&
                   simplified(*before.rank).is_numeral();
@@ -159,16 +178,32 @@ void Comparer::compare(Expr when, const Symbol &before, const Symbol &after,
 
   if (!before.atFlat || !after.atFlat)
     return compareLayouts(when, before, after);
-  goal.index = e.anyIndex(isRanked ? before.sizes.size() : 1);
+  auto compareAt = [&](const Exprs &place) {
+    // The old element comes first, so that a new loop can go in step with its
+    // own.
+    Lane old = before.at(goal.index = place);
+    compareLane(both(when, e.inBounds(place, before.sizes)), old,
+                after.at(place), goal);
+  };
+  constexpr int64_t shortList = 32;
+  if (int64_t length = 0; isRanked && before.sizes.size() == 1 &&
+                          before.sizes[0].is_numeral_i64(length) &&
+                          length <= shortList) {
+    for (int64_t position : llvm::seq(length))
+      compareAt({e.integer(position)});
+    return;
+  }
   if (isRanked)
-    return compareLane(both(when, e.inBounds(goal.index, before.sizes)),
-                       before.at(goal.index), after.at(goal.index), goal);
+    return compareAt(e.anyIndex(before.sizes.size()));
+  goal.index = e.anyIndex(1);
   Lane a = before.atFlat(goal.index[0]), b = after.atFlat(goal.index[0]);
   if (!z3::eq(a.value.get_sort(), b.value.get_sort()) || before.valid)
-    e.unsupported = z3::eq(a.value, b.value) ? e.unsupported
-                                             : "a !shape.value_shape of other data";
+    e.unsupported = z3::eq(a.value, b.value)
+                        ? e.unsupported
+                        : "a !shape.value_shape of other data";
   if (e.unsupported.empty())
-    compareLane(both(when, e.inBounds(goal.index, {*before.count})), a, b, goal);
+    compareLane(both(when, e.inBounds(goal.index, {*before.count})), a, b,
+                goal);
 }
 
 void Comparer::compare(const Expr &when, const Evaluator::State &before,
@@ -182,7 +217,12 @@ void Comparer::compare(const Expr &when, const Evaluator::State &before,
     Memory::Cell a = before.memory.read(e, type, address),
                  b = after.memory.read(e, type, address);
     compareLane(ends, a.content, b.content,
-                {ends, "memory differs afterwards", Aspect::Value, {}, type, {address}});
+                {ends,
+                 "memory differs afterwards",
+                 Aspect::Value,
+                 {},
+                 type,
+                 {address}});
     // The buffer may be constant there, or another thread's.
     add({given(ends, given(b.isWritten, a.isWritten)),
          "the new code writes where the original does not"});
@@ -212,7 +252,8 @@ static void resolveChoices(Evaluator &e) {
     unsigned leader = groups.findLeader(number);
     if (leader != number && choices[leader].size() <= choiceLimit)
       e.goals[leader].condition =
-          both(e.goals[leader].condition, std::exchange(goal.condition, e.truth(true)));
+          both(e.goals[leader].condition,
+               std::exchange(goal.condition, e.truth(true)));
   }
   for (const auto &[leader, group] : choices) {
     Expr &condition = e.goals[leader].condition;
@@ -235,12 +276,15 @@ static void restrictToExactFloats(Evaluator &e) {
       continue;
     Expr isExact = e.truth(false);
     for (double number : exactFloats)
-      isExact = either(isExact, lane.value == constantOf(e, FloatAttr::get(type, number), type));
+      isExact = either(isExact,
+                       lane.value ==
+                           constantOf(e, FloatAttr::get(type, number), type));
     e.restrictTo(isExact);
   }
 }
 
-void proofs::stateRefinement(Evaluator &e, const Rewrite &rewrite, ProveLemma proveLemma) {
+void proofs::stateRefinement(Evaluator &e, const Rewrite &rewrite,
+                             ProveLemma proveLemma) {
   e.assumeReached(rewrite.start);
   if (rewrite.hasEffects)
     e.now.memory = e.memoryBefore(rewrite.start);
@@ -269,7 +313,8 @@ void proofs::stateRefinement(Evaluator &e, const Rewrite &rewrite, ProveLemma pr
       // The index of an element must be apart from those around the loop.
       e.now.depth = next.newState.depth + 1;
       comparer.compare(next.when, next.oldState, next.newState);
-      for (auto [type, a, b] : llvm::zip_equal(next.types, next.before, next.after))
+      for (auto [type, a, b] :
+           llvm::zip_equal(next.types, next.before, next.after))
         comparer.compare(both(next.when, next.oldState.passes), a, b, type);
     }
     e.now.depth = 0;

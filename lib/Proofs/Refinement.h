@@ -9,7 +9,8 @@
 namespace refold::proofs {
 
 /// Runs both sides of `rewrite`, which leaves the assumptions and goals in `e`.
-void stateRefinement(Evaluator &e, const Rewrite &rewrite, ProveLemma proveLemma);
+void stateRefinement(Evaluator &e, const Rewrite &rewrite,
+                     ProveLemma proveLemma);
 
 } // namespace refold::proofs
 

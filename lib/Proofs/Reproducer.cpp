@@ -61,7 +61,8 @@ Value Writer::tensorFor(const Symbol &symbol, Type element) {
     return {};
   SmallVector<Attribute> elements;
   for (int64_t i : llvm::seq(type.getNumElements()))
-    elements.push_back(valueIn(model, symbol.atFlat(e.integer(i)).value, element));
+    elements.push_back(
+        valueIn(model, symbol.atFlat(e.integer(i)).value, element));
   // A copy, so that a read out of bounds is not folded away.
   Value constant = arith::ConstantOp::create(
       builder, DenseElementsAttr::get(type, elements));
@@ -87,10 +88,11 @@ Value Writer::constantFor(const Symbol &symbol, Type type) {
   }
   auto vector = dyn_cast<VectorType>(type);
   if (!vector || vector.isScalable())
-    return symbol.lanes.size() == 1 ? number(symbol.scalar().value, type) : Value();
+    return symbol.lanes.size() == 1 ? number(symbol.scalar().value, type)
+                                    : Value();
   SmallVector<Attribute> lanes;
   for (const Lane &lane : symbol.lanes)
- lanes.push_back(valueIn(model, lane.value, vector.getElementType()));
+    lanes.push_back(valueIn(model, lane.value, vector.getElementType()));
   return arith::ConstantOp::create(builder,
                                    DenseElementsAttr::get(vector, lanes));
 }
@@ -157,13 +159,16 @@ OwningOpRef<ModuleOp> proofs::buildReproducer(Evaluator &e,
     Operation *owner = value.getDefiningOp()
                            ? value.getDefiningOp()
                            : value.getParentBlock()->getParentOp();
-    if (copies.contains(value) || llvm::any_of(rewrite.created, [&](Operation *op) { return op->isAncestor(owner); }))
+    if (copies.contains(value) ||
+        llvm::any_of(rewrite.created,
+                     [&](Operation *op) { return op->isAncestor(owner); }))
       return;
     copies.map(value, writer.constantFor(e.get(value), value.getType()));
     isComplete &= bool(copies.lookup(value));
   };
   for (Operation *op : rewrite.created)
-    op->walk([&](Operation *part) { llvm::for_each(part->getOperands(), provide); });
+    op->walk(
+        [&](Operation *part) { llvm::for_each(part->getOperands(), provide); });
   llvm::for_each(llvm::make_second_range(rewrite.results), provide);
   // Running a program does not show poison.
   bool showsPoison = llvm::any_of(goal.values, [&](const Lane &lane) {
@@ -172,7 +177,8 @@ OwningOpRef<ModuleOp> proofs::buildReproducer(Evaluator &e,
   if (!isComplete || showsPoison)
     return nullptr;
   for (Operation *op : rewrite.created)
-    if (!rewrite.created.contains(op->getParentOp()) && !llvm::is_contained(rewrite.newOps, op))
+    if (!rewrite.created.contains(op->getParentOp()) &&
+        !llvm::is_contained(rewrite.newOps, op))
       builder.clone(*op, copies);
   for (Operation *op : rewrite.newOps)
     builder.clone(*op, copies);

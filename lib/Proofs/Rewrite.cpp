@@ -17,8 +17,12 @@ using namespace refold::proofs;
 
 /// Rules share constants and sizes, which may therefore stand anywhere.
 static bool isFloating(Operation *op) {
-  return op->hasTrait<OpTrait::ConstantLike>() ||
-         (isa<ShapedDimOpInterface>(op) && isPure(op));
+  auto size = dyn_cast<ShapedDimOpInterface>(op);
+  if (!size)
+    return op->hasTrait<OpTrait::ConstantLike>();
+  auto type = cast<ShapedType>(size.getShapedValue().getType());
+  int64_t dim = getConstantIntValue(size.getDimension()).value_or(-1);
+  return type.hasRank() && 0 <= dim && dim < type.getRank();
 }
 
 void Rewrite::restoreHoisted(const Firing &firing, Operation *&owner) {
@@ -34,7 +38,8 @@ void Rewrite::restoreHoisted(const Firing &firing, Operation *&owner) {
     operand.set(copies.lookupOrDefault(operand.get()));
 }
 
-Rewrite::Rewrite(const Firing &firing) : reassociates(firing.reassociates) {
+Rewrite::Rewrite(const Firing &firing)
+    : reassociates(firing.reassociates), checksShapes(firing.checksShapes) {
   created.insert_range(firing.created);
   created.insert_range(firing.hoisted);
   DenseSet<Operation *> old;
@@ -57,9 +62,9 @@ Rewrite::Rewrite(const Firing &firing) : reassociates(firing.reassociates) {
   if (width < 8 || width > 64)
     unsupported = "an index of " + std::to_string(width) + " bits";
   if (!unsupported.empty())
- return;
- measureDistances();
- findBypassed();
+    return;
+  measureDistances();
+  findBypassed();
 }
 
 Rewrite::~Rewrite() {
@@ -73,8 +78,9 @@ void Rewrite::findStretches(const DenseSet<Operation *> &old) {
   for (Operation *op : created)
     if (!isFloating(op) && !created.contains(op->getParentOp()))
       waiting.insert(op);
-  if (llvm::any_of(waiting,
-                   [&](Operation *op) { return op->getBlock() != some->getBlock(); })) {
+  if (llvm::any_of(waiting, [&](Operation *op) {
+        return op->getBlock() != some->getBlock();
+      })) {
     unsupported = "a rewrite across blocks";
     return;
   }
@@ -89,7 +95,8 @@ void Rewrite::findStretches(const DenseSet<Operation *> &old) {
     last = down && waiting.erase(down) ? down : last;
   }
   hasEffects = !llvm::all_of(members, hasNoEffects);
-  for (Operation *op = start; op != last->getNextNode(); op = op->getNextNode()) {
+  for (Operation *op = start; op != last->getNextNode();
+       op = op->getNextNode()) {
     if (members.contains(op)) {
       (old.contains(op) ? oldOps : newOps).push_back(op);
       continue;
@@ -114,7 +121,8 @@ void Rewrite::measureDistances() {
   for (Value value : llvm::make_second_range(results))
     add(value, 0);
   // Conditions and bounds tell something about the place.
-  for (Operation *parent = start->getParentOp(); parent; parent = parent->getParentOp())
+  for (Operation *parent = start->getParentOp(); parent;
+       parent = parent->getParentOp())
     for (Value operand : parent->getOperands())
       if (operand.getType().isIntOrIndex())
         add(operand, 1);
@@ -146,12 +154,16 @@ void Rewrite::findBypassed() {
       for (Value operand : op->getOperands()) {
         Operation *producer = operand.getDefiningOp();
         leads |= kept.contains(operand) && !(producer && isFloating(producer));
-        if (!producer || kept.contains(operand) || whole->isAncestor(producer) ||
-            operand.getType().isIndex() || leadsToKept.size() > opLimit)
+        if (!producer || kept.contains(operand) ||
+            whole->isAncestor(producer) || operand.getType().isIndex() ||
+            leadsToKept.size() > opLimit)
           continue;
         if (leadsToKept.try_emplace(producer, false).second) {
-          // Rules take a shape or a size apart, down to the constants in an error.
-          bool isOpened = self(producer) || isa<shape::ShapeType, shape::SizeType>(operand.getType());
+          // Rules take a shape or a size apart, down to the constants in an
+          // error.
+          bool isOpened =
+              self(producer) ||
+              isa<shape::ShapeType, shape::SizeType>(operand.getType());
           leadsToKept[producer] = isOpened;
           if (isOpened)
             bypassed.insert(producer);
@@ -164,7 +176,8 @@ void Rewrite::findBypassed() {
   for (Operation *op : oldOps) {
     visit(op);
     for (Value operand : op->getOperands())
-      if (operand.getDefiningOp() && !kept.contains(operand) && !operand.getType().isIndex())
+      if (operand.getDefiningOp() && !kept.contains(operand) &&
+          !operand.getType().isIndex())
         bypassed.insert(operand.getDefiningOp());
   }
 }
@@ -173,7 +186,9 @@ Side Rewrite::sideOf(Operation *op) {
   if (created.contains(op))
     return Side::New;
   // The side makes a difference only to an op that has a choice.
-  auto isFloat = [](Type type) { return isa<FloatType>(getElementTypeOrSelf(type)); };
+  auto isFloat = [](Type type) {
+    return isa<FloatType>(getElementTypeOrSelf(type));
+  };
   if (llvm::none_of(op->getResultTypes(), isFloat) &&
       llvm::none_of(op->getOperandTypes(), isFloat))
     return Side::Shared;
@@ -183,7 +198,8 @@ Side Rewrite::sideOf(Operation *op) {
     for (Value value : llvm::make_second_range(results))
       pending.push_back(value.getDefiningOp());
     while (!pending.empty())
-      if (Operation *next = pending.pop_back_val(); next && feedsNew->insert(next).second)
+      if (Operation *next = pending.pop_back_val();
+          next && feedsNew->insert(next).second)
         next->walk([&](Operation *user) {
           for (Value operand : user->getOperands())
             pending.push_back(operand.getDefiningOp());
@@ -194,19 +210,27 @@ Side Rewrite::sideOf(Operation *op) {
 
 bool Rewrite::anyType(function_ref<bool(Type)> test) const {
   return llvm::any_of(llvm::make_first_range(distances), [&](Operation *whole) {
-    return whole->walk([&](Operation *op) {
-      return llvm::any_of(llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()), test)
-                 ? WalkResult::interrupt() : WalkResult::advance();
-    }).wasInterrupted();
+    return whole
+        ->walk([&](Operation *op) {
+          return llvm::any_of(llvm::concat<Type>(op->getOperandTypes(),
+                                                 op->getResultTypes()),
+                              test)
+                     ? WalkResult::interrupt()
+                     : WalkResult::advance();
+        })
+        .wasInterrupted();
   });
 }
 
 bool Rewrite::isOnLanes() const {
-  return !anyType([](Type type) { return !isa<VectorType>(type) && !type.isIntOrIndexOrFloat(); });
+  return !anyType([](Type type) {
+    return !isa<VectorType>(type) && !type.isIntOrIndexOrFloat();
+  });
 }
 
 bool Rewrite::uses(function_ref<bool(Type)> isWanted) const {
-  return anyType([&](Type type) { return isWanted(getElementTypeOrSelf(type)); });
+  return anyType(
+      [&](Type type) { return isWanted(getElementTypeOrSelf(type)); });
 }
 
 static std::optional<CombiningKind> kindReducedBy(Operation *op) {
@@ -217,9 +241,11 @@ static std::optional<CombiningKind> kindReducedBy(Operation *op) {
 Evaluator::Options Rewrite::optionsFor(unsigned depth) {
   Evaluator::Options options;
   options.indexWidth = statedIndexWidth(start).value_or(64);
+  options.checksShapes = checksShapes;
   options.looksInto = [this, depth](Operation *op) {
     return op->hasTrait<OpTrait::ConstantLike>() || created.contains(op) ||
-           (depth == 0 ? bypassed.contains(op) : distances.lookup_or(op, anyDepth) <= depth);
+           (depth == 0 ? bypassed.contains(op)
+                       : distances.lookup_or(op, anyDepth) <= depth);
   };
   options.sideOf = [this](Operation *op) { return sideOf(op); };
   for (Operation *whole : newOps)

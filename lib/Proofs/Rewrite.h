@@ -15,8 +15,8 @@ public:
   ~Rewrite();
 
   /// For an evaluator that looks through `depth` ops in front of the rewrite,
-  /// not counting index arithmetic. At depth 0 it looks only into the views that
-  /// the new code goes round.
+  /// not counting index arithmetic. At depth 0 it looks only into the views
+  /// that the new code goes round.
   Evaluator::Options optionsFor(unsigned depth);
   static constexpr unsigned anyDepth = UINT_MAX;
 
@@ -34,7 +34,7 @@ public:
   llvm::SmallVector<std::pair<mlir::Value, mlir::Value>> results;
   /// Also those that may stand anywhere, and are run on demand.
   llvm::SetVector<mlir::Operation *> created;
-  bool reassociates, hasEffects = false;
+  bool reassociates, checksShapes, hasEffects = false;
 
 private:
   void restoreHoisted(const Firing &firing, mlir::Operation *&owner);

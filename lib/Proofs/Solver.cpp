@@ -21,8 +21,8 @@ Alarm::Alarm(Clock::time_point deadline, std::function<void()> ring)
         std::mutex mutex;
         std::unique_lock lock(mutex);
         std::condition_variable_any stopped;
-        for (Clock::time_point next = deadline;
-             !stopped.wait_until(lock, stop, next, [&] { return stop.stop_requested(); });
+        for (Clock::time_point next = deadline; !stopped.wait_until(
+                 lock, stop, next, [&] { return stop.stop_requested(); });
              next = Clock::now() + Milliseconds(10))
           ring();
       }) {}
@@ -30,8 +30,9 @@ Alarm::Alarm(Clock::time_point deadline, std::function<void()> ring)
 /// For goals with no numbers in them, only bits and floats.
 static z3::solver bitSolver(z3::context &z3) {
   auto tactic = [&](const char *name) { return z3::tactic(z3, name); };
-  return (tactic("simplify") & tactic("propagate-values") & tactic("solve-eqs") &
-          tactic("fpa2bv") & tactic("simplify") & tactic("ackermannize_bv") &
+  return (tactic("simplify") & tactic("propagate-values") &
+          tactic("solve-eqs") & tactic("fpa2bv") & tactic("simplify") &
+          tactic("ackermannize_bv") &
           cond(z3::probe(z3, "is-qfbv"), tactic("qfbv"), tactic("smt")))
       .mk_solver();
 }
@@ -47,14 +48,14 @@ static z3::solver multiplyingOut(z3::context &z3, const z3::params &settings) {
 }
 
 static z3::params linearSettings(z3::context &z3) {
- z3::params linear(z3);
+  z3::params linear(z3);
   linear.set("arith.solver", 2U);
   linear.set("arith.nl", false);
   return linear;
 }
 
 static z3::solver linearSolver(z3::context &z3) {
- return multiplyingOut(z3, linearSettings(z3));
+  return multiplyingOut(z3, linearSettings(z3));
 }
 
 /// Z3's methods for products of unknowns each stall on goals that another
@@ -65,7 +66,8 @@ static z3::solver solverFor(z3::context &z3, unsigned round) {
   settings.set("random_seed", round);
   if (round % methodCount < 2)
     return multiplyingOut(z3, settings);
-  return (z3::tactic(z3, "simplify") & with(z3::tactic(z3, "smt"), settings)).mk_solver();
+  return (z3::tactic(z3, "simplify") & with(z3::tactic(z3, "smt"), settings))
+      .mk_solver();
 }
 
 /// Leaves Ctrl-C to end the process. Z3 would take it to end just this query,
@@ -117,17 +119,20 @@ Solver::Solver(Evaluator &e) : e(e), goals(e.goals) {
   // is undefined has no value to compare. So such faults come first.
   llvm::stable_sort(goals, [](const Goal &a, const Goal &b) {
     auto rank = [](const Goal &goal) {
-      return goal.aspect == Goal::Aspect::Overflow ? 0 : goal.values.empty() ? 1 : 2;
+      return goal.aspect == Goal::Aspect::Overflow ? 0
+             : goal.values.empty()                 ? 1
+                                                   : 2;
     };
     return rank(a) < rank(b);
   });
-  llvm::erase_if(goals, [](const Goal &goal) { return goal.condition.is_true(); });
+  llvm::erase_if(goals,
+                 [](const Goal &goal) { return goal.condition.is_true(); });
 }
 
 z3::check_result Solver::check(const Exprs &facts, z3::solver solver,
                                Milliseconds limit) {
-  z3::check_result result =
-      runUntil(solver, facts, std::min(Clock::now() + limit, e.options.deadline));
+  z3::check_result result = runUntil(
+      solver, facts, std::min(Clock::now() + limit, e.options.deadline));
   if (result != z3::sat)
     return result;
   Z3_model found = Z3_solver_get_model(e.z3, solver);
@@ -159,7 +164,8 @@ Answer Solver::solveLinearly(Milliseconds limit) {
   Exprs facts = goals.empty() ? Exprs() : failure();
   z3::solver solver = linearSolver(e.z3);
   if (!goals.empty() && !simplified(facts.back()).is_false() &&
-      runUntil(solver, facts, std::min(Clock::now() + limit, e.options.deadline)) != z3::unsat)
+      runUntil(solver, facts,
+               std::min(Clock::now() + limit, e.options.deadline)) != z3::unsat)
     return Answer::Open;
   goals.clear();
   return Answer::Holds;
@@ -168,7 +174,8 @@ Answer Solver::solveLinearly(Milliseconds limit) {
 Answer Solver::solve(unsigned round) {
   Milliseconds limit(50U << std::min(round / methodCount, 16U));
   if (round == 0)
-    forEachPart(allOf(e.z3, failure()), [&](const Expr &part) { hasNumbers |= part.is_int(); });
+    forEachPart(allOf(e.z3, failure()),
+                [&](const Expr &part) { hasNumbers |= part.is_int(); });
   // Bits have two methods, and the second is mostly the better by far.
   if (!hasNumbers && round % methodCount > 1)
     return Answer::Open;
@@ -182,9 +189,14 @@ Answer Solver::solve(unsigned round) {
     facts.emplace_back(!goals[open].condition);
     z3::solver linear = linearSolver(e.z3);
     z3::check_result result =
-        hasNumbers && round % methodCount == 0 && runUntil(linear, facts, std::min(Clock::now() + limit, e.options.deadline)) == z3::unsat
+        hasNumbers && round % methodCount == 0 &&
+                runUntil(linear, facts,
+                         std::min(Clock::now() + limit, e.options.deadline)) ==
+                    z3::unsat
             ? z3::unsat
-            : check(facts, usesBitSolver ? bitSolver(e.z3) : solverFor(e.z3, round), limit);
+            : check(facts,
+                    usesBitSolver ? bitSolver(e.z3) : solverFor(e.z3, round),
+                    limit);
     if (result == z3::sat)
       return Answer::Fails;
     if (result == z3::unsat)
@@ -209,7 +221,8 @@ Exprs Solver::plainness(int64_t limit) const {
   }
   for (const Expr &number : numbers)
     if (number.is_int() && !number.is_numeral())
-      facts.emplace_back(e.integer(-limit) <= number && number <= e.integer(limit));
+      facts.emplace_back(e.integer(-limit) <= number &&
+                         number <= e.integer(limit));
   return facts;
 }
 
@@ -218,23 +231,27 @@ static APInt guessBits(Type type, unsigned width, bool mayBeEdge, bool isExact,
                        std::mt19937_64 &random) {
   if (isExact && isa<FloatType>(type))
     return FloatAttr::get(type, exactFloats[random() % std::size(exactFloats)])
-        .getValue().bitcastToAPInt();
+        .getValue()
+        .bitcastToAPInt();
   auto real = dyn_cast<FloatType>(type);
   bool isEdge = mayBeEdge && random() % 4 == 0;
   if (!real) {
-    std::array edges = {APInt(width, 0), APInt(width, 1), APInt::getAllOnes(width),
-                        APInt::getSignedMinValue(width), APInt::getSignedMaxValue(width)};
+    std::array edges = {
+        APInt(width, 0), APInt(width, 1), APInt::getAllOnes(width),
+        APInt::getSignedMinValue(width), APInt::getSignedMaxValue(width)};
     // An even number in each lane would make a long product 0.
     return isEdge ? edges[random() % edges.size()]
                   : APInt(64, random() | !mayBeEdge).zextOrTrunc(width);
   }
   using Limits = std::numeric_limits<double>;
   std::array edges = {0.0, 0.0, Limits::infinity(), Limits::quiet_NaN()};
-  double number = isEdge ? edges[random() % edges.size()]
-                         : std::exp2(std::uniform_real_distribution(-1.0, 1.0)(random));
+  double number =
+      isEdge ? edges[random() % edges.size()]
+             : std::exp2(std::uniform_real_distribution(-1.0, 1.0)(random));
   APFloat value(random() % 2 ? number : -number);
   bool isInexact = false;
-  value.convert(real.getFloatSemantics(), APFloat::rmNearestTiesToEven, &isInexact);
+  value.convert(real.getFloatSemantics(), APFloat::rmNearestTiesToEven,
+                &isInexact);
   return value.bitcastToAPInt();
 }
 
@@ -247,16 +264,19 @@ Answer Solver::guess(unsigned first, unsigned count) {
     DenseSet<unsigned> seen;
     for (const auto &[lane, type] : e.inputLanes()) {
       bool isRead = lane.value.num_args() != 0;
-      if (!seen.insert(lane.value.id()).second || (isRead && !isa<FloatType>(type)))
+      if (!seen.insert(lane.value.id()).second ||
+          (isRead && !isa<FloatType>(type)))
         continue;
       if (lane.value.is_bv())
-        facts.emplace_back(lane.value ==
-                           bitsConstant(e.z3, guessBits(type, e.widthOf(type), number >= 2,
-                                                        e.isRestricted, random)));
+        facts.emplace_back(
+            lane.value ==
+            bitsConstant(e.z3, guessBits(type, e.widthOf(type), number >= 2,
+                                         e.isRestricted, random)));
       else if (lane.value.is_bool())
         facts.emplace_back(lane.value == e.truth(random() % 4 != 0));
       else if (number % 2)
-        facts.emplace_back(lane.value == e.integer(static_cast<int64_t>(random() % 9)));
+        facts.emplace_back(lane.value ==
+                           e.integer(static_cast<int64_t>(random() % 9)));
     }
     if (check(facts, solverFor(e.z3, 0), quick) == z3::sat)
       return Answer::Fails;
@@ -281,9 +301,11 @@ void Solver::countElementsUp(Exprs facts) {
       Attribute number =
           isa<FloatType>(type)
               ? Attribute(FloatAttr::get(type, static_cast<double>(next)))
-              : IntegerAttr::get(type, APInt(64, next).zextOrTrunc(e.widthOf(type)));
+              : IntegerAttr::get(type,
+                                 APInt(64, next).zextOrTrunc(e.widthOf(type)));
       Lane element = symbol.atFlat(e.integer(i));
-      facts.emplace_back(element.value == constantOf(e, number, type) && !element.poison);
+      facts.emplace_back(element.value == constantOf(e, number, type) &&
+                         !element.poison);
       ++next;
     }
   }
@@ -297,7 +319,8 @@ void Solver::shrink() {
   Exprs known = failure();
   std::vector<std::pair<Lane, Type>> lanes = e.inputLanes();
   for (const auto &[lane, type] : lanes)
-    if (lanes.size() > freeLaneLimit && lane.value.num_args() == 0 && !lane.value.is_int())
+    if (lanes.size() > freeLaneLimit && lane.value.num_args() == 0 &&
+        !lane.value.is_int())
       known.emplace_back(lane.value == valueOf(*model, lane.value));
   for (int64_t limit : {3, 8, 64, 1 << 12, 1 << 21}) {
     Exprs facts = known;

@@ -50,7 +50,8 @@ public:
   const Goal &getGoal() const;
 
 private:
-  z3::check_result check(const Exprs &facts, z3::solver solver, Milliseconds limit);
+  z3::check_result check(const Exprs &facts, z3::solver solver,
+                         Milliseconds limit);
   /// That the assumptions hold and some goal does not.
   Exprs failure() const;
   Exprs plainness(int64_t limit) const;

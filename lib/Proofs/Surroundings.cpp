@@ -39,7 +39,9 @@ bool Evaluator::runOnDemand(Operation *op) {
     return entry->second.has_value();
   // Each is a level of recursion.
   constexpr size_t opLimit = 2000;
-  if (!options.looksInto(op) || (!op->hasTrait<OpTrait::ConstantLike>() && (demanded.size() > opLimit || mayBeGraphRegion(*op->getParentRegion())))) {
+  if (!options.looksInto(op) || (!op->hasTrait<OpTrait::ConstantLike>() &&
+                                 (demanded.size() > opLimit ||
+                                  mayBeGraphRegion(*op->getParentRegion())))) {
     hasSkippedOps = true;
     return false;
   }
@@ -53,12 +55,13 @@ bool Evaluator::runOnDemand(Operation *op) {
   size_t assumedBefore = assumptions.size();
   bool wasSupported = unsupported.empty();
   run(op);
-  if (wasSupported && !unsupported.empty() && op->getNumRegions() == 0 && !isNew()) {
+  if (wasSupported && !unsupported.empty() && op->getNumRegions() == 0 &&
+      !isNew()) {
     approximated = std::exchange(unsupported, "");
     forgetAssumptionsFrom(assumedBefore);
     now.memory = Memory::unknown(*this, op->getName().getStringRef());
- }
- assume(now.passes);
+  }
+  assume(now.passes);
   entry->second = now.memory;
   return true;
 }
@@ -67,7 +70,8 @@ Memory Evaluator::memoryBefore(Operation *op) {
   auto unknownFrom = [&](const void *place, StringRef cause) {
     auto found = unknownMemories.find(place);
     if (found == unknownMemories.end())
-      found = unknownMemories.emplace(place, Memory::unknown(*this, cause)).first;
+      found =
+          unknownMemories.emplace(place, Memory::unknown(*this, cause)).first;
     return found->second;
   };
   for (Operation *earlier = op->getPrevNode(); earlier;
@@ -80,8 +84,7 @@ Memory Evaluator::memoryBefore(Operation *op) {
   }
   Operation *parent = op->getParentOp();
   Block *block = op->getBlock();
-  if (block->isEntryBlock() &&
-      parent->hasTrait<OpTrait::IsIsolatedFromAbove>())
+  if (block->isEntryBlock() && parent->hasTrait<OpTrait::IsIsolatedFromAbove>())
     return unknownFrom(block, "");
   if (block->isEntryBlock() &&
       (isa<scf::IfOp, vector::MaskOp>(parent) || !changesState(parent)) &&
@@ -102,7 +105,7 @@ void Evaluator::assumeReached(Operation *op) {
                                                      : negated(condition));
     }
   }
-  }
+}
 
 /// What the bounds of its loop say about `counter`. False if they are unknown.
 static bool assumeLoopBounds(Evaluator &e, LoopLikeOpInterface loop,
@@ -126,7 +129,8 @@ void Evaluator::describeInput(Value value, Symbol &input) {
     approximated = unmodelled.empty() ? show(op->getName()) : unmodelled;
     return;
   }
-  auto loop = dyn_cast<LoopLikeOpInterface>(value.getParentBlock()->getParentOp());
+  auto loop =
+      dyn_cast<LoopLikeOpInterface>(value.getParentBlock()->getParentOp());
   if (!loop)
     return;
   SmallVector<Value> counters =

@@ -69,7 +69,8 @@ Expr proofs::expanded(const Expr &term) {
 
 Expr proofs::valueOf(const z3::model &model, const Expr &term) {
   Z3_ast value = nullptr;
-  bool isDone = Z3_model_eval(term.ctx(), model, term, /*model_completion=*/true, &value);
+  bool isDone =
+      Z3_model_eval(term.ctx(), model, term, /*model_completion=*/true, &value);
   return resultOr(isDone ? value : nullptr, term);
 }
 

@@ -73,12 +73,13 @@ Symbol Evaluator::unknownShaped(ShapedType type) {
 
   Symbol result = shaped(sizes);
   if (isa<TensorType>(type))
-    result = flatTensor(sizes, [this, name = freshName(),
-                                element = type.getElementType()](const Expr &flat) {
-      Lane lane = unknownLane(element, name, {flat});
-      reads.push_back({element, flat, lane, /*isOfMemory=*/false});
-      return lane;
-    });
+    result =
+        flatTensor(sizes, [this, name = freshName(),
+                           element = type.getElementType()](const Expr &flat) {
+          Lane lane = unknownLane(element, name, {flat});
+          reads.push_back({element, flat, lane, /*isOfMemory=*/false});
+          return lane;
+        });
   // Equal indices then give equal elements, with no need to multiply them out.
   if (options.wraps && result.at && sizes.size() > 1 && !type.hasStaticShape())
     result.at = [this, at = result.at, name = freshName()](const Exprs &index) {
@@ -121,7 +122,8 @@ Symbol Evaluator::unknown(Type type) {
   if (isa<shape::SizeType>(type)) {
     result = unknown(index).scalar().value;
   } else if (isa<shape::ShapeType>(type)) {
-    Symbol extents = unknown(RankedTensorType::get(ShapedType::kDynamic, index));
+    Symbol extents =
+        unknown(RankedTensorType::get(ShapedType::kDynamic, index));
     result = flatTensor(extents.sizes, [extents](const Expr &flat) {
       return extents.atFlat(flat).value;
     });

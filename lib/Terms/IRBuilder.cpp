@@ -54,9 +54,12 @@ Operation *IRBuilder::verified(Operation *op) {
   if (call.stopped())
     return nullptr;
   OperationName name = op->getName();
-  // The verifier of a select takes it that only a shaped one has such a condition.
+  // The verifier of a select takes it that only a shaped one has such a
+  // condition.
   bool upsetsVerifier = op->getNumOperands() == 3 && op->getNumResults() == 1 &&
- isa<ShapedType>(op->getOperand(0).getType()) && !isa<ShapedType>(op->getResultTypes()[0]) && name.getStringRef() == "arith.select";
+                        isa<ShapedType>(op->getOperand(0).getType()) &&
+                        !isa<ShapedType>(op->getResultTypes()[0]) &&
+                        name.getStringRef() == "arith.select";
   if (!upsetsVerifier && succeeded(name.verifyInvariants(op)) &&
       succeeded(name.verifyRegionInvariants(op)))
     return op;

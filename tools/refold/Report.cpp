@@ -12,13 +12,16 @@ bool Report::passes(Outcome outcome) const {
 }
 
 void Report::writeReproducer(Finding &finding) {
-  FailureOr<std::string> program = lowerForRunner(finding.verdict.reproducer.get());
+  FailureOr<std::string> program =
+      lowerForRunner(finding.verdict.reproducer.get());
   hasReproducer =
-      succeeded(program) && succeeded(writeFile(options.reproducer, *program, finding.place));
-  llvm::outs() << (hasReproducer
-                       ? "  " + options.reproducer + " shows it\n"
-                       : "  no program is written: it would need poison, a memref, a "
-                         "scalable vector, an error shape or a huge tensor\n");
+      succeeded(program) &&
+      succeeded(writeFile(options.reproducer, *program, finding.place));
+  llvm::outs()
+      << (hasReproducer
+              ? "  " + options.reproducer + " shows it\n"
+              : "  no program is written: it would need poison, a memref, a "
+                "scalable vector, an error shape or a huge tensor\n");
 }
 
 void Report::add(Finding finding) {
@@ -32,16 +35,18 @@ void Report::add(Finding finding) {
     return;
   raw_ostream &os = llvm::outs();
   printPlace(os, finding.definition)
-      << "rule '" << finding.rule.getValue() << "' is " << spell(outcome) << ": "
-      << finding.verdict.detail << '\n';
+      << "rule '" << finding.rule.getValue() << "' is " << spell(outcome)
+      << ": " << finding.verdict.detail << '\n';
   if (finding.variant.empty()) {
     printPlace(os << "  ", finding.place) << "where it fired\n";
   } else {
-    printPlace(os << "  ", finding.place) << "where it fired, in this variant:\n";
+    printPlace(os << "  ", finding.place)
+        << "where it fired, in this variant:\n";
     for (StringRef line : llvm::split(finding.variant, '\n'))
       os << "    " << line << '\n';
   }
-  if (outcome == Outcome::Refuted && !options.reproducer.empty() && !hasReproducer)
+  if (outcome == Outcome::Refuted && !options.reproducer.empty() &&
+      !hasReproducer)
     writeReproducer(finding);
 }
 
@@ -57,7 +62,8 @@ int Report::finish() {
       os << comma << count << ' ' << spell(outcome);
     if (!summary.bounds.empty())
       os << "; with " << llvm::join(summary.bounds, "; ");
-    os << (summary.counts.empty() ? "not covered: it fires on no variant\n" : "\n");
+    os << (summary.counts.empty() ? "not covered: it fires on no variant\n"
+                                  : "\n");
     if (summary.counts.empty())
       isCovered = false;
     else

@@ -75,19 +75,22 @@ struct Options {
                "the file"),
       cl::sub(compile), cl::cat(own)};
   cl::opt<bool> all{
-      "all", cl::desc("Prove the rules on variants of the file, or of their own tests"),
+      "all",
+      cl::desc(
+          "Prove the rules on variants of the file, or of their own tests"),
       cl::sub(verify), cl::cat(own)};
   cl::opt<bool> printInstances{
       "print-instances",
       cl::desc("With --all, print the variants and prove nothing"),
       cl::sub(verify), cl::cat(own)};
   cl::opt<unsigned> seed{"seed", cl::desc("With --all, which variants to make"),
- cl::sub(verify), cl::cat(own)};
-  cl::opt<bool> allowBounded{"allow-bounded", cl::desc("Accept a proof that holds only up to a bound"),
+                         cl::sub(verify), cl::cat(own)};
+  cl::opt<bool> allowBounded{
+      "allow-bounded", cl::desc("Accept a proof that holds only up to a bound"),
       cl::sub(verify), cl::cat(own)};
-  cl::opt<unsigned> timeout{
-      "timeout", cl::desc("Seconds that one firing may take"),
-      cl::init(20), cl::sub(verify), cl::cat(own)};
+  cl::opt<unsigned> timeout{"timeout",
+                            cl::desc("Seconds that one firing may take"),
+                            cl::init(20), cl::sub(verify), cl::cat(own)};
   cl::opt<std::string> reproducer{
       "reproducer",
       cl::desc("Write a program for mlir-runner that shows the first "
@@ -138,7 +141,8 @@ static int run(Options &options, MLIRContext &context) {
     return explainCommand(request);
 #ifdef REFOLD_PROOFS
   ProofOptions proof{options.timeout, options.reproducer,
-                     options.printInstances, options.allowBounded, options.seed};
+                     options.printInstances, options.allowBounded,
+                     options.seed};
   if (options.evaluate)
     return evaluateCommand(request);
   return options.all ? verifyAllCommand(request, proof)

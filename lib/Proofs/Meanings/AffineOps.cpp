@@ -14,8 +14,9 @@ Lane proofs::indexLane(Evaluator &e, Operation *op, const Expr &number) {
 }
 
 static Lane checked(Evaluator &e, const Expr &number, const Expr &poison) {
-  return {number,
-          either(poison, simplified(!fitsSigned(number, e.options.indexWidth)))};
+  return {
+      number,
+      either(poison, simplified(!fitsSigned(number, e.options.indexWidth)))};
 }
 
 static Expr positive(Evaluator &e, Operation *op, const Lane &divisor) {
@@ -72,16 +73,18 @@ static Symbol applyMap(Evaluator &e, Operation *op) {
     Lane next = evaluateAffine(e, op, expr, operands,
                                ArrayRef(operands).drop_front(map.getNumDims()));
     best = !best ? next
-                 : Lane(isa<affine::AffineMinOp>(op) ? min(best->value, next.value)
-                                                     : max(best->value, next.value),
+                 : Lane(isa<affine::AffineMinOp>(op)
+                            ? min(best->value, next.value)
+                            : max(best->value, next.value),
                         either(best->poison, next.poison));
   }
   return best ? resultOf(e, op, *best) : e.refuse(op, "with no results");
 }
 
 static Symbol linearize(Evaluator &e, affine::AffineLinearizeIndexOp op) {
-  Lanes index = numberLanes(e, SmallVector<OpFoldResult>(op.getMultiIndex().begin(),
-                                                         op.getMultiIndex().end()));
+  Lanes index =
+      numberLanes(e, SmallVector<OpFoldResult>(op.getMultiIndex().begin(),
+                                               op.getMultiIndex().end()));
   Lanes basis = numberLanes(e, op.getMixedBasis());
   if (index.empty())
     return e.refuse(op, "of no indices");
@@ -90,15 +93,18 @@ static Symbol linearize(Evaluator &e, affine::AffineLinearizeIndexOp op) {
     const Lane &position = index[index.size() - back];
     Lane step = checked(e, position.value * stride.value,
                         either(position.poison, stride.poison));
-    flat = checked(e, flat.value + step.value, either(flat.poison, step.poison));
+    flat =
+        checked(e, flat.value + step.value, either(flat.poison, step.poison));
     if (back > basis.size())
       break;
     const Lane &size = basis[basis.size() - back];
     if (op.getDisjoint())
-      flat = poisonedIf(size.poison || size.value < 0 || position.value >= size.value ||
-                            (position.value < 0 && e.truth(back < index.size())),
-                        flat);
-    stride = checked(e, stride.value * size.value, either(stride.poison, size.poison));
+      flat = poisonedIf(
+          size.poison || size.value < 0 || position.value >= size.value ||
+              (position.value < 0 && e.truth(back < index.size())),
+          flat);
+    stride = checked(e, stride.value * size.value,
+                     either(stride.poison, size.poison));
   }
   return resultOf(e, op, flat);
 }
@@ -108,7 +114,8 @@ static Symbols delinearize(Evaluator &e, affine::AffineDelinearizeIndexOp op) {
   Exprs sizes;
   for (const Lane &size : numberLanes(e, op.getMixedBasis()))
     sizes.push_back(positive(e, op, size));
-  e.require(op, fitsSigned(e.product(sizes), e.options.indexWidth), "overflows");
+  e.require(op, fitsSigned(e.product(sizes), e.options.indexWidth),
+            "overflows");
   if (op.hasOuterBound()) {
     rest = poisonedIf(rest.value >= e.product(sizes), rest);
     sizes.erase(sizes.begin());

@@ -34,23 +34,27 @@ static Operation *accumulatorOf(scf::ForOp loop, BlockArgument carried) {
   auto sum = dyn_cast<arith::AddIOp>(op);
   return sum && next.getType().isIntOrIndex() && !sum.hasNoSignedWrap() &&
                  !sum.hasNoUnsignedWrap() &&
-                 loop.isDefinedOutsideOfLoop(op->getOperand(sum.getLhs() == carried))
+                 loop.isDefinedOutsideOfLoop(
+                     op->getOperand(sum.getLhs() == carried))
              ? op
              : nullptr;
 }
 
 /// What `accumulator` has made of carried value `position` at the end.
-static Lane accumulated(Evaluator &e, const Evaluator::Loop &loop, size_t position,
-                        Operation *accumulator, Value carried) {
+static Lane accumulated(Evaluator &e, const Evaluator::Loop &loop,
+                        size_t position, Operation *accumulator,
+                        Value carried) {
   const Lane &start = loop.initial[position].scalar();
   Type type = carried.getType();
   if (isa<arith::AddIOp>(accumulator)) {
-    Lane each = e.get(accumulator->getOperand(accumulator->getOperand(0) == carried))
-                    .scalar();
+    Lane each =
+        e.get(accumulator->getOperand(accumulator->getOperand(0) == carried))
+            .scalar();
     Lane total = applyToIntegers(e, nullptr, "muli", type, each,
                                  wrapped(e, nullptr, loop.count, type));
     return select(loop.count > 0,
-                  applyToIntegers(e, nullptr, "addi", type, start, total), start);
+                  applyToIntegers(e, nullptr, "addi", type, start, total),
+                  start);
   }
   bool neutral = isa<arith::AndIOp>(accumulator);
   Symbols state = loop.initial;
@@ -61,8 +65,9 @@ static Lane accumulated(Evaluator &e, const Evaluator::Loop &loop, size_t positi
   Expr staysNeutral = e.forAll(loop.count, [=](const Expr &trip) {
     return neutral ? operandAt(trip).value : negated(operandAt(trip).value);
   });
-  Expr staysClean = e.forAll(
-      loop.count, [=](const Expr &trip) { return negated(operandAt(trip).poison); });
+  Expr staysClean = e.forAll(loop.count, [=](const Expr &trip) {
+    return negated(operandAt(trip).poison);
+  });
   return {neutral ? both(start.value, staysNeutral)
                   : either(start.value, negated(staysNeutral)),
           either(start.poison, negated(staysClean))};
@@ -106,16 +111,20 @@ static Symbols forLoop(Evaluator &e, scf::ForOp op) {
     return next;
   };
 
-  auto carriedAt = [&](size_t position) { return op.getRegionIterArg(position); };
+  auto carriedAt = [&](size_t position) {
+    return op.getRegionIterArg(position);
+  };
   if (loop.hasEffects || e.isUnrolled(count) ||
       !llvm::all_of(changing, [&](size_t position) {
         return accumulatorOf(op, carriedAt(position));
       }))
     return withRest(e.repeat(loop));
-  e.forEach({count}, [loop](const Exprs &trip) { loop.step(trip[0], loop.initial); });
+  e.forEach({count},
+            [loop](const Exprs &trip) { loop.step(trip[0], loop.initial); });
   Symbols totals;
   for (auto [own, position] : llvm::enumerate(changing))
-    totals.emplace_back(accumulated(e, loop, own, accumulatorOf(op, carriedAt(position)),
+    totals.emplace_back(accumulated(e, loop, own,
+                                    accumulatorOf(op, carriedAt(position)),
                                     carriedAt(position)));
   return withRest(totals);
 }
@@ -132,8 +141,8 @@ void proofs::addControlMeanings(Meanings &meanings) {
     return Symbols();
   });
   // The op around a terminator reads its operands.
-  for (StringRef name : {"scf.yield", "tensor.yield", "linalg.yield", "vector.yield",
-                         "shape.yield", "shape.assuming_yield"})
+  for (StringRef name : {"scf.yield", "tensor.yield", "linalg.yield",
+                         "vector.yield", "shape.yield", "shape.assuming_yield"})
     meanings.add(name, "", [](Evaluator &e, Operation *op) {
       return Symbols{e.refuse(op, "by itself")};
     });

@@ -25,8 +25,10 @@ private:
   /// unless there are none.
   Symbols runBody(const Exprs &point, const Symbols &totals) const;
   /// Runs `visit` in a loop for each of `dims`, on what it last gave.
-  Symbols nest(ArrayRef<unsigned> dims, const Exprs &point, const Symbols &state,
-               const std::function<Symbols(const Exprs &, const Symbols &)> &visit) const;
+  Symbols
+  nest(ArrayRef<unsigned> dims, const Exprs &point, const Symbols &state,
+       const std::function<Symbols(const Exprs &, const Symbols &)> &visit)
+      const;
   Symbols onTensors();
 
   Evaluator &e;
@@ -40,8 +42,9 @@ bool Structured::findRanges() {
   std::vector<std::optional<Expr>> found(op.getNumLoops());
   // The inits come first, since they give the sizes of the results.
   for (OpOperand &operand : llvm::reverse(op->getOpOperands())) {
-    for (auto [expr, size] : llvm::zip(maps[operand.getOperandNumber()].getResults(),
-                                       e.get(operand.get()).sizes)) {
+    for (auto [expr, size] :
+         llvm::zip(maps[operand.getOperandNumber()].getResults(),
+                   e.get(operand.get()).sizes)) {
       auto dim = dyn_cast<AffineDimExpr>(expr);
       if (dim && found[dim.getPosition()])
         e.require(op, size == *found[dim.getPosition()], badSizes);
@@ -72,11 +75,12 @@ Symbols Structured::runBody(const Exprs &point, const Symbols &totals) const {
       arguments.push_back(totals[init]);
     else if (!value.rank)
       arguments.push_back(value);
-    else if (value.at && maps[operand->getOperandNumber()].isProjectedPermutation())
+    else if (value.at &&
+             maps[operand->getOperandNumber()].isProjectedPermutation())
       arguments.emplace_back(value.at(indexOf(*operand, point)));
     else
-      arguments.emplace_back(
-          readElement(e, op, operand->get(), indexOf(*operand, point), e.truth(true)));
+      arguments.emplace_back(readElement(
+          e, op, operand->get(), indexOf(*operand, point), e.truth(true)));
   }
   llvm::SaveAndRestore iteration(e.now.iteration, point);
   return e.call(*op.getBlock(), arguments, e.truth(true));
@@ -107,10 +111,12 @@ Symbols Structured::onTensors() {
   for (unsigned dim : llvm::seq(map.getNumDims()))
     if (!map.isFunctionOfDim(dim))
       reduced.push_back(dim);
-  for (AffineMap other : ArrayRef(maps).drop_front(firstInit.getOperandNumber()))
+  for (AffineMap other :
+       ArrayRef(maps).drop_front(firstInit.getOperandNumber()))
     if (!other.isProjectedPermutation() ||
         getUnusedDimsBitVector(other) != getUnusedDimsBitVector(map))
-      return {e.refuse(op, "whose results do not each take the same dims once")};
+      return {
+          e.refuse(op, "whose results do not each take the same dims once")};
   for (unsigned dim : reduced)
     if (op.getIteratorTypesArray()[dim] == utils::IteratorType::parallel)
       return {e.refuse(op, "that writes an element twice in parallel")};
@@ -118,25 +124,30 @@ Symbols Structured::onTensors() {
   auto self = std::make_shared<Structured>(*this);
   e.forEach(ranges, [self, isReduced = !reduced.empty()](const Exprs &point) {
     Symbols totals;
-    for (Type type : isReduced ? TypeRange(self->op->getResultTypes()) : TypeRange())
+    for (Type type :
+         isReduced ? TypeRange(self->op->getResultTypes()) : TypeRange())
       totals.push_back(self->e.unknown(getElementTypeOrSelf(type)));
     self->runBody(point, totals);
   });
   Symbols results;
   for (auto [number, init] : llvm::enumerate(op.getDpsInitsMutable())) {
     AffineMap own = maps[init.getOperandNumber()];
-    results.push_back(e.computed(
-        e.get(init.get()).sizes, [self, own, reduced, number](const Exprs &index) {
+    results.push_back(
+        e.computed(e.get(init.get()).sizes, [self, own, reduced,
+                                             number](const Exprs &index) {
           Exprs point(own.getNumDims(), self->e.integer(0));
           for (auto [result, position] : llvm::enumerate(index))
             point[own.getDimPosition(result)] = position;
           Symbols start;
           for (OpOperand &each : self->op.getDpsInitsMutable())
-            start.emplace_back(self->e.get(each.get()).at(self->indexOf(each, point)));
-          return self->nest(reduced, point, start,
-                            [&](const Exprs &at, const Symbols &totals) {
-                              return self->runBody(at, totals);
-                            })[number].scalar();
+            start.emplace_back(
+                self->e.get(each.get()).at(self->indexOf(each, point)));
+          return self
+              ->nest(reduced, point, start,
+                     [&](const Exprs &at, const Symbols &totals) {
+                       return self->runBody(at, totals);
+                     })[number]
+              .scalar();
         }));
   }
   return results;
@@ -154,9 +165,11 @@ Symbols Structured::run() {
   return nest(llvm::to_vector(llvm::seq(op.getNumLoops())), ranges, {},
               [&](const Exprs &point, const Symbols &) {
                 Symbols yielded = runBody(point, {});
-                for (auto [init, value] : llvm::zip(op.getDpsInitsMutable(), yielded))
+                for (auto [init, value] :
+                     llvm::zip(op.getDpsInitsMutable(), yielded))
                   writeElements(e, op, init.get(),
-                                Write{indexOf(init, point), e.truth(true), value.scalar()});
+                                Write{indexOf(init, point), e.truth(true),
+                                      value.scalar()});
                 return Symbols();
               });
 }
@@ -169,8 +182,9 @@ static Symbol loopIndex(Evaluator &e, linalg::IndexOp op) {
   int64_t depth = 0;
   for (Operation *outer = parent; outer; outer = outer->getParentOp())
     ++depth;
-  Expr index = callOf("iteration", {e.integer(depth), e.z3.int_val(op.getDim())},
-                      e.z3.int_sort());
+  Expr index =
+      callOf("iteration", {e.integer(depth), e.z3.int_val(op.getDim())},
+             e.z3.int_sort());
   int64_t range = parent.getStaticLoopRanges()[op.getDim()];
   e.assume(0 <= index && fitsSigned(index + 1, e.options.indexWidth));
   if (ShapedType::isStatic(range))
@@ -207,8 +221,9 @@ struct Tiling {
   void stateLaws(Evaluator &e, const Exprs &packedIndex) const {
     for (auto [position, dim] : llvm::enumerate(inner)) {
       size_t tile = llvm::find(outer, dim) - outer.begin();
-      e.stateIndexLaws({packedIndex[tile], packedIndex[outer.size() + position]},
-                       {sizes[tile], tiles[dim]});
+      e.stateIndexLaws(
+          {packedIndex[tile], packedIndex[outer.size() + position]},
+          {sizes[tile], tiles[dim]});
     }
   }
 
@@ -218,8 +233,10 @@ struct Tiling {
 } // namespace
 
 static bool isOnLikeTensors(Operation *op) {
-  return op->getNumResults() == 1 && isa<TensorType>(op->getOperandTypes()[0]) &&
-         getElementTypeOrSelf(op->getOperand(0)) == getElementTypeOrSelf(op->getResult(0));
+  return op->getNumResults() == 1 &&
+         isa<TensorType>(op->getOperandTypes()[0]) &&
+         getElementTypeOrSelf(op->getOperand(0)) ==
+             getElementTypeOrSelf(op->getResult(0));
 }
 
 static Symbol pack(Evaluator &e, linalg::PackOp op) {
@@ -227,19 +244,21 @@ static Symbol pack(Evaluator &e, linalg::PackOp op) {
     return e.refuse(op, "on anything but tensors of one element type");
   const Symbol &source = e.get(op.getSource()), &init = e.get(op.getDest());
   Tiling tiling(e, op, source.sizes, init.sizes, bool(op.getPaddingValue()));
-  Lanes padding = op.getPaddingValue() ? e.get(op.getPaddingValue()).lanes : Lanes();
-  return e.tensor(init.sizes, [&e, &source, tiling, padding](const Exprs &index) {
-    Exprs place = tiling.tiles;
-    for (auto [dim, position] : llvm::zip(tiling.outer, index))
-      place[dim] = position * tiling.tiles[dim];
-    for (auto [dim, position] :
-         llvm::zip(tiling.inner, llvm::drop_begin(index, place.size())))
-      place[dim] = place[dim] + position;
-    tiling.stateLaws(e, index);
-    return padding.empty()
-               ? source.at(place)
-               : select(e.inBounds(place, source.sizes), source.at(place), padding[0]);
-  });
+  Lanes padding =
+      op.getPaddingValue() ? e.get(op.getPaddingValue()).lanes : Lanes();
+  return e.tensor(
+      init.sizes, [&e, &source, tiling, padding](const Exprs &index) {
+        Exprs place = tiling.tiles;
+        for (auto [dim, position] : llvm::zip(tiling.outer, index))
+          place[dim] = position * tiling.tiles[dim];
+        for (auto [dim, position] :
+             llvm::zip(tiling.inner, llvm::drop_begin(index, place.size())))
+          place[dim] = place[dim] + position;
+        tiling.stateLaws(e, index);
+        return padding.empty() ? source.at(place)
+                               : select(e.inBounds(place, source.sizes),
+                                        source.at(place), padding[0]);
+      });
 }
 
 static Symbol unpack(Evaluator &e, linalg::UnPackOp op) {
@@ -253,7 +272,8 @@ static Symbol unpack(Evaluator &e, linalg::UnPackOp op) {
       place.push_back(e.floorDiv(index[dim], tiling.tiles[dim]));
     for (int64_t dim : tiling.inner)
       place.emplace_back(index[dim] -
-                         e.floorDiv(index[dim], tiling.tiles[dim]) * tiling.tiles[dim]);
+                         e.floorDiv(index[dim], tiling.tiles[dim]) *
+                             tiling.tiles[dim]);
     tiling.stateLaws(e, place);
     return source.at(place);
   });
@@ -261,12 +281,13 @@ static Symbol unpack(Evaluator &e, linalg::UnPackOp op) {
 
 void proofs::addLinalgMeanings(Meanings &meanings) {
   // The maps and the body say all that these attributes do.
-  meanings.add(structuredOps,
-               "indexing_maps iterator_types doc permutation dimensions strides "
-               "dilations cast kind linalg.memoized_indexing_maps",
-               [](Evaluator &e, Operation *op) {
-                 return Structured(e, cast<linalg::LinalgOp>(op)).run();
-               });
+  meanings.add(
+      structuredOps,
+      "indexing_maps iterator_types doc permutation dimensions strides "
+      "dilations cast kind linalg.memoized_indexing_maps",
+      [](Evaluator &e, Operation *op) {
+        return Structured(e, cast<linalg::LinalgOp>(op)).run();
+      });
   meanings.add<linalg::IndexOp>("dim", loopIndex);
   StringRef tiling = "outer_dims_perm inner_dims_pos static_inner_tiles";
   meanings.add<linalg::PackOp>(tiling, pack);

@@ -16,9 +16,9 @@ static const Meanings::Entry *lookUp(Operation *op) {
   static const Meanings all = [] {
     Meanings meanings;
     for (auto *add : {addAffineMeanings, addControlMeanings, addLinalgMeanings,
-                      addMemRefMeanings, addReductionMeanings, addScalarMeanings,
-                      addShapeMeanings, addTensorMeanings, addTransferMeanings,
-                      addVectorMeanings})
+                      addMemRefMeanings, addReductionMeanings,
+                      addScalarMeanings, addShapeMeanings, addTensorMeanings,
+                      addTransferMeanings, addVectorMeanings})
       add(meanings);
     return meanings;
   }();
@@ -32,7 +32,8 @@ static const Meanings::Entry *lookUp(Operation *op) {
 const Meaning &proofs::meaningOf(Operation *op) { return lookUp(op)->meaning; }
 
 static bool isNumber(Type type) {
-  return type.isIndex() || (type.isIntOrFloat() && type.getIntOrFloatBitWidth() != 0);
+  return type.isIndex() ||
+         (type.isIntOrFloat() && type.getIntOrFloatBitWidth() != 0);
 }
 
 static bool isModelled(Type type) {
@@ -40,10 +41,12 @@ static bool isModelled(Type type) {
   if (auto vector = dyn_cast<VectorType>(type);
       vector && vector.getNumElements() > laneLimit)
     return false;
-  if (auto tensor = dyn_cast<RankedTensorType>(type); tensor && tensor.getEncoding())
+  if (auto tensor = dyn_cast<RankedTensorType>(type);
+      tensor && tensor.getEncoding())
     return false;
   if (auto memory = dyn_cast<BaseMemRefType>(type);
-      memory && memory.getMemorySpace() && !isa<IntegerAttr>(memory.getMemorySpace()))
+      memory && memory.getMemorySpace() &&
+      !isa<IntegerAttr>(memory.getMemorySpace()))
     return false;
   if (auto memory = dyn_cast<MemRefType>(type);
       memory && !memory.getLayout().isIdentity() &&
@@ -61,7 +64,8 @@ static std::string findUnmodelledInOne(Operation *op) {
   if (!entry)
     return name;
   SmallVector<NamedAttribute> attributes(op->getDiscardableAttrs());
-  if (auto own = dyn_cast_or_null<DictionaryAttr>(op->getPropertiesAsAttribute()))
+  if (auto own =
+          dyn_cast_or_null<DictionaryAttr>(op->getPropertiesAsAttribute()))
     llvm::append_range(attributes, own);
   for (NamedAttribute attribute : attributes) {
     StringRef key = attribute.getName();
@@ -69,7 +73,8 @@ static std::string findUnmodelledInOne(Operation *op) {
         !llvm::is_contained(llvm::split(entry->attributes, ' '), key))
       return "the attribute '" + key.str() + "' of " + name;
   }
-  for (Type type : llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()))
+  for (Type type :
+       llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()))
     if (!isModelled(type))
       return "the type " + show(type) + " in " + name;
   for (Region &region : op->getRegions())

@@ -75,7 +75,8 @@ Lane indexLane(Evaluator &e, mlir::Operation *op, const Expr &number);
 int64_t laneAt(Evaluator &e, llvm::ArrayRef<int64_t> index, mlir::Type type);
 /// One result of a map, on numbers. Poison if it overflows.
 Lane evaluateAffine(Evaluator &e, mlir::Operation *op, mlir::AffineExpr expr,
-                    llvm::ArrayRef<Lane> dims, llvm::ArrayRef<Lane> symbols = {});
+                    llvm::ArrayRef<Lane> dims,
+                    llvm::ArrayRef<Lane> symbols = {});
 
 Symbol listedTensor(Evaluator &e, mlir::ShapedType type, const Lanes &elements);
 /// `from` with the rank, sizes and layout that `to` states, as `op` needs it to
@@ -117,7 +118,8 @@ struct Write {
   Lane value;
 };
 /// Gives the new tensor, or nothing for a memref.
-Symbols writeElements(Evaluator &e, mlir::Operation *op, mlir::Value target, llvm::ArrayRef<Write> writes);
+Symbols writeElements(Evaluator &e, mlir::Operation *op, mlir::Value target,
+                      llvm::ArrayRef<Write> writes);
 
 } // namespace refold::proofs
 

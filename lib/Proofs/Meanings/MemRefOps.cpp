@@ -10,9 +10,11 @@ using namespace refold::proofs;
 
 /// The result of `op`: a view into the allocation of `source`.
 static Symbol view(Evaluator &e, Operation *op, const Symbol &source,
-                   const Exprs &sizes, const Expr &offset, const Exprs &strides) {
+                   const Exprs &sizes, const Expr &offset,
+                   const Exprs &strides) {
   Symbol result = e.shaped(sizes);
-  result.layout = {source.layout->base, offset, strides, source.layout->isBacked};
+  result.layout = {source.layout->base, offset, strides,
+                   source.layout->isBacked};
   return castTo(e, op, result, op->getResultTypes()[0]);
 }
 
@@ -21,26 +23,27 @@ static Symbol subview(Evaluator &e, memref::SubViewOp op) {
   Window window(e, op, source.sizes, op.getDroppedDims());
   Expr offset = source.layout->offset;
   Exprs strides;
-  for (auto [start, step, stride] :
-       llvm::zip_equal(window.offsets, window.strides, source.layout->strides)) {
+  for (auto [start, step, stride] : llvm::zip_equal(
+           window.offsets, window.strides, source.layout->strides)) {
     offset = offset + start * stride;
     strides.push_back(simplified(step * stride));
   }
   Symbol result = view(e, op, source, window.withoutDropped(window.sizes),
                        simplified(offset), window.withoutDropped(strides));
-  result.layout->stateLaws = [&e, window, inner = source.layout->stateLaws](
-                                const Exprs &index) {
-    Exprs place = window.placeOf(e, index);
-    if (inner)
-      inner(place);
-  };
+  result.layout->stateLaws =
+      [&e, window, inner = source.layout->stateLaws](const Exprs &index) {
+        Exprs place = window.placeOf(e, index);
+        if (inner)
+          inner(place);
+      };
   return result;
 }
 
 static Symbol expand(Evaluator &e, memref::ExpandShapeOp op) {
   const Symbol &source = e.get(op.getSrc());
   SmallVector<ReassociationIndices> groups = op.getReassociationIndices();
-  Exprs sizes = expandedSizes(e, op, source.sizes, op.getMixedOutputShape(), groups);
+  Exprs sizes =
+      expandedSizes(e, op, source.sizes, op.getMixedOutputShape(), groups);
   Exprs strides(sizes.size(), e.integer(1));
   for (auto [group, whole] : llvm::zip(groups, source.layout->strides)) {
     Expr stride = whole;
@@ -103,8 +106,9 @@ static Symbol reinterpret(Evaluator &e, memref::ReinterpretCastOp op) {
   assumeEndsAllocated(e, op.getSource());
   Exprs sizes = e.numbers(op, op.getMixedSizes());
   e.require(op, e.areSizes(sizes), badSizes);
-  Symbol result = view(e, op, source, sizes, e.number(op, op.getMixedOffsets()[0]),
-                       e.numbers(op, op.getMixedStrides()));
+  Symbol result =
+      view(e, op, source, sizes, e.number(op, op.getMixedOffsets()[0]),
+           e.numbers(op, op.getMixedStrides()));
   result.layout->isBacked = e.truth(false);
   return result;
 }

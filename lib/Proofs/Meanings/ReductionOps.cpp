@@ -15,7 +15,8 @@ namespace {
 class Total {
 public:
   Total(Evaluator &e, Operation *op, CombiningKind kind, const Lane &start)
-      : value(start), e(e), kind(kind), type(getElementTypeOrSelf(op->getResult(0))),
+      : value(start), e(e), kind(kind),
+        type(getElementTypeOrSelf(op->getResult(0))),
         name(nameOfKind(kind, type)),
         floats(e, name, type, type, fastMathOf(op)) {}
 
@@ -46,7 +47,8 @@ private:
 
 /// Runs `next` at each point of `space`, on the total that `resultOf` names.
 static Symbol reduce(Evaluator &e, Operation *op, CombiningKind kind, Value acc,
-                     VectorType space, function_ref<Index(const Index &)> resultOf,
+                     VectorType space,
+                     function_ref<Index(const Index &)> resultOf,
                      function_ref<Lane(Total &, const Index &)> next) {
   std::vector<Total> totals;
   for (const Lane &start : e.get(acc).lanes)
@@ -65,7 +67,8 @@ static Symbol reduce(Evaluator &e, Operation *op, CombiningKind kind, Value acc,
 
 static Symbol multiReduction(Evaluator &e, vector::MultiDimReductionOp op) {
   ArrayRef<int64_t> dims = op.getReductionDims();
-  if (dims.empty() || llvm::count(op.getReductionMask(), true) != llvm::size(dims))
+  if (dims.empty() ||
+      llvm::count(op.getReductionMask(), true) != llvm::size(dims))
     return e.refuse(op, "over no dims, or over one twice");
   VectorType type = op.getSourceVectorType();
   if (!fitsKind(op.getKind(), type.getElementType()))
@@ -90,7 +93,8 @@ static Symbol reduction(Evaluator &e, vector::ReductionOp op) {
   if (!op.getAcc() && e.now.mask)
     return e.refuse(op, "with a mask and no accumulator");
   Total total(e, op, op.getKind(),
-              op.getAcc() ? e.get(op.getAcc()).scalar() : lanes.consume_front());
+              op.getAcc() ? e.get(op.getAcc()).scalar()
+                          : lanes.consume_front());
   for (auto [number, lane] : llvm::enumerate(lanes))
     total.advance(total.combinedWith(lane), number);
   return total.value;
@@ -99,7 +103,8 @@ static Symbol reduction(Evaluator &e, vector::ReductionOp op) {
 static Symbol contraction(Evaluator &e, vector::ContractionOp op) {
   Type type = getElementTypeOrSelf(op.getAcc());
   SmallVector<AffineMap> maps = op.getIndexingMapsArray();
-  for (Type operand : {op.getLhsType().getElementType(), op.getRhsType().getElementType()})
+  for (Type operand :
+       {op.getLhsType().getElementType(), op.getRhsType().getElementType()})
     if (isa<FloatType>(operand) != isa<FloatType>(type) ||
         e.widthOf(operand) > e.widthOf(type))
       return e.refuse(op, "that does not only widen its operands");
@@ -112,28 +117,37 @@ static Symbol contraction(Evaluator &e, vector::ContractionOp op) {
       return lane;
     if (isa<FloatType>(type))
       return FloatOp(e, "extf", from, type, FastMathFlags::none)({lane});
-    return {castInteger(e, lane.value, from, type, /*isSigned=*/true), lane.poison};
+    return {castInteger(e, lane.value, from, type, /*isSigned=*/true),
+            lane.poison};
   };
   return reduce(
-      e, op, op.getKind(), op.getAcc(), cast<VectorType>(op.getExpectedMaskType()),
-      [&](const Index &index) { return applyPermutationMap<int64_t>(maps[2], index); },
+      e, op, op.getKind(), op.getAcc(),
+      cast<VectorType>(op.getExpectedMaskType()),
+      [&](const Index &index) {
+        return applyPermutationMap<int64_t>(maps[2], index);
+      },
       [&](Total &total, const Index &index) {
         Lane a = factor(0, index), b = factor(1, index);
         if (!isa<FloatType>(type)) {
           Lane product = applyToIntegers(e, nullptr, "muli", type, a, b);
           if (e.options.isAbstract)
-            product.value = combineAbstractly(e, CombiningKind::MUL, type, a.value, b.value);
+            product.value = combineAbstractly(e, CombiningKind::MUL, type,
+                                              a.value, b.value);
           return total.combinedWith(product);
         }
         if (op.getKind() == CombiningKind::ADD && e.now.side == Side::Old &&
             e.options.fuses)
-          return FloatOp(e, "fma", type, type, fastMathOf(op))({a, b, total.value});
-        return total.combinedWith(FloatOp(e, "mulf", type, type, fastMathOf(op))({a, b}));
+          return FloatOp(e, "fma", type, type,
+                         fastMathOf(op))({a, b, total.value});
+        return total.combinedWith(
+            FloatOp(e, "mulf", type, type, fastMathOf(op))({a, b}));
       });
 }
 
 void proofs::addReductionMeanings(Meanings &meanings) {
-  meanings.add<vector::MultiDimReductionOp>("kind reduction_dims", multiReduction);
+  meanings.add<vector::MultiDimReductionOp>("kind reduction_dims",
+                                            multiReduction);
   meanings.add<vector::ReductionOp>("kind fastmath", reduction);
-  meanings.add<vector::ContractionOp>("kind indexing_maps iterator_types", contraction);
+  meanings.add<vector::ContractionOp>("kind indexing_maps iterator_types",
+                                      contraction);
 }

@@ -67,7 +67,8 @@ static Symbol lanewise(Evaluator &e, Operation *op, const Symbols &operands,
                          return operand.atFlat(flat[0]);
                        });
                      }).atFlat;
-  if (e.isNew() || op->getName().getStringRef().contains("div") || op->getName().getStringRef().contains("rem"))
+  if (e.isNew() || op->getName().getStringRef().contains("div") ||
+      op->getName().getStringRef().contains("rem"))
     e.forEach(model.sizes, [applyTo](const Exprs &index) {
       applyTo([&](const Symbol &operand) { return operand.at(index); });
     });
@@ -82,7 +83,8 @@ static LaneMeaning integerOp(Evaluator &e, Operation *op, StringRef name) {
                     llvm::none_of(op->getOperands(), [](Value operand) {
                       return operand.getDefiningOp<vector::ExtractOp>();
                     });
-  auto flags = op->getAttrOfType<arith::IntegerOverflowFlagsAttr>("overflowFlags");
+  auto flags =
+      op->getAttrOfType<arith::IntegerOverflowFlagsAttr>("overflowFlags");
   if (kind && e.options.isAbstract && !isPosition &&
       (!flags || flags.getValue() == arith::IntegerOverflowFlags::none) &&
       llvm::is_contained(e.options.reductions, std::pair(*kind, type)))
@@ -98,22 +100,24 @@ static LaneMeaning integerOp(Evaluator &e, Operation *op, StringRef name) {
 static LaneMeaning integerCast(Evaluator &e, Operation *op, StringRef name) {
   Type from = operandElement(op), to = resultElement(op);
   auto flags = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op);
-  return [&e, from, to, flags, isSigned = !name.ends_with("ui")](
-             const Lanes &x) mutable {
+  return [&e, from, to, flags,
+          isSigned = !name.ends_with("ui")](const Lanes &x) mutable {
     Lane result(castInteger(e, x[0].value, from, to, isSigned), x[0].poison);
     for (bool keepsSign : {true, false})
-      if (flags && (keepsSign ? flags.hasNoSignedWrap() : flags.hasNoUnsignedWrap()))
-        result = poisonedIf(
-            castInteger(e, result.value, to, from, keepsSign) != x[0].value,
-            result);
+      if (flags &&
+          (keepsSign ? flags.hasNoSignedWrap() : flags.hasNoUnsignedWrap()))
+        result = poisonedIf(castInteger(e, result.value, to, from, keepsSign) !=
+                                x[0].value,
+                            result);
     return result;
   };
 }
 
 static LaneMeaning integerComparison(Evaluator &e, Operation *op, StringRef) {
-  StringRef predicate = isa<arith::CmpIOp>(op)
-                            ? stringifyEnum(cast<arith::CmpIOp>(op).getPredicate())
-                            : stringifyEnum(cast<index::CmpOp>(op).getPred());
+  StringRef predicate =
+      isa<arith::CmpIOp>(op)
+          ? stringifyEnum(cast<arith::CmpIOp>(op).getPredicate())
+          : stringifyEnum(cast<index::CmpOp>(op).getPred());
   return [&e, predicate, type = operandElement(op)](const Lanes &x) {
     return Lane(compareIntegers(e, predicate, type, x[0].value, x[1].value),
                 either(x[0].poison, x[1].poison));
@@ -121,9 +125,10 @@ static LaneMeaning integerComparison(Evaluator &e, Operation *op, StringRef) {
 }
 
 static LaneMeaning bitcast(Evaluator &e, Operation *op, StringRef) {
-  return [&e, from = operandElement(op), to = resultElement(op)](const Lanes &x) {
-    return Lane(encoded(e, bitsOf(e, x[0].value, from), to), x[0].poison);
-  };
+  return
+      [&e, from = operandElement(op), to = resultElement(op)](const Lanes &x) {
+        return Lane(encoded(e, bitsOf(e, x[0].value, from), to), x[0].poison);
+      };
 }
 
 FastMathFlags proofs::fastMathOf(Operation *op) {
@@ -135,9 +140,9 @@ FastMathFlags proofs::fastMathOf(Operation *op) {
 
 static LaneMeaning floatOpWith(Evaluator &e, Operation *op, StringRef name,
                                FastMathFlags flags) {
-  return [&e, name, flags, from = operandElement(op),
-          to = resultElement(op), dialect = op->getName().getDialectNamespace()](const Lanes &x) {
- return FloatOp(e, name, from, to, flags, dialect)(x);
+  return [&e, name, flags, from = operandElement(op), to = resultElement(op),
+          dialect = op->getName().getDialectNamespace()](const Lanes &x) {
+    return FloatOp(e, name, from, to, flags, dialect)(x);
   };
 }
 
@@ -218,7 +223,8 @@ static Symbol constant(Evaluator &e, Operation *op) {
 
 static Symbol poison(Evaluator &e, ub::PoisonOp op) {
   auto shaped = dyn_cast<ShapedType>(op.getType());
-  if (!isa<ub::PoisonAttr>(op.getValue()) || isa<BaseMemRefType>(op.getType()) ||
+  if (!isa<ub::PoisonAttr>(op.getValue()) ||
+      isa<BaseMemRefType>(op.getType()) ||
       (shaped ? !shaped.hasStaticShape() : !op.getType().isIntOrIndexOrFloat()))
     return e.refuse(op, "of a type with no fixed lanes");
   return filled(e, op.getType(),
@@ -243,12 +249,13 @@ void proofs::addScalarMeanings(Meanings &meanings) {
          "remsi remui ceildivsi ceildivui floordivsi minsi minui maxsi maxui "
          "andi ori xori",
          "", integerOp);
-  addAll("index",
-         "add=addi sub=subi mul=muli divs=divsi divu=divui rems=remsi remu=remui "
-         "ceildivs=ceildivsi ceildivu=ceildivui floordivs=floordivsi mins=minsi "
-         "minu=minui maxs=maxsi maxu=maxui and=andi or=ori xor=xori shl=shli "
-         "shrs=shrsi shru=shrui",
-         "", integerOp);
+  addAll(
+      "index",
+      "add=addi sub=subi mul=muli divs=divsi divu=divui rems=remsi remu=remui "
+      "ceildivs=ceildivsi ceildivu=ceildivui floordivs=floordivsi mins=minsi "
+      "minu=minui maxs=maxsi maxu=maxui and=andi or=ori xor=xori shl=shli "
+      "shrs=shrsi shru=shrui",
+      "", integerOp);
   addAll("arith", "cmpi", "predicate", integerComparison);
   addAll("index", "cmp", "pred", integerComparison);
   addAll("arith", "extsi extui index_cast index_castui", "", integerCast);
@@ -256,19 +263,21 @@ void proofs::addScalarMeanings(Meanings &meanings) {
   addAll("index", "casts=index_cast castu=index_castui", "", integerCast);
   addAll("arith", "bitcast", "", bitcast);
 
-  addAll("arith",
-         "subf mulf divf remf negf minimumf maximumf minnumf maxnumf extf truncf "
-         "sitofp uitofp fptosi fptoui",
-         "fastmath", floatOp);
+  addAll(
+      "arith",
+      "subf mulf divf remf negf minimumf maximumf minnumf maxnumf extf truncf "
+      "sitofp uitofp fptosi fptoui",
+      "fastmath", floatOp);
   addAll("arith", "cmpf", "fastmath predicate", floatOp);
   addAll("vector", "fma", "", floatOp);
   addAll("math", "absf copysign sqrt fma", "fastmath", floatOp);
   // Of these it is known only that they are total, and functions.
-  addAll("math",
-         "acos acosh asin asinh atan atan2 atanh cbrt ceil cos cosh erf erfc exp "
-         "exp2 expm1 floor log log10 log1p log2 powf round roundeven rsqrt sin "
-         "sinh tan tanh trunc",
-         "fastmath", floatOp);
+  addAll(
+      "math",
+      "acos acosh asin asinh atan atan2 atanh cbrt ceil cos cosh erf erfc exp "
+      "exp2 expm1 floor log log10 log1p log2 powf round roundeven rsqrt sin "
+      "sinh tan tanh trunc",
+      "fastmath", floatOp);
   meanings.add<arith::AddFOp>("fastmath", addFloats);
 
   meanings.add<arith::SelectOp>("", selectOp);

@@ -59,9 +59,11 @@ private:
 
 ShapeMeaning::ShapeMeaning(Evaluator &e, Operation *op)
     : e(e), op(op), in(e.get(op->getOperands())), valid(e.truth(true)) {
-  for (auto [number, symbol, type] : llvm::enumerate(in, op->getOperandTypes())) {
+  for (auto [number, symbol, type] :
+       llvm::enumerate(in, op->getOperandTypes())) {
     // Of these ops, the first operand is data, and only its sizes count.
-    bool isData = number == 0 && isa<shape::ShapeOfOp, shape::DimOp, shape::WithOp, shape::ValueAsShapeOp>(op);
+    bool isData = number == 0 && isa<shape::ShapeOfOp, shape::DimOp,
+                                     shape::WithOp, shape::ValueAsShapeOp>(op);
     if (isa<shape::ReduceOp>(op) && number > 0)
       continue;
     if (symbol.valid)
@@ -75,7 +77,7 @@ ShapeMeaning::ShapeMeaning(Evaluator &e, Operation *op)
       if (!symbol.valid)
         symbol = withoutPoison(symbol);
     } else if (!symbol.lanes.empty()) {
-      
+
       symbol.lanes = {e.defined(op, symbol.scalar())};
     } else if (isa<TensorType>(type)) {
       e.refuse(op, "of a tensor that is no list of indices");
@@ -127,11 +129,11 @@ Symbol ShapeMeaning::broadcast() {
     return result;
   };
   valid = valid && e.forAll(length, [&e = e, column, extent](const Expr &i) {
-            Expr agree = e.truth(true);
-            for (const Expr &candidate : column(i))
-              agree = agree && (candidate == 1 || candidate == extent(i));
-            return agree;
-          });
+    Expr agree = e.truth(true);
+    for (const Expr &candidate : column(i))
+      agree = agree && (candidate == 1 || candidate == extent(i));
+    return agree;
+  });
   return extents(length, extent);
 }
 
@@ -147,17 +149,18 @@ Symbols ShapeMeaning::splitAt() {
 
 Symbols ShapeMeaning::reduce() {
   llvm::SaveAndRestore unlessError(e.now.path, both(e.now.path, valid));
-  return e.repeat({count(in[0]),
-                   llvm::to_vector(op->getResultTypes()), Symbols(in.begin() + 1, in.end()),
-                   [&](const Expr &step, const Symbols &carried) {
-                     Symbols arguments = {step, in[0].atFlat(step)};
-                     if (in[0].valid)
-                       arguments[1].valid = e.truth(true);
-                     llvm::append_range(arguments, carried);
-                     return e.call(op->getRegion(0).front(), arguments, e.truth(true));
-                   },
-                   llvm::any_of(op->getRegion(0).getOps(),
-                                [](Operation &inner) { return changesState(&inner); })});
+  return e.repeat(
+      {count(in[0]), llvm::to_vector(op->getResultTypes()),
+       Symbols(in.begin() + 1, in.end()),
+       [&](const Expr &step, const Symbols &carried) {
+         Symbols arguments = {step, in[0].atFlat(step)};
+         if (in[0].valid)
+           arguments[1].valid = e.truth(true);
+         llvm::append_range(arguments, carried);
+         return e.call(op->getRegion(0).front(), arguments, e.truth(true));
+       },
+       llvm::any_of(op->getRegion(0).getOps(),
+                    [](Operation &inner) { return changesState(&inner); })});
 }
 
 /// `min`, `max` and `meet`.
@@ -170,8 +173,8 @@ Symbol ShapeMeaning::pairwise() {
     return e.unknown(op->getResultTypes()[0]);
   }
   if (isa<shape::MeetOp>(op)) {
-    valid = valid &&
-            (in[0].atFlat ? areEqual(in) : Expr(operand(0) == operand(1)));
+    valid =
+        valid && (in[0].atFlat ? areEqual(in) : Expr(operand(0) == operand(1)));
     return in[0];
   }
   if (!in[0].atFlat)
@@ -185,7 +188,8 @@ Symbol ShapeMeaning::pairwise() {
 Symbol ShapeMeaning::arithmetic() {
   Type index = IndexType::get(op->getContext());
   if (!isa<shape::DivOp>(op))
-    return applyToIntegers(e, op, isa<shape::AddOp>(op) ? "addi" : "muli", index, in[0].scalar(), in[1].scalar());
+    return applyToIntegers(e, op, isa<shape::AddOp>(op) ? "addi" : "muli",
+                           index, in[0].scalar(), in[1].scalar());
   e.require(op, implies(valid, operand(1) != 0), "divides by zero");
   return wrapped(e, op, e.floorDiv(operand(0), operand(1)), index);
 }
@@ -240,7 +244,8 @@ Symbols ShapeMeaning::payloads() {
         Lanes numbers;
         for (const Symbol &size : in)
           numbers.push_back(size.scalar());
-        return one(listedTensor(e, RankedTensorType::get(op->getNumOperands(), index), numbers));
+        return one(listedTensor(
+            e, RankedTensorType::get(op->getNumOperands(), index), numbers));
       })
       .Case([&](ShapeOfOp) { return one(shapeOf(in[0])); })
       .Case([&](ValueAsShapeOp) {
@@ -248,14 +253,18 @@ Symbols ShapeMeaning::payloads() {
         if (!element.isIntOrIndex() || !in[0].atFlat)
           return one(e.refuse(op, "of anything but a tensor of integers"));
         valid = valid && *in[0].rank == 1;
-        Symbol list = withoutPoison(e.flatTensor(
-            {select(simplified(*in[0].rank == 1), in[0].sizeAt(e.integer(0)), e.integer(0))}, in[0].atFlat));
-        Symbol shape = extents(count(list), [&e = e, list, element, index](const Expr &i) {
-          return castInteger(e, extentOf(list, i), element, index, /*isSigned=*/true);
-        });
+        Symbol list = withoutPoison(
+            e.flatTensor({select(simplified(*in[0].rank == 1),
+                                 in[0].sizeAt(e.integer(0)), e.integer(0))},
+                         in[0].atFlat));
+        Symbol shape =
+            extents(count(list), [&e = e, list, element, index](const Expr &i) {
+              return castInteger(e, extentOf(list, i), element, index,
+                                 /*isSigned=*/true);
+            });
         valid = valid && e.forAll(count(shape), [shape](const Expr &i) {
-                  return extentOf(shape, i) >= 0;
-                });
+          return extentOf(shape, i) >= 0;
+        });
         return one(shape);
       })
       .Case([&](WithOp) {
@@ -263,10 +272,10 @@ Symbols ShapeMeaning::payloads() {
         return one(in[0]);
       })
       .Case([&](ConcatOp) {
-        return one(extents(
-            count(in[0]) + count(in[1]), [a = in[0], b = in[1]](const Expr &i) {
-              return ite(i < count(a), extentOf(a, i), extentOf(b, i - count(a)));
-            }));
+        return one(extents(count(in[0]) + count(in[1]), [a = in[0], b = in[1]](
+                                                            const Expr &i) {
+          return ite(i < count(a), extentOf(a, i), extentOf(b, i - count(a)));
+        }));
       })
       .Case([&](BroadcastOp) { return one(broadcast()); })
       .Case([&](SplitAtOp) { return splitAt(); })
@@ -277,9 +286,13 @@ Symbols ShapeMeaning::payloads() {
       .Case([&](GetExtentOp) { return one(itemAt(in[0])); })
       .Case([&](DimOp) { return one(itemAt(shapeOf(in[0]))); })
       .Case([&](NumElementsOp) {
-        return e.repeat({count(in[0]), {index}, {e.integer(1)},
+        return e.repeat({count(in[0]),
+                         {index},
+                         {e.integer(1)},
                          [&](const Expr &step, const Symbols &soFar) {
-                           return one(applyToIntegers(e, op, "muli", index, soFar[0].scalar(), in[0].atFlat(step)));
+                           return one(applyToIntegers(e, op, "muli", index,
+                                                      soFar[0].scalar(),
+                                                      in[0].atFlat(step)));
                          }});
       })
       .Case<ShapeEqOp, CstrEqOp, IsBroadcastableOp, CstrBroadcastableOp>(
@@ -312,10 +325,15 @@ Symbols ShapeMeaning::interpret() {
     return results;
   for (auto [result, type] : llvm::zip_equal(results, op->getResultTypes())) {
     if (isa<shape::ShapeType, shape::SizeType, shape::ValueShapeType>(type)) {
-      result.valid = isa<shape::ReduceOp>(op) ? both(valid, *result.valid) : simplified(valid);
+      result.valid = isa<shape::ReduceOp>(op) ? both(valid, *result.valid)
+                                              : simplified(valid);
       continue;
     }
-    e.require(op, valid, "converts an error");
+    // In a body, MLIR takes the op to have no effect, so no abort has a place.
+    if (e.options.checksShapes && !e.now.frame->parent)
+      e.check(valid);
+    else
+      e.require(op, valid, "converts an error");
     if (isa<ShapedType>(type) != result.rank.has_value() ||
         (isa<shape::ValueOfOp>(op) &&
          getElementTypeOrSelf(type) != elementOfData(op->getOperand(0))))
@@ -323,7 +341,6 @@ Symbols ShapeMeaning::interpret() {
     if (result.rank)
       result = castTo(e, op, result, type);
     result.valid.reset();
-    
   }
   return results;
 }
@@ -331,15 +348,19 @@ Symbols ShapeMeaning::interpret() {
 void proofs::addShapeMeanings(Meanings &meanings) {
   auto addAll = [&](StringRef names, StringRef attributes) {
     for (StringRef name : llvm::split(names, ' '))
-      meanings.add(("shape." + name).str(), attributes, [](Evaluator &e, Operation *op) {
-        return ShapeMeaning(e, op).interpret();
-      });
+      meanings.add(("shape." + name).str(), attributes,
+                   [](Evaluator &e, Operation *op) {
+                     return ShapeMeaning(e, op).interpret();
+                   });
   };
-  addAll("add any assuming assuming_all concat cstr_broadcastable cstr_eq dim div "
-         "from_extent_tensor from_extents get_extent index_to_size is_broadcastable max "
-         "min mul num_elements rank reduce shape_eq shape_of size_to_index split_at "
-         "to_extent_tensor value_as_shape value_of with_shape",
-         "");
+  addAll(
+      "add any assuming assuming_all concat cstr_broadcastable cstr_eq dim div "
+      "from_extent_tensor from_extents get_extent index_to_size "
+      "is_broadcastable max "
+      "min mul num_elements rank reduce shape_eq shape_of size_to_index "
+      "split_at "
+      "to_extent_tensor value_as_shape value_of with_shape",
+      "");
   addAll("broadcast meet", "error");
   addAll("cstr_require", "msg");
   addAll("const_shape", "shape");

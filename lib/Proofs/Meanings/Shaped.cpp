@@ -10,29 +10,33 @@ using namespace refold;
 using namespace refold::proofs;
 
 /// Laws must name the factors as they stand in a product.
-static void forEachCase(const Expr &number, function_ref<void(const Expr &)> visit) {
+static void forEachCase(const Expr &number,
+                        function_ref<void(const Expr &)> visit) {
   if (!number.is_ite())
     return visit(number);
   visit(number.arg(1));
   visit(number.arg(2));
 }
 
-Symbol proofs::listedTensor(Evaluator &e, ShapedType type, const Lanes &elements) {
+Symbol proofs::listedTensor(Evaluator &e, ShapedType type,
+                            const Lanes &elements) {
   Exprs sizes;
   for (int64_t size : type.getShape())
     sizes.push_back(e.integer(size));
-  return e.flatTensor(
-      sizes, [&e, items = elements.empty() ? e.unknown(type.getElementType()).lanes
-                                           : elements](const Expr &flat) {
-        return e.pick(items, flat);
-      });
+  return e.flatTensor(sizes,
+                      [&e, items = elements.empty()
+                                       ? e.unknown(type.getElementType()).lanes
+                                       : elements](const Expr &flat) {
+                        return e.pick(items, flat);
+                      });
 }
 
 /// Makes `layout` what `type` states. The stride of a unit dim is never used.
 static void conform(Evaluator &e, Operation *op, const Exprs &sizes,
                     Layout &layout, MemRefType type) {
   auto fix = [&](Expr &actual, const Expr &stated, const Expr &matters) {
-    e.require(op, implies(matters, actual == stated), "has a layout that does not fit");
+    e.require(op, implies(matters, actual == stated),
+              "has a layout that does not fit");
     actual = stated;
   };
   auto [strides, offset] = type.getStridesAndOffset();
@@ -47,7 +51,8 @@ static void conform(Evaluator &e, Operation *op, const Exprs &sizes,
   }
 }
 
-Symbol proofs::castTo(Evaluator &e, Operation *op, const Symbol &from, Type to) {
+Symbol proofs::castTo(Evaluator &e, Operation *op, const Symbol &from,
+                      Type to) {
   auto type = dyn_cast<ShapedType>(to);
   Symbol result = from;
   result.valid.reset();
@@ -86,7 +91,8 @@ Exprs proofs::collapsedSizes(Evaluator &e, const Exprs &source,
                              ArrayRef<ReassociationIndices> groups) {
   Exprs sizes;
   for (const ReassociationIndices &group : groups)
-    sizes.push_back(e.product(ArrayRef(source).slice(group.front(), group.size())));
+    sizes.push_back(
+        e.product(ArrayRef(source).slice(group.front(), group.size())));
   return sizes;
 }
 
@@ -95,7 +101,8 @@ Exprs proofs::expandedSizes(Evaluator &e, Operation *op, const Exprs &source,
                             ArrayRef<ReassociationIndices> groups) {
   Exprs sizes = e.numbers(op, mixed);
   e.require(op, e.areSizes(sizes), badSizes);
-  for (auto [whole, parts] : llvm::zip(source, collapsedSizes(e, sizes, groups)))
+  for (auto [whole, parts] :
+       llvm::zip(source, collapsedSizes(e, sizes, groups)))
     e.require(op, whole == parts, badSizes);
   return sizes;
 }
@@ -104,7 +111,8 @@ Window::Window(Evaluator &e, OffsetSizeAndStrideOpInterface op,
                const Exprs &limits, llvm::SmallBitVector dropped)
     : offsets(e.numbers(op, op.getMixedOffsets())),
       sizes(e.numbers(op, op.getMixedSizes())),
-      strides(e.numbers(op, op.getMixedStrides())), dropped(std::move(dropped)) {
+      strides(e.numbers(op, op.getMixedStrides())),
+      dropped(std::move(dropped)) {
   Expr isEmpty = e.truth(false);
   for (auto [offset, size, stride] : llvm::zip_equal(offsets, sizes, strides)) {
     isEmpty = either(isEmpty, size == 0);
@@ -117,9 +125,13 @@ Window::Window(Evaluator &e, OffsetSizeAndStrideOpInterface op,
   // Where no step is taken nothing is read, so a new slice is let off these.
   for (auto [offset, stride, limit] : llvm::zip_equal(offsets, strides, limits))
     if (!e.isNew())
-      e.require(op, 0 <= offset && offset <= limit && max(stride, -stride) <= sizeLimit(e), outOfBounds);
-  e.require(op, isEmpty || (e.inBounds(offsets, limits) && e.inBounds(last, limits)),
-            outOfBounds);
+      e.require(op,
+                0 <= offset && offset <= limit &&
+                    max(stride, -stride) <= sizeLimit(e),
+                outOfBounds);
+  e.require(
+      op, isEmpty || (e.inBounds(offsets, limits) && e.inBounds(last, limits)),
+      outOfBounds);
 }
 
 Exprs Window::withoutDropped(const Exprs &items) const {
@@ -151,24 +163,29 @@ static Expr distanceFromBase(const Layout &layout, const Exprs &index) {
   return expanded(distance);
 }
 
-Expr proofs::isAllocated(Evaluator &e, const Layout &layout, const Exprs &index) {
+Expr proofs::isAllocated(Evaluator &e, const Layout &layout,
+                         const Exprs &index) {
   Expr length = callOf("length", {layout.base}, e.z3.int_sort());
   e.assume(length <= sizeLimit(e));
   return e.inBounds({distanceFromBase(layout, index)}, {length});
 }
 
-static Expr isWithin(Evaluator &e, const Symbol &shaped, const Exprs &index, Bounds bounds) {
+static Expr isWithin(Evaluator &e, const Symbol &shaped, const Exprs &index,
+                     Bounds bounds) {
   Expr byDim = e.inBounds(index, shaped.sizes);
   return bounds == Bounds::ByDim
              ? byDim
-             : either(byDim, e.inBounds({e.linearize(index, shaped.sizes)}, {*shaped.count}));
+             : either(byDim, e.inBounds({e.linearize(index, shaped.sizes)},
+                                        {*shaped.count}));
 }
 
-/// The row-major position in a tensor, or the address in a memref. Requires that
-/// the element be there.
+/// The row-major position in a tensor, or the address in a memref. Requires
+/// that the element be there.
 static Access accessTo(Evaluator &e, Operation *op, const Symbol &shaped,
-                       const Exprs &index, const Expr &isActive, Bounds bounds) {
-  e.require(op, given(isActive, isWithin(e, shaped, index, bounds)), outOfBounds);
+                       const Exprs &index, const Expr &isActive,
+                       Bounds bounds) {
+  e.require(op, given(isActive, isWithin(e, shaped, index, bounds)),
+            outOfBounds);
   if (!shaped.layout)
     return {e.linearize(index, shaped.sizes), isActive};
   const Layout &layout = *shaped.layout;
@@ -176,14 +193,18 @@ static Access accessTo(Evaluator &e, Operation *op, const Symbol &shaped,
     layout.stateLaws(index);
   // A view that is backed needs no proof of this, but the old code attests it.
   Expr isHeld = isAllocated(e, layout, index);
-  e.require(op, given(isActive, e.isNew() ? either(layout.isBacked, isHeld) : isHeld), outOfBounds);
+  e.require(
+      op, given(isActive, e.isNew() ? either(layout.isBacked, isHeld) : isHeld),
+      outOfBounds);
   e.require(op, given(isActive, e.now.memory.isAlive(layout.base)),
             "may come after its buffer is freed");
-  return {expanded(layout.base + distanceFromBase(layout, index)), both(e.isReached(), isActive)};
+  return {expanded(layout.base + distanceFromBase(layout, index)),
+          both(e.isReached(), isActive)};
 }
 
 Lane proofs::readElement(Evaluator &e, Operation *op, Value source,
-                         const Exprs &index, const Expr &isActive, Bounds bounds) {
+                         const Exprs &index, const Expr &isActive,
+                         Bounds bounds) {
   const Symbol &symbol = e.get(source);
   Expr place = accessTo(e, op, symbol, index, isActive, bounds).address;
   if (symbol.layout)
@@ -191,7 +212,8 @@ Lane proofs::readElement(Evaluator &e, Operation *op, Value source,
   return bounds == Bounds::ByDim ? symbol.at(index) : symbol.atFlat(place);
 }
 
-Symbols proofs::writeElements(Evaluator &e, Operation *op, Value target, ArrayRef<Write> writes) {
+Symbols proofs::writeElements(Evaluator &e, Operation *op, Value target,
+                              ArrayRef<Write> writes) {
   const Symbol &symbol = e.get(target);
   std::vector<Access> places;
   Lanes values;
@@ -205,10 +227,11 @@ Symbols proofs::writeElements(Evaluator &e, Operation *op, Value target, ArrayRe
     e.now.memory = e.now.memory.written(type, places, values);
     return {};
   }
-  return {e.flatTensor(symbol.sizes, [&symbol, places, values](const Expr &flat) {
-    Lane result = symbol.atFlat(flat);
-    for (auto [place, value] : llvm::zip_equal(places, values))
-      result = select(place.hits(flat), value, result);
-    return result;
-  })};
+  return {
+      e.flatTensor(symbol.sizes, [&symbol, places, values](const Expr &flat) {
+        Lane result = symbol.atFlat(flat);
+        for (auto [place, value] : llvm::zip_equal(places, values))
+          result = select(place.hits(flat), value, result);
+        return result;
+      })};
 }

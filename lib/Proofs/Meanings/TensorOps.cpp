@@ -20,15 +20,17 @@ static Exprs sizesFrom(Evaluator &e, Operation *op, ValueRange dynamic) {
 
 static Symbol expand(Evaluator &e, tensor::ExpandShapeOp op) {
   const Symbol &source = e.get(op.getSrc());
-  return e.flatTensor(expandedSizes(e, op, source.sizes, op.getMixedOutputShape(),
+  return e.flatTensor(expandedSizes(e, op, source.sizes,
+                                    op.getMixedOutputShape(),
                                     op.getReassociationIndices()),
                       source.atFlat);
 }
 
 static Symbol collapse(Evaluator &e, tensor::CollapseShapeOp op) {
   const Symbol &source = e.get(op.getSrc());
-  return e.flatTensor(collapsedSizes(e, source.sizes, op.getReassociationIndices()),
-                      source.atFlat);
+  return e.flatTensor(
+      collapsedSizes(e, source.sizes, op.getReassociationIndices()),
+      source.atFlat);
 }
 
 static Symbol reshape(Evaluator &e, tensor::ReshapeOp op) {
@@ -36,7 +38,8 @@ static Symbol reshape(Evaluator &e, tensor::ReshapeOp op) {
   auto extentAt = [&e, &shape, from = op.getShape().getType().getElementType(),
                    index = IndexType::get(op.getContext())](const Expr &dim) {
     Lane extent = shape.at({dim});
-    return Lane(asSigned(e, castInteger(e, extent.value, from, index, /*isSigned=*/true)),
+    return Lane(asSigned(e, castInteger(e, extent.value, from, index,
+                                        /*isSigned=*/true)),
                 extent.poison);
   };
   auto type = dyn_cast<RankedTensorType>(op.getType());
@@ -45,20 +48,24 @@ static Symbol reshape(Evaluator &e, tensor::ReshapeOp op) {
     sizes.push_back(e.defined(op, extentAt(e.integer(dim))));
   Symbol result = e.flatTensor(sizes, source.atFlat);
   if (type) {
-    e.require(op, e.areSizes(sizes) && *result.count == *source.count, badSizes);
+    e.require(op, e.areSizes(sizes) && *result.count == *source.count,
+              badSizes);
     return result;
   }
   result.rank = shape.sizes[0];
   result.count = source.count;
   result.sizeAt = [extentAt](const Expr &dim) { return extentAt(dim).value; };
   Type index = IndexType::get(op.getContext());
-  Symbols count = e.repeat({*result.rank, {index}, {e.integer(1)},
-                            [&](const Expr &dim, const Symbols &soFar) {
-    Expr size = e.defined(op, extentAt(dim));
-    Expr next = e.times(soFar[0].scalar().value, size);
-    e.require(op, size >= 0 && next <= sizeLimit(e), badSizes);
-    return Symbols{next};
-  }});
+  Symbols count =
+      e.repeat({*result.rank,
+                {index},
+                {e.integer(1)},
+                [&](const Expr &dim, const Symbols &soFar) {
+                  Expr size = e.defined(op, extentAt(dim));
+                  Expr next = e.times(soFar[0].scalar().value, size);
+                  e.require(op, size >= 0 && next <= sizeLimit(e), badSizes);
+                  return Symbols{next};
+                }});
   e.require(op, count[0].scalar().value == *source.count, badSizes);
   return result;
 }
@@ -73,8 +80,8 @@ static Symbol extractSlice(Evaluator &e, tensor::ExtractSliceOp op) {
   }
   return e.tensor(window.withoutDropped(window.sizes),
                   [&e, &source, window](const Exprs &index) {
-    return source.at(window.placeOf(e, index));
-  });
+                    return source.at(window.placeOf(e, index));
+                  });
 }
 
 static Symbol insertSlice(Evaluator &e, tensor::InsertSliceOp op) {
@@ -90,8 +97,8 @@ static Symbol insertSlice(Evaluator &e, tensor::InsertSliceOp op) {
     Expr isOnGrid = e.truth(true);
     for (auto [position, offset, stride] :
          llvm::zip_equal(index, window.offsets, window.strides)) {
-      steps.push_back(
-          e.floorDiv(position - offset, ite(stride == 0, e.integer(1), stride)));
+      steps.push_back(e.floorDiv(position - offset,
+                                 ite(stride == 0, e.integer(1), stride)));
       isOnGrid = isOnGrid && offset + e.times(steps.back(), stride) == position;
     }
     return select(isOnGrid && e.inBounds(steps, window.sizes),
@@ -116,11 +123,12 @@ static Symbol tabulated(Evaluator &e, const Exprs &sizes,
 
 static Symbol pad(Evaluator &e, tensor::PadOp op) {
   const Symbol &source = e.get(op.getSource());
-  if (op.getSourceType().getElementType() != op.getResultType().getElementType())
+  if (op.getSourceType().getElementType() !=
+      op.getResultType().getElementType())
     return e.refuse(op, "that changes the element type");
   Exprs low = e.numbers(op, op.getMixedLowPad()), sizes;
-  for (auto [before, size, after] :
-       llvm::zip_equal(low, source.sizes, e.numbers(op, op.getMixedHighPad()))) {
+  for (auto [before, size, after] : llvm::zip_equal(
+           low, source.sizes, e.numbers(op, op.getMixedHighPad()))) {
     e.require(op, before >= 0 && after >= 0, badSizes);
     sizes.emplace_back(before + size + after);
   }
@@ -130,7 +138,8 @@ static Symbol pad(Evaluator &e, tensor::PadOp op) {
     for (auto [position, before] : llvm::zip_equal(index, low))
       inner.emplace_back(position - before);
     Expr isInside = e.inBounds(inner, source.sizes);
-    return select(isInside, source.at(inner), yieldAt(e, op, index, negated(isInside)));
+    return select(isInside, source.at(inner),
+                  yieldAt(e, op, index, negated(isInside)));
   });
 }
 
@@ -163,7 +172,8 @@ static Symbol concat(Evaluator &e, tensor::ConcatOp op) {
 }
 
 /// Each element is some value, and not poison.
-static Symbol uninitialized(Evaluator &e, Operation *op, ValueRange dynamicSizes) {
+static Symbol uninitialized(Evaluator &e, Operation *op,
+                            ValueRange dynamicSizes) {
   std::string name = e.freshName();
   if (!e.isNew())
     e.unspecified.insert(name);
@@ -176,7 +186,8 @@ static Symbol uninitialized(Evaluator &e, Operation *op, ValueRange dynamicSizes
 
 /// Adds an op that gives a tensor, whose stated sizes must be the true ones.
 template <typename Op, typename Function>
-static void addView(Meanings &meanings, StringRef attributes, Function meaning) {
+static void addView(Meanings &meanings, StringRef attributes,
+                    Function meaning) {
   meanings.add<Op>(attributes, [meaning](Evaluator &e, Op op) {
     return castTo(e, op, meaning(e, op), op->getResultTypes()[0]);
   });
@@ -193,8 +204,9 @@ void proofs::addTensorMeanings(Meanings &meanings) {
   addView<PadOp>(meanings, "static_low static_high nofold", pad);
   addView<GenerateOp>(meanings, "", generate);
   addView<ConcatOp>(meanings, "dim", concat);
-  addView<CastOp>(meanings, "",
-                  [](Evaluator &e, CastOp op) { return e.get(op.getSource()); });
+  addView<CastOp>(meanings, "", [](Evaluator &e, CastOp op) {
+    return e.get(op.getSource());
+  });
   addView<EmptyOp>(meanings, "", [](Evaluator &e, EmptyOp op) {
     return uninitialized(e, op, op.getDynamicSizes());
   });
@@ -204,9 +216,10 @@ void proofs::addTensorMeanings(Meanings &meanings) {
                             : uninitialized(e, op, op.getDynamicSizes());
       });
   addView<SplatOp>(meanings, "", [](Evaluator &e, SplatOp op) {
-    return e.flatTensor(
-        sizesFrom(e, op, op.getDynamicSizes()),
-        [value = e.get(op.getInput()).scalar()](const Expr &) { return value; });
+    return e.flatTensor(sizesFrom(e, op, op.getDynamicSizes()),
+                        [value = e.get(op.getInput()).scalar()](const Expr &) {
+                          return value;
+                        });
   });
   addView<FromElementsOp>(meanings, "", [](Evaluator &e, FromElementsOp op) {
     return listedTensor(e, op.getType(), scalarsOf(e, op.getElements()));
@@ -228,8 +241,9 @@ void proofs::addTensorMeanings(Meanings &meanings) {
       e.require(op, e.inBounds({dim}, {*source.rank}), outOfBounds);
       return Symbols{indexLane(e, op, source.sizeAt(dim))};
     });
-    meanings.add((dialect + ".rank").str(), "", [](Evaluator &e, Operation *op) {
-      return Symbols{indexLane(e, op, *e.get(op->getOperand(0)).rank)};
-    });
+    meanings.add(
+        (dialect + ".rank").str(), "", [](Evaluator &e, Operation *op) {
+          return Symbols{indexLane(e, op, *e.get(op->getOperand(0)).rank)};
+        });
   }
 }

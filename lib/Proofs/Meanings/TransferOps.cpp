@@ -38,9 +38,11 @@ static Move transferOf(Evaluator &e, VectorTransferOpInterface op) {
     vectorDims.push_back(op.getPermutationMap().getResultPosition(
         getAffineDimExpr(dim, op->getContext())));
     std::optional<unsigned> along = vectorDims[dim];
-    Expr isNear = !along                     ? Expr(position < limits[dim])
-                  : op.isDimInBounds(*along) ? Expr(position <= limits[dim])
-                                             : fitsSigned(position + e.integer(sizes[*along] - 1), e.options.indexWidth);
+    Expr isNear = !along ? Expr(position < limits[dim])
+                  : op.isDimInBounds(*along)
+                      ? Expr(position <= limits[dim])
+                      : fitsSigned(position + e.integer(sizes[*along] - 1),
+                                   e.options.indexWidth);
     startsWell = both(startsWell, position >= 0 && isNear);
   }
   // A new transfer whose mask is all off moves nothing, and is let off this.
@@ -50,7 +52,8 @@ static Move transferOf(Evaluator &e, VectorTransferOpInterface op) {
     Exprs index = start;
     Expr isInside = e.truth(true), keepsPromise = startsWell;
     int64_t maskLane = 0;
-    for (auto [position, limit, along] : llvm::zip_equal(index, limits, vectorDims)) {
+    for (auto [position, limit, along] :
+         llvm::zip_equal(index, limits, vectorDims)) {
       if (!along)
         continue;
       position = simplified(position + e.integer(lane[*along]));
@@ -69,7 +72,7 @@ static Move transferOf(Evaluator &e, VectorTransferOpInterface op) {
 template <typename Op>
 static Move runOf(Evaluator &e, Op op, Value mask = {}) {
   Move move{op.getBase(), op.getVectorType(), Bounds::ByDim};
- Exprs start = e.numbers(op, op.getIndices());
+  Exprs start = e.numbers(op, op.getIndices());
   const Symbol &base = e.get(op.getBase());
   if (move.type.getNumElements() > 1 && base.layout && !start.empty())
     e.require(op, base.layout->strides.back() == 1, "needs a unit stride");
@@ -77,7 +80,8 @@ static Move runOf(Evaluator &e, Op op, Value mask = {}) {
     e.refuse(op, "with more dims than its memref");
   for (auto [number, lane] : llvm::enumerate(e.laneIndices(move.type))) {
     Exprs index = start;
-    for (auto [position, step] : llvm::zip(llvm::reverse(index), llvm::reverse(lane)))
+    for (auto [position, step] :
+         llvm::zip(llvm::reverse(index), llvm::reverse(lane)))
       position = simplified(position + e.integer(step));
     move.lanes.emplace_back(index, isOn(e, op, mask, number));
   }
@@ -88,8 +92,10 @@ static Move runOf(Evaluator &e, Op op, Value mask = {}) {
 static Move gatherOf(Evaluator &e, vector::GatherOp op) {
   Exprs start = e.numbers(op, op.getOffsets());
   auto memory = dyn_cast<MemRefType>(op.getBaseType());
-  bool isRowMajor = start.size() > 1 && (!memory || memory.getLayout().isIdentity());
-  Move move{op.getBase(), op.getVectorType(), isRowMajor ? Bounds::Whole : Bounds::ByDim};
+  bool isRowMajor =
+      start.size() > 1 && (!memory || memory.getLayout().isIdentity());
+  Move move{op.getBase(), op.getVectorType(),
+            isRowMajor ? Bounds::Whole : Bounds::ByDim};
   const Symbol &base = e.get(op.getBase());
   if (start.empty()) {
     e.refuse(op, "from rank 0");
@@ -107,7 +113,8 @@ static Move gatherOf(Evaluator &e, vector::GatherOp op) {
   return move;
 }
 
-/// LLVM packs the bits of a vector of `i1` or `i24`, and pads those of an array.
+/// LLVM packs the bits of a vector of `i1` or `i24`, and pads those of an
+/// array.
 static bool isLaidOutAlike(Evaluator &e, Operation *op, const Move &move) {
   Type element = move.type.getElementType();
   unsigned width = e.widthOf(element);
@@ -136,7 +143,8 @@ static Symbol read(Evaluator &e, Operation *op, const Move &move,
   return result;
 }
 
-static Symbols write(Evaluator &e, Operation *op, const Move &move, Value vector) {
+static Symbols write(Evaluator &e, Operation *op, const Move &move,
+                     Value vector) {
   if (!isLaidOutAlike(e, op, move))
     return {};
   std::vector<Write> writes;

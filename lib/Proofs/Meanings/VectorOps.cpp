@@ -11,7 +11,8 @@ using namespace refold::proofs;
 using Index = SmallVector<int64_t>;
 
 int64_t proofs::laneAt(Evaluator &e, ArrayRef<int64_t> index, Type type) {
-  return index.empty() ? 0 : linearize(index, computeStrides(e.laneSizes(type)));
+  return index.empty() ? 0
+                       : linearize(index, computeStrides(e.laneSizes(type)));
 }
 
 /// The result of `op`, lane by lane.
@@ -31,12 +32,14 @@ static Lane laneOf(Evaluator &e, Value vector, ArrayRef<int64_t> index) {
 static Lane partAt(Evaluator &e, ArrayRef<OpFoldResult> position, Type type) {
   Exprs index, sizes;
   Expr poison = e.truth(false);
-  for (auto [lane, size] : llvm::zip(numberLanes(e, position), e.laneSizes(type))) {
+  for (auto [lane, size] :
+       llvm::zip(numberLanes(e, position), e.laneSizes(type))) {
     index.push_back(lane.value);
     sizes.push_back(e.integer(size));
     poison = either(poison, lane.poison);
   }
-  return {e.linearize(index, sizes), either(poison, negated(e.inBounds(index, sizes)))};
+  return {e.linearize(index, sizes),
+          either(poison, negated(e.inBounds(index, sizes)))};
 }
 
 static Symbol extract(Evaluator &e, vector::ExtractOp op) {
@@ -44,14 +47,16 @@ static Symbol extract(Evaluator &e, vector::ExtractOp op) {
   Lane part = partAt(e, op.getMixedPosition(), op.getSourceVectorType());
   size_t length = computeProduct(e.laneSizes(op.getType()));
   uint64_t known = 0;
-  bool isKnown = part.value.is_numeral_u64(known) && known < source.size() / length;
+  bool isKnown =
+      part.value.is_numeral_u64(known) && known < source.size() / length;
   Lanes result;
   for (size_t lane = 0; lane < length; ++lane) {
     Lanes candidates;
     for (size_t i = lane; !isKnown && i < source.size(); i += length)
       candidates.push_back(source[i]);
-    result.push_back(poisonedIf(part.poison, isKnown ? source[known * length + lane]
-                                                     : e.pick(candidates, part.value)));
+    result.push_back(
+        poisonedIf(part.poison, isKnown ? source[known * length + lane]
+                                        : e.pick(candidates, part.value)));
   }
   return result;
 }
@@ -73,14 +78,16 @@ static Symbol insert(Evaluator &e, vector::InsertOp op) {
 }
 
 static Symbol shuffle(Evaluator &e, vector::ShuffleOp op) {
-  const Lanes &first = e.get(op.getV1()).lanes, &second = e.get(op.getV2()).lanes;
+  const Lanes &first = e.get(op.getV1()).lanes,
+              &second = e.get(op.getV2()).lanes;
   size_t length = op.getType().getNumElements() / op.getMask().size();
   Lanes result;
   for (int64_t row : op.getMask())
     for (size_t lane = row * length, i = 0; i < length; ++i, ++lane)
-      result.push_back(row < 0 ? Lane(e.fresh(first[0].value.get_sort()), e.truth(true))
-                       : lane < first.size() ? first[lane]
-                                             : second[lane - first.size()]);
+      result.push_back(
+          row < 0 ? Lane(e.fresh(first[0].value.get_sort()), e.truth(true))
+          : lane < first.size() ? first[lane]
+                                : second[lane - first.size()]);
   return result;
 }
 
@@ -119,10 +126,12 @@ static Index integersOf(ArrayAttr list) {
 
 static Symbol insertSlice(Evaluator &e, vector::InsertStridedSliceOp op) {
   Lanes result = e.get(op.getDest()).lanes;
-  for (auto [lane, index] : llvm::zip_equal(e.get(op.getValueToStore()).lanes,
-                                            e.laneIndices(op.getSourceVectorType()))) {
+  for (auto [lane, index] :
+       llvm::zip_equal(e.get(op.getValueToStore()).lanes,
+                       e.laneIndices(op.getSourceVectorType()))) {
     Index place = integersOf(op.getOffsets());
-    for (auto [position, step] : llvm::zip(llvm::reverse(place), llvm::reverse(index)))
+    for (auto [position, step] :
+         llvm::zip(llvm::reverse(place), llvm::reverse(index)))
       position += step;
     result[laneAt(e, place, op.getType())] = lane;
   }
@@ -143,8 +152,9 @@ static Symbol maskBelow(Evaluator &e, Operation *op, const Lanes &ends) {
 static Symbols masked(Evaluator &e, vector::MaskOp op) {
   Operation *inner = op.getMaskableOp();
   if (op.hasPassthru() ||
-      !isa_and_nonnull<VectorTransferOpInterface, vector::GatherOp, vector::ReductionOp,
-                       vector::MultiDimReductionOp, vector::ContractionOp>(inner))
+      !isa_and_nonnull<VectorTransferOpInterface, vector::GatherOp,
+                       vector::ReductionOp, vector::MultiDimReductionOp,
+                       vector::ContractionOp>(inner))
     return {e.refuse(op, "with a passthru, or around such an op")};
   llvm::SaveAndRestore mask(e.now.mask, &e.get(op.getMask()).lanes);
   return e.call(*op.getMaskBlock(), {}, e.truth(true));
@@ -160,9 +170,10 @@ void proofs::addVectorMeanings(Meanings &meanings) {
   meanings.add<MaskOp>("", masked);
   meanings.add<ShapeCastOp>(
       "", [](Evaluator &e, ShapeCastOp op) { return e.get(op.getSource()); });
-  meanings.add<FromElementsOp>("", [](Evaluator &e, FromElementsOp op) -> Symbol {
-    return scalarsOf(e, op.getElements());
-  });
+  meanings.add<FromElementsOp>("",
+                               [](Evaluator &e, FromElementsOp op) -> Symbol {
+                                 return scalarsOf(e, op.getElements());
+                               });
   meanings.add<ToElementsOp>("", [](Evaluator &e, ToElementsOp op) {
     const Lanes &lanes = e.get(op.getSource()).lanes;
     return Symbols(lanes.begin(), lanes.end());
@@ -192,18 +203,21 @@ void proofs::addVectorMeanings(Meanings &meanings) {
         });
       });
   meanings.add<StepOp>("", [](Evaluator &e, StepOp op) {
-    return tabulated(
-        e, op, [&](Index &index) { return indexLane(e, op, e.integer(index[0])); });
+    return tabulated(e, op, [&](Index &index) {
+      return indexLane(e, op, e.integer(index[0]));
+    });
   });
   meanings.add<CreateMaskOp>("", [](Evaluator &e, CreateMaskOp op) {
     return maskBelow(e, op, scalarsOf(e, op.getOperands()));
   });
-  meanings.add<ConstantMaskOp>("mask_dim_sizes", [](Evaluator &e, ConstantMaskOp op) {
-    Lanes ends;
-    ArrayRef<bool> isScalable = op.getVectorType().getScalableDims();
-    for (auto [dim, size] : llvm::enumerate(op.getMaskDimSizes()))
-      ends.emplace_back(e.integer(
-          dim < isScalable.size() && isScalable[dim] ? size * e.options.vscale : size));
-    return maskBelow(e, op, ends);
-  });
+  meanings.add<ConstantMaskOp>(
+      "mask_dim_sizes", [](Evaluator &e, ConstantMaskOp op) {
+        Lanes ends;
+        ArrayRef<bool> isScalable = op.getVectorType().getScalableDims();
+        for (auto [dim, size] : llvm::enumerate(op.getMaskDimSizes()))
+          ends.emplace_back(e.integer(dim < isScalable.size() && isScalable[dim]
+                                          ? size * e.options.vscale
+                                          : size));
+        return maskBelow(e, op, ends);
+      });
 }

@@ -19,15 +19,18 @@ static Attribute otherConstant(Attribute value, Dice &dice) {
   if (!dense || !dense.getElementType().isIntOrIndexOrFloat() || dense.empty())
     return value;
   auto vector = dyn_cast<VectorType>(dense.getType());
-  if (dense.size() > elementLimit || (vector && vector.isScalable()) || dice.percent(40))
-    return DenseElementsAttr::get(dense.getType(), dice.number(dense.getElementType()));
+  if (dense.size() > elementLimit || (vector && vector.isScalable()) ||
+      dice.percent(40))
+    return DenseElementsAttr::get(dense.getType(),
+                                  dice.number(dense.getElementType()));
   SmallVector<Attribute> elements(dense.getValues<Attribute>());
   for (int64_t changes = dice.between(1, 3); changes > 0; --changes)
     elements[dice.below(elements.size())] = dice.number(dense.getElementType());
   return DenseElementsAttr::get(dense.getType(), elements);
 }
 
-static Attribute otherValue(Operation *op, NamedAttribute attribute, Dice &dice) {
+static Attribute otherValue(Operation *op, NamedAttribute attribute,
+                            Dice &dice) {
   MLIRContext *context = op->getContext();
   Attribute value = attribute.getValue();
   if (op->hasTrait<OpTrait::ConstantLike>())
@@ -38,21 +41,23 @@ static Attribute otherValue(Operation *op, NamedAttribute attribute, Dice &dice)
   if (auto flags = dyn_cast<arith::FastMathFlagsAttr>(value)) {
     using enum arith::FastMathFlags;
     return arith::FastMathFlagsAttr::get(
-        context, dice.percent(50) ? dice.oneOf({none, none, fast})
-                                  : flags.getValue() ^ dice.oneOf({reassoc, nnan, ninf, nsz,
-                                                                   arcp, contract, afn}));
+        context, dice.percent(50)
+                     ? dice.oneOf({none, none, fast})
+                     : flags.getValue() ^ dice.oneOf({reassoc, nnan, ninf, nsz,
+                                                      arcp, contract, afn}));
   }
   if (isa<vector::CombiningKindAttr>(value))
     return vector::CombiningKindAttr::get(
         context, drawKind(dice, getElementTypeOrSelf(op->getOperand(0))));
-  if (isa<arith::CmpIOp, arith::CmpFOp>(op) && attribute.getName() == "predicate")
-    return Builder(context).getI64IntegerAttr(
-        dice.between(0, isa<arith::CmpIOp>(op) ? arith::getMaxEnumValForCmpIPredicate()
-                                               : arith::getMaxEnumValForCmpFPredicate()));
+  if (isa<arith::CmpIOp, arith::CmpFOp>(op) &&
+      attribute.getName() == "predicate")
+    return Builder(context).getI64IntegerAttr(dice.between(
+        0, isa<arith::CmpIOp>(op) ? arith::getMaxEnumValForCmpIPredicate()
+                                  : arith::getMaxEnumValForCmpFPredicate()));
   if (isa<index::IndexCmpPredicateAttr>(value))
     return index::IndexCmpPredicateAttr::get(
-        context, static_cast<index::IndexCmpPredicate>(
-                     dice.between(0, index::getMaxEnumValForIndexCmpPredicate())));
+        context, static_cast<index::IndexCmpPredicate>(dice.between(
+                     0, index::getMaxEnumValForIndexCmpPredicate())));
   if (attribute.getName() == "in_bounds")
     return Builder(context).getBoolArrayAttr(llvm::map_to_vector(
         cast<ArrayAttr>(value), [&](Attribute) { return dice.percent(60); }));
@@ -62,7 +67,8 @@ static Attribute otherValue(Operation *op, NamedAttribute attribute, Dice &dice)
 vector::CombiningKind proofs::drawKind(Dice &dice, Type element) {
   using enum vector::CombiningKind;
   if (isa<FloatType>(element))
-    return dice.oneOf({ADD, ADD, ADD, MUL, MINNUMF, MAXNUMF, MINIMUMF, MAXIMUMF});
+    return dice.oneOf(
+        {ADD, ADD, ADD, MUL, MINNUMF, MAXNUMF, MINIMUMF, MAXIMUMF});
   return dice.oneOf({ADD, ADD, MUL, MINSI, MAXSI, MINUI, MAXUI, AND, OR, XOR});
 }
 
@@ -72,10 +78,12 @@ void proofs::tweakAttributes(func::FuncOp function, Dice &dice) {
     for (NamedAttribute attribute : op->getAttrDictionary())
       if (dice.percent(change))
         op->setAttr(attribute.getName(), otherValue(op, attribute, dice));
-    if (!isa<arith::DivSIOp, arith::DivUIOp, arith::ShRSIOp, arith::ShRUIOp>(op) ||
+    if (!isa<arith::DivSIOp, arith::DivUIOp, arith::ShRSIOp, arith::ShRUIOp>(
+            op) ||
         !dice.percent(change))
       return;
     op->setInherentAttr(StringAttr::get(op->getContext(), "isExact"),
-                        dice.percent(40) ? UnitAttr::get(op->getContext()) : Attribute());
+                        dice.percent(40) ? UnitAttr::get(op->getContext())
+                                         : Attribute());
   });
 }

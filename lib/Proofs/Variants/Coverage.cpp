@@ -12,20 +12,25 @@ static ArrayRef<StringLiteral> sidesOf(const Step &step) {
   StringRef name = step.native ? step.native->name : "";
   if (name == "Either")
     return either;
-  return llvm::is_contained({"Map", "Fold", "Tree"}, name) ? body : ArrayRef<StringLiteral>();
+  return llvm::is_contained({"Map", "Fold", "Tree"}, name)
+             ? body
+             : ArrayRef<StringLiteral>();
 }
 
 /// Calls `visit` with each branch of `step` that its file spells out, unlike
 /// one in a helper of the prelude.
-static void forEachBranch(const Program &program, const Step &step, function_ref<void(size_t, Branch)> visit) {
+static void forEachBranch(const Program &program, const Step &step,
+                          function_ref<void(size_t, Branch)> visit) {
   const Place &place = step.place;
   if (!place.quote.empty() || sidesOf(step).empty())
     return;
   std::string arguments;
   for (int slot : step.inputs) {
     const Step *input = slot < 0 ? nullptr : &program.steps[slot];
-    if (input && input->native && input->place.line == place.line && input->place.file == place.file)
-      arguments += input->place.quote.empty() ? input->native->name : input->place.quote;
+    if (input && input->native && input->place.line == place.line &&
+        input->place.file == place.file)
+      arguments +=
+          input->place.quote.empty() ? input->native->name : input->place.quote;
     arguments += ',';
   }
   for (auto [number, side] : llvm::enumerate(sidesOf(step)))
@@ -36,7 +41,9 @@ std::set<Branch> proofs::branchesOf(const Rule &rule) {
   std::set<Branch> branches;
   if (const Program *program = rule.getProgram())
     for (const Step &step : program->steps)
-      forEachBranch(*program, step, [&](size_t, Branch branch) { branches.insert(std::move(branch)); });
+      forEachBranch(*program, step, [&](size_t, Branch branch) {
+        branches.insert(std::move(branch));
+      });
   return branches;
 }
 
@@ -54,7 +61,8 @@ static uint64_t traitsOf(Terms terms) {
   constexpr size_t lookedAt = 16;
   uint64_t bits = uint64_t(1) << classOf(llvm::size(terms));
   for (Term term : terms.take_front(lookedAt))
-    bits |= uint64_t(1) << (term.isLiteral()  ? 8 + classOf(std::min<int64_t>(*term.getConstant(), 2))
+    bits |= uint64_t(1) << (term.isLiteral() ? 8 + classOf(std::min<int64_t>(
+                                                       *term.getConstant(), 2))
                             : term.getNode() ? 14
                                              : 15);
   return bits;
@@ -65,14 +73,16 @@ void Coverage::didRun(const Step &step, const Slot *slots, Slot result) {
   if (bits == 0)
     wentFurther |= tried.insert(&step).second;
   bits |= 4;
-  if (step.native && (step.kind == Kind::Value || step.kind == Kind::ValueRange))
+  if (step.native &&
+      (step.kind == Kind::Value || step.kind == Kind::ValueRange))
     bits |= traitsOf(result.terms()) << 8;
   size_t sides = sidesOf(step).size();
   Terms first = sides ? slots[step.inputs[0]].terms() : Terms();
   if (sides == 2)
     bits |= first[0].is(0) ? 2 : 1;
   else if (sides == 1)
-    bits |= uint64_t(first.size() > (step.native->name == "Tree")) | traitsOf(first) << 32;
+    bits |= uint64_t(first.size() > (step.native->name == "Tree")) |
+            traitsOf(first) << 32;
 }
 
 bool Coverage::noteFiring() {
@@ -96,8 +106,9 @@ void Coverage::forgetFiring() {
 void Coverage::noteProof() {
   for (auto [step, bits] : llvm::zip_equal(rule->getProgram()->steps, traits))
     if (bits & 3)
-      forEachBranch(*rule->getProgram(), step, [&](size_t number, Branch branch) {
-        if (bits >> number & 1)
-          reached.insert(std::move(branch));
-      });
+      forEachBranch(*rule->getProgram(), step,
+                    [&](size_t number, Branch branch) {
+                      if (bits >> number & 1)
+                        reached.insert(std::move(branch));
+                    });
 }

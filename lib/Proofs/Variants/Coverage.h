@@ -30,7 +30,8 @@ public:
   void willTry(const Rule &rule) override;
   void didRun(const Step &step, const Slot *slots, Slot result) override;
 
-  /// For the try that has just fired: whether it has a trait that no firing had.
+  /// For the try that has just fired: whether it has a trait that no firing
+  /// had.
   bool noteFiring();
   /// Undoes `noteFiring`.
   void forgetFiring();

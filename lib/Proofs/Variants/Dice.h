@@ -18,7 +18,9 @@ public:
   Dice(uint64_t seed, Sizes hints) : random(seed), hints(std::move(hints)) {}
 
   int64_t below(size_t limit) { return static_cast<int64_t>(random() % limit); }
-  int64_t between(int64_t low, int64_t high) { return low + below(high - low + 1); }
+  int64_t between(int64_t low, int64_t high) {
+    return low + below(high - low + 1);
+  }
   bool percent(int64_t chance) { return below(100) < chance; }
   template <typename Range>
   auto oneOf(const Range &items) {
@@ -32,7 +34,8 @@ public:
   /// A static size, most likely a small one.
   int64_t size(int64_t limit);
   Sizes permutation(size_t length);
-  /// `count` sizes with the product `whole`. Of a dynamic one, some are dynamic.
+  /// `count` sizes with the product `whole`. Of a dynamic one, some are
+  /// dynamic.
   Sizes factors(int64_t whole, size_t count);
   /// A constant of a number type, most likely at some edge.
   mlir::TypedAttr number(mlir::Type type);

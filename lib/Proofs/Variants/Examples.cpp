@@ -28,11 +28,14 @@ static bool isHuge(Operation *function) {
   return ops > opLimit || proofs::mostLanesIn(function) > laneLimit;
 }
 
-std::vector<OwningOpRef<ModuleOp>> proofs::parseShippedExamples(MLIRContext *context) {
+std::vector<OwningOpRef<ModuleOp>>
+proofs::parseShippedExamples(MLIRContext *context) {
   std::vector<OwningOpRef<ModuleOp>> modules;
   for (auto [path, text] : tests) {
-    OwningOpRef<ModuleOp> module = parseSourceString<ModuleOp>(text, context, path);
-    for (Operation *function : module ? functionsIn(*module) : std::vector<Operation *>())
+    OwningOpRef<ModuleOp> module =
+        parseSourceString<ModuleOp>(text, context, path);
+    for (Operation *function :
+         module ? functionsIn(*module) : std::vector<Operation *>())
       if (isHuge(function))
         cast<func::FuncOp>(function).eraseBody();
     modules.push_back(std::move(module));

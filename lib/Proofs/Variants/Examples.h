@@ -8,7 +8,8 @@
 namespace refold::proofs {
 
 /// The tests of the shipped rules, a module for each file; null after an error.
-std::vector<mlir::OwningOpRef<mlir::ModuleOp>> parseShippedExamples(mlir::MLIRContext *context);
+std::vector<mlir::OwningOpRef<mlir::ModuleOp>>
+parseShippedExamples(mlir::MLIRContext *context);
 /// Those that have a body.
 std::vector<mlir::Operation *> functionsIn(mlir::ModuleOp module);
 

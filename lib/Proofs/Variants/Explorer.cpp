@@ -14,14 +14,22 @@ static thread_local bool isQuiet = false;
 
 VariantDiagnostics::VariantDiagnostics(MLIRContext *context)
     : ScopedDiagnosticHandler(context, [](Diagnostic &diagnostic) {
-        return success(isQuiet || diagnostic.getSeverity() != DiagnosticSeverity::Error);
+        return success(isQuiet ||
+                       diagnostic.getSeverity() != DiagnosticSeverity::Error);
       }) {}
 
 Firing proofs::firingOf(const Interpreter &interpreter) {
   DictionaryAttr settings = interpreter.getSettings();
-  auto flag = settings ? settings.getAs<IntegerAttr>("reassociate") : nullptr;
-  Firing firing{{}, interpreter.getCreated(), interpreter.getHoisted(),
-                interpreter.getHoistedFrom(), flag && !flag.getValue().isZero()};
+  auto isOn = [&](StringRef name) {
+    auto flag = settings ? settings.getAs<IntegerAttr>(name) : nullptr;
+    return flag && !flag.getValue().isZero();
+  };
+  Firing firing{{},
+                interpreter.getCreated(),
+                interpreter.getHoisted(),
+                interpreter.getHoistedFrom(),
+                isOn("reassociate"),
+                isOn("checked")};
   for (const auto &[op, values] : interpreter.getReplacements())
     firing.replaced.emplace_back(op, values);
   return firing;
@@ -31,10 +39,12 @@ namespace {
 /// Equal for firings that differ in nothing that a proof would look at.
 class Fingerprint {
 public:
-  explicit Fingerprint(const Firing &firing) : hash(firing.reassociates) {
+  explicit Fingerprint(const Firing &firing)
+      : hash(llvm::hash_combine(firing.reassociates, firing.checksShapes)) {
     for (auto [op, values] : firing.replaced) {
       add(op);
-      for (Operation *outer = op->getParentOp(); outer; outer = outer->getParentOp())
+      for (Operation *outer = op->getParentOp(); outer;
+           outer = outer->getParentOp())
         if (isa<ModuleOp>(outer))
           hash = hash_combine(hash, outer->getAttrDictionary());
         else if (!isa<func::FuncOp>(outer))
@@ -63,8 +73,10 @@ private:
     whole->walk([&](Operation *op) {
       if (!seen.insert(op).second)
         return;
-      hash = hash_combine(hash, op->getName(), op->getAttrDictionary(), op->hashProperties());
-      for (Value value : llvm::concat<Value>(op->getOperands(), op->getResults()))
+      hash = hash_combine(hash, op->getName(), op->getAttrDictionary(),
+                          op->hashProperties());
+      for (Value value :
+           llvm::concat<Value>(op->getOperands(), op->getResults()))
         add(value);
     });
   }
@@ -112,10 +124,12 @@ private:
 
 static Sizes numbersIn(ArrayRef<const Rule *> rules) {
   std::set<int64_t> numbers;
-  for (const Program *program : llvm::map_range(rules, std::mem_fn(&Rule::getProgram))) {
+  for (const Program *program :
+       llvm::map_range(rules, std::mem_fn(&Rule::getProgram))) {
     if (!program)
       continue;
-    for (auto [slot, kind] : llvm::zip(program->constants, program->constantKinds)) {
+    for (auto [slot, kind] :
+         llvm::zip(program->constants, program->constantKinds)) {
       if (kind == Kind::Attr && slot.attribute())
         slot.attribute().walk([&](IntegerAttr number) {
           numbers.insert(number.getValue().sextOrTrunc(64).getSExtValue());
@@ -127,7 +141,8 @@ static Sizes numbersIn(ArrayRef<const Rule *> rules) {
   }
   // The dice have the small ones anyway, and add one to a hint.
   std::erase_if(numbers, [](int64_t number) {
-    return (-1 <= number && number <= 4) || number == INT64_MIN || number == INT64_MAX;
+    return (-1 <= number && number <= 4) || number == INT64_MIN ||
+           number == INT64_MAX;
   });
   return {numbers.begin(), numbers.end()};
 }
@@ -144,11 +159,13 @@ std::vector<DictionaryAttr> Explorer::everySetting(MLIRContext *context) {
     for (StringRef name : llvm::split(rule->settings, ' '))
       if (!name.empty() && !(job.settings && job.settings.contains(name)))
         names.insert(name);
-  std::vector<DictionaryAttr> all = {job.settings ? job.settings : builder.getDictionaryAttr({})};
+  std::vector<DictionaryAttr> all = {
+      job.settings ? job.settings : builder.getDictionaryAttr({})};
   for (StringRef name : names) {
     // Leaving a setting out gives its default.
     Sizes values = name == "register_bits" ? Sizes{128, 512} : Sizes{1};
-    if (!llvm::is_contained({"register_bits", "reassociate", "weigh_cost", "checked"}, name))
+    if (!llvm::is_contained(
+            {"register_bits", "reassociate", "weigh_cost", "checked"}, name))
       values.append({0, 2});
     for (DictionaryAttr others : ArrayRef(all).take_front(limit).vec()) {
       for (int64_t value : values) {
@@ -161,7 +178,8 @@ std::vector<DictionaryAttr> Explorer::everySetting(MLIRContext *context) {
   return all;
 }
 
-std::vector<OwningOpRef<ModuleOp>> Explorer::programsOf(func::FuncOp example) const {
+std::vector<OwningOpRef<ModuleOp>>
+Explorer::programsOf(func::FuncOp example) const {
   std::vector<OwningOpRef<ModuleOp>> programs;
   const Rule &rule = *job.rules.front();
   if (job.rules.size() > 1 || !rule.root) {
@@ -169,7 +187,8 @@ std::vector<OwningOpRef<ModuleOp>> Explorer::programsOf(func::FuncOp example) co
     return programs;
   }
   example.getBody().walk([&](Operation *op) {
-    if (op->getName() == *rule.root && rule.allowsFirstProducer(firstProducerOf(op)))
+    if (op->getName() == *rule.root &&
+        rule.allowsFirstProducer(firstProducerOf(op)))
       programs.push_back(programOf(example, op));
   });
   return programs;
@@ -180,10 +199,13 @@ std::string Explorer::describeTrial() const {
   llvm::raw_string_ostream os(text);
   if (!current->settings.empty()) {
     os << "// --settings=";
-    llvm::interleave(current->settings, os, [&](NamedAttribute setting) {
-      os << setting.getName().getValue() << '=';
-      setting.getValue().print(os, /*elideType=*/true);
-    }, ",");
+    llvm::interleave(
+        current->settings, os,
+        [&](NamedAttribute setting) {
+          os << setting.getName().getValue() << '=';
+          setting.getValue().print(os, /*elideType=*/true);
+        },
+        ",");
     os << '\n';
   }
   current->program.get()->print(os, OpPrintingFlags().assumeVerified());
@@ -193,10 +215,11 @@ std::string Explorer::describeTrial() const {
 void Explorer::willFire(const Rule &rule, const Interpreter &interpreter) {
   Firing firing = firingOf(interpreter);
   bool isNew = coverage.noteFiring();
-  
+
   if (isSettled() || (!isNew && !isExample && plainOnesLeft == 0))
     return;
-  if (!examined.insert(hash_combine(Fingerprint(firing).hash, &rule)).second && !isNew)
+  if (!examined.insert(hash_combine(Fingerprint(firing).hash, &rule)).second &&
+      !isNew)
     return;
   plainOnesLeft -= !isNew && !isExample;
   if (job.show)
@@ -208,10 +231,13 @@ void Explorer::willFire(const Rule &rule, const Interpreter &interpreter) {
   coverage.noteProof();
   hasFired = true;
   isNovel |= isNew;
-  failures += verdict.outcome == Outcome::Refuted ? 3 : verdict.outcome == Outcome::Unknown;
+  failures += verdict.outcome == Outcome::Refuted
+                  ? 3
+                  : verdict.outcome == Outcome::Unknown;
   bool isProved = verdict.outcome == Outcome::Proved;
-  job.findings.push_back({rule.name, rule.location, interpreter.getAnchor()->getLoc(),
-                          std::move(verdict), isProved ? "" : describeTrial()});
+  job.findings.push_back({rule.name, rule.location,
+                          interpreter.getAnchor()->getLoc(), std::move(verdict),
+                          isProved ? "" : describeTrial()});
 }
 
 void Explorer::attempt(Trial trial) {
@@ -221,10 +247,17 @@ void Explorer::attempt(Trial trial) {
   coverage.machine = bits ? bits.getValue().getSExtValue() : 0;
   int64_t firingsLeft = isExample ? 256 : 16;
   OwningOpRef<ModuleOp> rewritten = trial.program->clone();
-  // One error is enough, but a wrong result matters more, so the search goes on.
+  // One error is enough, but a wrong result matters more, so the search goes
+  // on.
   llvm::SaveAndRestore quiet(isQuiet, job.hasFailed);
-  if (failed(job.apply(*rewritten, {trial.settings, &firingsLeft, nullptr, this}))) {
-    emitError(UnknownLoc::get(rewritten->getContext())) << "that was in this variant:\n" << describeTrial();
+  // Rules that would go on for ever run into the driver's budget.
+  if (failed(job.apply(*rewritten,
+                       {trial.settings, &firingsLeft, nullptr, this})) ||
+      (firingsLeft == 0 && !job.hasFailed &&
+       failed(job.apply(*rewritten, {trial.settings})))) {
+    emitError(UnknownLoc::get(rewritten->getContext()))
+        << "that was in this variant:\n"
+        << describeTrial();
     job.hasFailed = true;
     return;
   }
@@ -238,29 +271,36 @@ void Explorer::attempt(Trial trial) {
 
 void Explorer::run() {
   if (job.examples.empty())
- return;
-  std::vector<DictionaryAttr> settings = everySetting(job.examples.front()->getContext());
+    return;
+  std::vector<DictionaryAttr> settings =
+      everySetting(job.examples.front()->getContext());
   for (Operation *example : job.examples)
-    for (const OwningOpRef<ModuleOp> &program : programsOf(cast<func::FuncOp>(example)))
+    for (const OwningOpRef<ModuleOp> &program :
+         programsOf(cast<func::FuncOp>(example)))
       for (DictionaryAttr one : settings)
         if (!isSettled())
- attempt({program.get().clone(), one});
+          attempt({program.get().clone(), one});
 
   isExample = false;
   unsigned idle = 0;
-  for (unsigned total = 0; total < 16 * job.patience && idle < job.patience && !isSettled(); ++total) {
-    std::vector<Trial> &pool = promising.empty() || (!firing.empty() && dice.percent(75)) ? firing : promising;
+  for (unsigned total = 0;
+       total < 16 * job.patience && idle < job.patience && !isSettled();
+       ++total) {
+    std::vector<Trial> &pool =
+        promising.empty() || (!firing.empty() && dice.percent(75)) ? firing
+                                                                   : promising;
     if (pool.empty())
       break;
     const Trial &parent = pool[dice.below(pool.size())];
-    Trial trial{nullptr, dice.percent(50) ? parent.settings : dice.oneOf(settings)};
+    Trial trial{nullptr,
+                dice.percent(50) ? parent.settings : dice.oneOf(settings)};
     {
       llvm::SaveAndRestore quiet(isQuiet, true);
       trial.program = variantOf(parent.program.get(), dice);
     }
     isNovel = false;
     if (trial.program)
- attempt(std::move(trial));
+      attempt(std::move(trial));
     idle = isNovel ? 0 : idle + 1;
   }
   job.reached = std::move(coverage.reached);

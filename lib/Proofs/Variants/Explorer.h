@@ -25,7 +25,8 @@ struct Exploration {
   /// Their steps and numbers guide the search. If there is only one, examples
   /// are cut down to what it may match.
   std::vector<const Rule *> rules;
-  std::function<mlir::LogicalResult(mlir::ModuleOp, const ApplyOptions &)> apply;
+  std::function<mlir::LogicalResult(mlir::ModuleOp, const ApplyOptions &)>
+      apply;
   /// Functions.
   std::vector<mlir::Operation *> examples;
   /// These are not varied.
@@ -51,8 +52,6 @@ class VariantDiagnostics : mlir::ScopedDiagnosticHandler {
 public:
   explicit VariantDiagnostics(mlir::MLIRContext *context);
 };
-
-
 
 } // namespace refold::proofs
 

@@ -22,7 +22,8 @@ void Variation::chooseSubstitution() {
   llvm::SetVector<int64_t> sizes;
   bool hasShapes = false, movesVectors = false;
   example.getBody().walk([&](Operation *op) {
-    for (Type type : llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes())) {
+    for (Type type :
+         llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes())) {
       Type element = getElementTypeOrSelf(type);
       if (element.isIntOrIndexOrFloat() && !element.isInteger(1))
         elements.insert(element);
@@ -39,34 +40,42 @@ void Variation::chooseSubstitution() {
     elements.remove(builder.getIndexType());
   if (!elements.empty() && dice.percent(25)) {
     oldElement = dice.oneOf(elements);
-    bool isFloat = isa<FloatType>(oldElement) != (hasShapes && dice.percent(35));
-    newElement = isFloat ? dice.oneOf<Type>({builder.getF16Type(), builder.getBF16Type(),
-                                             builder.getF32Type(), builder.getF64Type()})
-                 : dice.percent(10)
-                     ? builder.getIndexType()
-                     // A vector of bits in memory has no meaning.
-                     : Type(builder.getIntegerType(
-                           dice.oneOf({movesVectors ? 8 : 1, 8, 8, 16, 32, 32, 64})));
+    bool isFloat =
+        isa<FloatType>(oldElement) != (hasShapes && dice.percent(35));
+    newElement =
+        isFloat ? dice.oneOf<Type>({builder.getF16Type(), builder.getBF16Type(),
+                                    builder.getF32Type(), builder.getF64Type()})
+        : dice.percent(10)
+            ? builder.getIndexType()
+            // A vector of bits in memory has no meaning.
+            : Type(builder.getIntegerType(
+                  dice.oneOf({movesVectors ? 8 : 1, 8, 8, 16, 32, 32, 64})));
   }
   if (!sizes.empty() && dice.percent(15)) {
     oldSize = dice.oneOf(sizes);
     newSize = dice.percent(30) ? dynamic : dice.size(16);
   }
   if (!hasShapes && dice.percent(15))
-    container = dice.percent(70) ? ShapedType(VectorType::get(dice.size(4), builder.getI8Type()))
-                                 : RankedTensorType::get(dynamic, builder.getI8Type());
+    container =
+        dice.percent(70)
+            ? ShapedType(VectorType::get(dice.size(4), builder.getI8Type()))
+            : RankedTensorType::get(dynamic, builder.getI8Type());
 }
 
 /// A memref keeps its layout only with its rank.
 static Type withSizes(ShapedType type, ArrayRef<int64_t> sizes) {
-  if (auto memory = dyn_cast<MemRefType>(type); memory && memory.getRank() != llvm::size(sizes))
-    return MemRefType::get(sizes, memory.getElementType(), MemRefLayoutAttrInterface(),
+  if (auto memory = dyn_cast<MemRefType>(type);
+      memory && memory.getRank() != llvm::size(sizes))
+    return MemRefType::get(sizes, memory.getElementType(),
+                           MemRefLayoutAttrInterface(),
                            memory.getMemorySpace());
   auto vector = dyn_cast<VectorType>(type);
   if (!vector)
     return type.clone(sizes);
-  SmallVector<bool> isScalable(vector.getScalableDims().take_back(sizes.size()));
-  isScalable.insert(isScalable.begin(), sizes.size() - isScalable.size(), false);
+  SmallVector<bool> isScalable(
+      vector.getScalableDims().take_back(sizes.size()));
+  isScalable.insert(isScalable.begin(), sizes.size() - isScalable.size(),
+                    false);
   return VectorType::get(sizes, vector.getElementType(), isScalable);
 }
 
@@ -76,7 +85,9 @@ Type Variation::retyped(Type type) const {
     element = newElement;
   auto shaped = dyn_cast<ShapedType>(type);
   if (!shaped)
-    return container && element.isIntOrIndexOrFloat() ? container.cloneWith(std::nullopt, element) : element;
+    return container && element.isIntOrIndexOrFloat()
+               ? container.cloneWith(std::nullopt, element)
+               : element;
   shaped = shaped.cloneWith(std::nullopt, element);
   if (!shaped.hasRank() || (newSize == dynamic && isa<VectorType>(type)))
     return shaped;
@@ -98,10 +109,12 @@ Type Variation::varied(Type type) {
   };
   Sizes sizes(shaped.hasRank() ? shaped.getShape() : ArrayRef<int64_t>());
   // A list of extents stays a list.
-  bool keepsRank = sizes.size() == 1 && !isVector && shaped.getElementType().isIndex();
+  bool keepsRank =
+      sizes.size() == 1 && !isVector && shaped.getElementType().isIndex();
   int64_t how = keepsRank ? 0 : dice.below(100);
   if (how < 50 && !sizes.empty()) {
-    sizes[dice.below(sizes.size())] = keepsRank && dice.percent(70) ? dice.between(0, 4) : size();
+    sizes[dice.below(sizes.size())] =
+        keepsRank && dice.percent(70) ? dice.between(0, 4) : size();
   } else if (how < 65 && sizes.size() < rankLimit) {
     sizes.insert(sizes.begin() + dice.below(sizes.size() + 1), size());
   } else if (how < 78 && !sizes.empty()) {
@@ -135,24 +148,29 @@ Value Variation::freshShape(Type type) {
   auto constant = [&](int64_t number) {
     return plain(isa<shape::SizeType>(type)
                      ? index(number)
-                     : arith::ConstantOp::create(builder, builder.getIndexTensorAttr(Sizes(number))));
+                     : arith::ConstantOp::create(
+                           builder, builder.getIndexTensorAttr(Sizes(number))));
   };
-  Value valid = plain(fresh(isa<shape::SizeType>(type)
-                                ? builder.getIndexType()
-                                : Type(shape::getExtentTensorType(
-                                      builder.getContext(),
-                                      dice.percent(25) ? dynamic : dice.between(0, 4)))));
+  Value valid =
+      plain(fresh(isa<shape::SizeType>(type)
+                      ? builder.getIndexType()
+                      : Type(shape::getExtentTensorType(
+                            builder.getContext(),
+                            dice.percent(25) ? dynamic : dice.between(0, 4)))));
   if (dice.percent(45))
     return valid;
   Value zero = constant(0);
-  Value error = shape::MeetOp::create(builder, type, zero, constant(1), StringAttr());
-  return arith::SelectOp::create(builder, argument(builder.getI1Type()), valid, error);
+  Value error =
+      shape::MeetOp::create(builder, type, zero, constant(1), StringAttr());
+  return arith::SelectOp::create(builder, argument(builder.getI1Type()), valid,
+                                 error);
 }
 
 Value Variation::fresh(Type type) {
   // In a body, it would be part of what is rewritten.
   OpBuilder::InsertionGuard guard(builder);
-  if (Operation *owner = builder.getInsertionBlock()->getParentOp(); owner != variant)
+  if (Operation *owner = builder.getInsertionBlock()->getParentOp();
+      owner != variant)
     builder.setInsertionPoint(variant.front().findAncestorOpInBlock(*owner));
   if (isa<shape::ShapeType, shape::SizeType>(type) && dice.percent(90))
     return freshShape(type);
@@ -162,20 +180,27 @@ Value Variation::fresh(Type type) {
       return index(dice.oneOf({0, 0, 0, 1, 1, 2, 3, 4}));
     Value any = argument(type), size = index(dice.size(12));
     if (dice.percent(50))
-      return arith::MulIOp::create(builder, any, size, arith::IntegerOverflowFlags::nsw);
+      return arith::MulIOp::create(builder, any, size,
+                                   arith::IntegerOverflowFlags::nsw);
     return arith::RemUIOp::create(builder, any, size);
   }
   auto vector = dyn_cast<VectorType>(type);
-  if (vector && vector.getElementType().isInteger(1) && vector.getRank() && dice.percent(50))
-    return vector::CreateMaskOp::create(builder, vector, indices({}, vector.getRank()));
+  if (vector && vector.getElementType().isInteger(1) && vector.getRank() &&
+      dice.percent(50))
+    return vector::CreateMaskOp::create(builder, vector,
+                                        indices({}, vector.getRank()));
   if (vector && dice.percent(5))
-    return vector::BroadcastOp::create(builder, vector, argument(vector.getElementType()));
+    return vector::BroadcastOp::create(builder, vector,
+                                       argument(vector.getElementType()));
   if (vector && !vector.isScalable() && dice.percent(5))
     return vector::ShapeCastOp::create(
-        builder, vector, argument(withSizes(vector, dice.factors(vector.getNumElements(), 2))));
+        builder, vector,
+        argument(withSizes(vector, dice.factors(vector.getNumElements(), 2))));
   auto list = dyn_cast<RankedTensorType>(type);
-  if (shape::isExtentTensorType(type) && list.hasStaticShape() && dice.percent(25))
-    return tensor::FromElementsOp::create(builder, type, indices({}, list.getNumElements()));
+  if (shape::isExtentTensorType(type) && list.hasStaticShape() &&
+      dice.percent(25))
+    return tensor::FromElementsOp::create(builder, type,
+                                          indices({}, list.getNumElements()));
   if (dice.percent(5))
     if (Value constant = constantLike({}, type))
       return constant;
@@ -195,11 +220,15 @@ Value Variation::constantLike(Attribute old, Type type) {
   if (auto splat = dyn_cast_or_null<SplatElementsAttr>(old))
     old = splat.getSplatValue<Attribute>();
   TypedAttr value = dice.number(element);
-  if (auto integer = dyn_cast_or_null<IntegerAttr>(old); integer && element.isIntOrIndex())
-    value = IntegerAttr::get(element, integer.getValue().sextOrTrunc(storedBitWidth(element)));
-  if (auto real = dyn_cast_or_null<FloatAttr>(old); real && isa<FloatType>(element))
+  if (auto integer = dyn_cast_or_null<IntegerAttr>(old);
+      integer && element.isIntOrIndex())
+    value = IntegerAttr::get(
+        element, integer.getValue().sextOrTrunc(storedBitWidth(element)));
+  if (auto real = dyn_cast_or_null<FloatAttr>(old);
+      real && isa<FloatType>(element))
     value = FloatAttr::get(element, real.getValueAsDouble());
-  return arith::ConstantOp::create(builder, shaped ? DenseElementsAttr::get(shaped, value) : value);
+  return arith::ConstantOp::create(
+      builder, shaped ? DenseElementsAttr::get(shaped, value) : value);
 }
 
 Value Variation::like(Value old, Type type) {
@@ -213,17 +242,19 @@ Value Variation::like(Value old, Type type) {
   builder.setInsertionPointToStart(&variant.front());
   auto constant = old.getDefiningOp<arith::ConstantOp>();
   Value value = dice.percent(change / 3) ? fresh(type)
-                : constant               ? constantLike(constant.getValue(), type)
-                                         : Value();
+                : constant ? constantLike(constant.getValue(), type)
+                           : Value();
   return values[old] = value ? value : argument(type);
 }
 
 Value Variation::source(Value old) {
   if (Value known = values.lookup(old)) {
     bool isShape = isa<shape::ShapeType, shape::SizeType>(known.getType());
-    return dice.percent(isShape ? 60 : 2) ? fresh(varied(known.getType())) : known;
+    return dice.percent(isShape ? 60 : 2) ? fresh(varied(known.getType()))
+                                          : known;
   }
-  return like(old, dice.percent(75) ? varied(old.getType()) : retyped(old.getType()));
+  return like(old, dice.percent(75) ? varied(old.getType())
+                                    : retyped(old.getType()));
 }
 
 SmallVector<Value> Variation::indices(ValueRange old, size_t count) {
@@ -236,7 +267,8 @@ SmallVector<Value> Variation::indices(ValueRange old, size_t count) {
 
 OpFoldResult Variation::mixed(int64_t number) {
   if (number == dynamic)
-    return dice.percent(85) ? argument(builder.getIndexType()) : fresh(builder.getIndexType());
+    return dice.percent(85) ? argument(builder.getIndexType())
+                            : fresh(builder.getIndexType());
   return builder.getIndexAttr(number);
 }
 

@@ -34,7 +34,8 @@ static OwningOpRef<ModuleOp> surroundingsOf(func::FuncOp function) {
     if (!symbol || symbol == function)
       continue;
     bool isFunction = isa<func::FuncOp>(symbol);
-    program->push_back(isFunction ? symbol->cloneWithoutRegions() : symbol->clone());
+    program->push_back(isFunction ? symbol->cloneWithoutRegions()
+                                  : symbol->clone());
     if (isFunction)
       functionOf(*program).setPrivate();
   }
@@ -55,8 +56,9 @@ static void slice(func::FuncOp function, Operation *root) {
       kept.insert_range(usersOf(op));
   kept.erase(body.getTerminator());
   for (Operation &op : llvm::reverse(body.without_terminator()))
-    if (!isRemovable(&op) ||
-        llvm::any_of(usersOf(op), [&](Operation *user) { return kept.contains(user); }))
+    if (!isRemovable(&op) || llvm::any_of(usersOf(op), [&](Operation *user) {
+          return kept.contains(user);
+        }))
       kept.insert(&op);
 
   SmallVector<Value> returned;
@@ -69,11 +71,12 @@ static void slice(func::FuncOp function, Operation *root) {
     if (!kept.contains(&op))
       op.erase();
   function.removeResAttrsAttr();
-  function.setType(FunctionType::get(function.getContext(), body.getArgumentTypes(),
-                                     ValueRange(returned)));
+  function.setType(FunctionType::get(
+      function.getContext(), body.getArgumentTypes(), ValueRange(returned)));
 }
 
-OwningOpRef<ModuleOp> proofs::programOf(func::FuncOp function, Operation *root) {
+OwningOpRef<ModuleOp> proofs::programOf(func::FuncOp function,
+                                        Operation *root) {
   OwningOpRef<ModuleOp> program = surroundingsOf(function);
   IRMapping copies;
   program->push_back(function->clone(copies));
@@ -90,9 +93,11 @@ static bool makesSense(func::FuncOp function) {
   auto look = [&](const APInt &number) { fits &= number.isSignedIntN(width); };
   function.walk([&](Operation *op) {
     if (auto reduction = dyn_cast<vector::MultiDimReductionOp>(op))
-      fits &= fitsKind(reduction.getKind(), getElementTypeOrSelf(reduction.getType()));
+      fits &= fitsKind(reduction.getKind(),
+                       getElementTypeOrSelf(reduction.getType()));
     Attribute value;
-    if (op->getNumResults() != 1 || !getElementTypeOrSelf(op->getResult(0)).isIndex() ||
+    if (op->getNumResults() != 1 ||
+        !getElementTypeOrSelf(op->getResult(0)).isIndex() ||
         !matchPattern(op, m_Constant(&value)))
       return;
     if (auto dense = dyn_cast<DenseIntElementsAttr>(value))
@@ -112,10 +117,12 @@ static void dropSomeEncodings(func::FuncOp function, Dice &dice) {
       value.setType(type.dropEncoding());
   };
   llvm::for_each(function.getArguments(), maybeDrop);
-  function.getBody().walk([&](Operation *op) { llvm::for_each(op->getResults(), maybeDrop); });
+  function.getBody().walk(
+      [&](Operation *op) { llvm::for_each(op->getResults(), maybeDrop); });
   if (function.getBody().hasOneBlock())
-    function.setType(FunctionType::get(function.getContext(), function.front().getArgumentTypes(),
-                                       function.front().getTerminator()->getOperandTypes()));
+    function.setType(FunctionType::get(
+        function.getContext(), function.front().getArgumentTypes(),
+        function.front().getTerminator()->getOperandTypes()));
 }
 
 int64_t proofs::mostLanesIn(Operation *function) {
@@ -133,9 +140,10 @@ OwningOpRef<ModuleOp> proofs::variantOf(ModuleOp program, Dice &dice) {
   OwningOpRef<ModuleOp> variant = surroundingsOf(example);
   Builder builder(program.getContext());
   bool isRebuilt = example.getBody().hasOneBlock() && dice.percent(85);
-  variant->push_back(isRebuilt ? func::FuncOp::create(example.getLoc(), example.getName(),
-                                                      builder.getFunctionType({}, {}))
-                               : example.clone());
+  variant->push_back(
+      isRebuilt ? func::FuncOp::create(example.getLoc(), example.getName(),
+                                       builder.getFunctionType({}, {}))
+                : example.clone());
   if (isRebuilt && failed(Variation(example, functionOf(*variant), dice).run()))
     return nullptr;
   if (!isRebuilt || dice.percent(40))
@@ -150,9 +158,11 @@ OwningOpRef<ModuleOp> proofs::variantOf(ModuleOp program, Dice &dice) {
     (*variant)->setAttr(
         layout, DataLayoutSpecAttr::get(
                     builder.getContext(),
-                    {DataLayoutEntryAttr::get(builder.getIndexType(), builder.getI32IntegerAttr(32))}));
+                    {DataLayoutEntryAttr::get(builder.getIndexType(),
+                                              builder.getI32IntegerAttr(32))}));
   constexpr int64_t laneLimit = 1024;
- if (mostLanesIn(*variant) > std::max(mostLanesIn(example), laneLimit) || failed(verify(*variant)) || !makesSense(functionOf(*variant)))
+  if (mostLanesIn(*variant) > std::max(mostLanesIn(example), laneLimit) ||
+      failed(verify(*variant)) || !makesSense(functionOf(*variant)))
     return nullptr;
   return variant;
 }

@@ -16,8 +16,9 @@ using namespace refold;
 using namespace refold::proofs;
 
 Variation::Variation(func::FuncOp example, func::FuncOp variant, Dice &dice)
-    : dice(dice), builder(example.getLoc(), example.getContext()), example(example),
-      variant(variant), change(dice.oneOf({10, 30, 60, 100})) {}
+    : dice(dice), builder(example.getLoc(), example.getContext()),
+      example(example), variant(variant),
+      change(dice.oneOf({10, 30, 60, 100})) {}
 
 /// `op`, or null if it is not valid.
 static Operation *ifValid(Operation *op) {
@@ -27,11 +28,14 @@ static Operation *ifValid(Operation *op) {
   return nullptr;
 }
 
-Operation *Variation::copy(Operation *op, ValueRange operands, TypeRange types) {
-  Operation *result = builder.insert(Operation::create(
-      op->getLoc(), op->getName(), types, operands, op->getDiscardableAttrDictionary(),
-      op->getPropertiesStorage(), {}, op->getNumRegions()));
-  for (auto [from, to] : llvm::zip_equal(op->getRegions(), result->getRegions())) {
+Operation *Variation::copy(Operation *op, ValueRange operands,
+                           TypeRange types) {
+  Operation *result = builder.insert(
+      Operation::create(op->getLoc(), op->getName(), types, operands,
+                        op->getDiscardableAttrDictionary(),
+                        op->getPropertiesStorage(), {}, op->getNumRegions()));
+  for (auto [from, to] :
+       llvm::zip_equal(op->getRegions(), result->getRegions())) {
     if (from.empty())
       continue;
     Block &block = to.emplaceBlock();
@@ -49,16 +53,20 @@ LogicalResult Variation::rebuildBody(Block &from, Block &to) {
   OpBuilder::InsertionGuard guard(builder);
   builder.setInsertionPointToEnd(&to);
   for (BlockArgument old : from.getArguments())
-    values[old] = to.args_empty() ? fresh(old.getType())
-                                  : to.getArgument(old.getArgNumber() % to.getNumArguments());
+    values[old] =
+        to.args_empty()
+            ? fresh(old.getType())
+            : to.getArgument(old.getArgNumber() % to.getNumArguments());
   for (Operation &op : from) {
     if (!op.hasTrait<OpTrait::IsTerminator>()) {
       if (failed(rebuild(&op)))
         return failure();
       continue;
     }
-    SmallVector<Value> yielded = llvm::map_to_vector(
-        op.getOperands(), [&](Value old) { return like(old, retyped(old.getType())); });
+    SmallVector<Value> yielded =
+        llvm::map_to_vector(op.getOperands(), [&](Value old) {
+          return like(old, retyped(old.getType()));
+        });
     builder.insert(op.cloneWithoutRegions())->setOperands(yielded);
   }
   return success();
@@ -66,9 +74,11 @@ LogicalResult Variation::rebuildBody(Block &from, Block &to) {
 
 Operation *Variation::kept(Operation *op) {
   return copy(op,
-              llvm::map_to_vector(op->getOperands(),
-                                  [&](Value old) { return like(old, retyped(old.getType())); }),
-              llvm::map_to_vector(op->getResultTypes(), [&](Type old) { return retyped(old); }));
+              llvm::map_to_vector(
+                  op->getOperands(),
+                  [&](Value old) { return like(old, retyped(old.getType())); }),
+              llvm::map_to_vector(op->getResultTypes(),
+                                  [&](Type old) { return retyped(old); }));
 }
 
 /// The shape dialect takes most things in two forms.
@@ -80,14 +90,17 @@ static Type otherForm(Type type) {
     return shape::ShapeType::get(context);
   if (isa<shape::SizeType>(type))
     return IndexType::get(context);
-  return isa<shape::ShapeType>(type) ? shape::getExtentTensorType(context) : type;
+  return isa<shape::ShapeType>(type) ? shape::getExtentTensorType(context)
+                                     : type;
 }
 
 static bool isTame(Type type, Type original) {
-  auto shaped = dyn_cast<ShapedType>(type), model = dyn_cast<ShapedType>(original);
+  auto shaped = dyn_cast<ShapedType>(type),
+       model = dyn_cast<ShapedType>(original);
   if (!shaped || !model || !shaped.hasRank() || !model.hasRank())
     return type == original;
-  return shaped.getRank() == model.getRank() && !llvm::is_contained(shaped.getShape(), 0);
+  return shaped.getRank() == model.getRank() &&
+         !llvm::is_contained(shaped.getShape(), 0);
 }
 
 /// For any op whose attributes do not depend on its operands.
@@ -103,23 +116,28 @@ Operation *Variation::onOtherOperands(Operation *op) {
   };
   if (isLanewise) {
     // An operand that is already there decides.
-    auto shaped = llvm::filter_to_vector(
-        op->getOperands(), [](Value old) { return isa<ShapedType>(old.getType()); });
-    auto *known = llvm::find_if(shaped, [&](Value old) { return !isOpen(old); });
+    auto shaped = llvm::filter_to_vector(op->getOperands(), [](Value old) {
+      return isa<ShapedType>(old.getType());
+    });
+    auto *known =
+        llvm::find_if(shaped, [&](Value old) { return !isOpen(old); });
     if (!shaped.empty())
-      model = dyn_cast<ShapedType>(source(known == shaped.end() ? shaped[0] : *known).getType());
+      model = dyn_cast<ShapedType>(
+          source(known == shaped.end() ? shaped[0] : *known).getType());
   }
   SmallVector<Value> operands;
   for (Value old : op->getOperands())
-    operands.push_back(model                            ? like(old, fitted(old.getType()))
-                       : isOnShapes && dice.percent(20) ? fresh(varied(otherForm(old.getType())))
-                                                        : source(old));
+    operands.push_back(model ? like(old, fitted(old.getType()))
+                       : isOnShapes && dice.percent(20)
+                           ? fresh(varied(otherForm(old.getType())))
+                           : source(old));
   // Some verifiers crash on a rank that does not fit, or on a size of 0.
-  if (!isOnShapes && !isLanewise )
+  if (!isOnShapes && !isLanewise)
     for (auto [old, operand] : llvm::zip_equal(op->getOperands(), operands))
       if (!isTame(operand.getType(), retyped(old.getType())))
         operand = fresh(retyped(old.getType()));
-  if (isOnShapes && op->hasTrait<OpTrait::VariadicOperands>() && !operands.empty()) {
+  if (isOnShapes && op->hasTrait<OpTrait::VariadicOperands>() &&
+      !operands.empty()) {
     if (dice.percent(20))
       operands.pop_back();
     else if (operands.size() < 4 && dice.percent(25))
@@ -137,7 +155,9 @@ Operation *Variation::onOtherOperands(Operation *op) {
   for (bool swaps : {swapsFirst, !swapsFirst}) {
     if (swaps && !isOnShapes)
       continue;
-    if (Operation *result = copy(op, operands, swaps ? llvm::map_to_vector(types, otherForm) : types))
+    if (Operation *result =
+            copy(op, operands,
+                 swaps ? llvm::map_to_vector(types, otherForm) : types))
       return result;
   }
   return nullptr;
@@ -162,24 +182,29 @@ LogicalResult Variation::rebuild(Operation *op) {
   // Constants are made where they are needed, in the type that is needed.
   if (isa<arith::ConstantOp>(op))
     return success();
-  
+
   auto masking = dyn_cast<vector::MaskOp>(op);
-  bool isUnwrapped = masking && masking.getMaskableOp() && !masking.hasPassthru();
-  Operation *result = rebuildUnmasked(isUnwrapped ? masking.getMaskableOp() : op);
+  bool isUnwrapped =
+      masking && masking.getMaskableOp() && !masking.hasPassthru();
+  Operation *result =
+      rebuildUnmasked(isUnwrapped ? masking.getMaskableOp() : op);
   if (!result || result->getNumResults() != op->getNumResults())
     return failure();
 
   auto maskable = dyn_cast<vector::MaskableOpInterface>(result);
   auto transfer = dyn_cast<VectorTransferOpInterface>(result);
   if (maskable && !isa<vector::MaskOp>(op->getParentOp()) &&
-      !(transfer && (transfer.getMask() || transfer.getVectorType().getRank() == 0)) &&
+      !(transfer &&
+        (transfer.getMask() || transfer.getVectorType().getRank() == 0)) &&
       isUnwrapped != dice.percent(change / 5)) {
     builder.setInsertionPoint(result);
-    Value mask = like(masking ? masking.getMask() : Value(), maskable.getExpectedMaskType());
+    Value mask = like(masking ? masking.getMask() : Value(),
+                      maskable.getExpectedMaskType());
     result = vector::maskOperation(builder, result, mask);
     builder.setInsertionPointAfter(result);
   }
-  for (auto [old, value] : llvm::zip_equal(op->getResults(), result->getResults()))
+  for (auto [old, value] :
+       llvm::zip_equal(op->getResults(), result->getResults()))
     values[old] = value;
   if (op->use_empty())
     wereUnused.insert(result);
@@ -199,11 +224,13 @@ LogicalResult Variation::run() {
   func::ReturnOp::create(builder, returned);
 
   // Operands that have lost their use would pile up.
-  variant.getBody().walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
-    if (op->use_empty() && isRemovable(op) && !wereUnused.contains(op))
-      op->erase();
-  });
-  variant.front().eraseArguments([](BlockArgument argument) { return argument.use_empty(); });
+  variant.getBody().walk<WalkOrder::PostOrder, ReverseIterator>(
+      [&](Operation *op) {
+        if (op->use_empty() && isRemovable(op) && !wereUnused.contains(op))
+          op->erase();
+      });
+  variant.front().eraseArguments(
+      [](BlockArgument argument) { return argument.use_empty(); });
   variant.setType(builder.getFunctionType(variant.front().getArgumentTypes(),
                                           ValueRange(returned)));
   return success();

@@ -2,7 +2,8 @@
 // sizes and ranks.
 //
 // A variant has the ops of the example, rebuilt in their order. Each is kept as
-// it is or drawn anew to fit its operands, and MLIR's verifier has the last word.
+// it is or drawn anew to fit its operands, and MLIR's verifier has the last
+// word.
 
 #ifndef REFOLD_PROOFS_VARIANTS_VARIATION_H
 #define REFOLD_PROOFS_VARIANTS_VARIATION_H

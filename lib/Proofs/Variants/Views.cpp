@@ -16,10 +16,13 @@ using Groups = SmallVector<ReassociationIndices>;
 
 static constexpr int64_t dynamic = ShapedType::kDynamic;
 
-static ShapedType typeOf(Value value) { return cast<ShapedType>(value.getType()); }
+static ShapedType typeOf(Value value) {
+  return cast<ShapedType>(value.getType());
+}
 
 static Mixed mixedOf(Variation &v, ArrayRef<int64_t> numbers) {
-  return llvm::map_to_vector(numbers, [&](int64_t number) { return v.mixed(number); });
+  return llvm::map_to_vector(numbers,
+                             [&](int64_t number) { return v.mixed(number); });
 }
 
 static Operation *expand(Variation &v, Value source) {
@@ -28,28 +31,35 @@ static Operation *expand(Variation &v, Value source) {
   Groups groups;
   Sizes sizes(whole.empty() ? v.dice.between(1, 2) : 0, 1);
   for (auto [dim, size] : llvm::enumerate(whole)) {
-    size_t room = rankLimit - std::min(sizes.size() + whole.size() - dim, rankLimit) + 1;
+    size_t room =
+        rankLimit - std::min(sizes.size() + whole.size() - dim, rankLimit) + 1;
     size_t count = std::min<size_t>(v.dice.oneOf({1, 2, 2, 3}), room);
-    groups.push_back(llvm::to_vector<2>(
-        llvm::seq<int64_t>(llvm::size(sizes), llvm::size(sizes) + static_cast<int64_t>(count))));
+    groups.push_back(llvm::to_vector<2>(llvm::seq<int64_t>(
+        llvm::size(sizes), llvm::size(sizes) + static_cast<int64_t>(count))));
     llvm::append_range(sizes, v.dice.factors(size, count));
   }
   Mixed given = mixedOf(v, sizes);
   // Dynamic sizes would hardly undo a collapse by chance.
-  if (auto inner = source.getDefiningOp<tensor::CollapseShapeOp>(); inner && v.dice.percent(35)) {
+  if (auto inner = source.getDefiningOp<tensor::CollapseShapeOp>();
+      inner && v.dice.percent(35)) {
     groups = inner.getReassociationIndices();
     sizes.assign(inner.getSrcType().getShape());
     given = mixedOf(v, sizes);
     for (auto [dim, size] : llvm::enumerate(given))
       if (isa<Value>(size) && v.dice.percent(70))
-        size = tensor::DimOp::create(v.builder, inner.getSrc(), static_cast<int64_t>(dim)).getResult();
+        size = tensor::DimOp::create(v.builder, inner.getSrc(),
+                                     static_cast<int64_t>(dim))
+                   .getResult();
   }
   auto memory = dyn_cast<MemRefType>(source.getType());
   if (!memory)
-    return tensor::ExpandShapeOp::create(v.builder, typeOf(source).clone(sizes), source, groups, given);
-  FailureOr<MemRefType> type = memref::ExpandShapeOp::computeExpandedType(memory, sizes, groups);
+    return tensor::ExpandShapeOp::create(v.builder, typeOf(source).clone(sizes),
+                                         source, groups, given);
+  FailureOr<MemRefType> type =
+      memref::ExpandShapeOp::computeExpandedType(memory, sizes, groups);
   return failed(type) ? nullptr
-                      : memref::ExpandShapeOp::create(v.builder, *type, source, groups, given);
+                      : memref::ExpandShapeOp::create(v.builder, *type, source,
+                                                      groups, given);
 }
 
 static Operation *collapse(Variation &v, Value source) {
@@ -60,7 +70,8 @@ static Operation *collapse(Variation &v, Value source) {
       groups.emplace_back();
     groups.back().push_back(dim);
   }
-  if (auto inner = source.getDefiningOp<tensor::ExpandShapeOp>(); inner && v.dice.percent(20))
+  if (auto inner = source.getDefiningOp<tensor::ExpandShapeOp>();
+      inner && v.dice.percent(20))
     groups = inner.getReassociationIndices();
   if (type.hasStaticShape() && type.getNumElements() == 1 && v.dice.percent(40))
     groups.clear();
@@ -74,10 +85,12 @@ static Operation *collapse(Variation &v, Value source) {
 
 static Operation *reshape(Variation &v, tensor::ReshapeOp op, Value source) {
   ShapedType type = typeOf(source);
-  Sizes sizes = v.dice.factors(
-      type.hasStaticShape() && v.dice.percent(60) ? type.getNumElements() : dynamic,
-      v.dice.between(1, 3));
-  Type extent = v.dice.percent(70) ? v.builder.getIndexType() : Type(v.builder.getI32Type());
+  Sizes sizes = v.dice.factors(type.hasStaticShape() && v.dice.percent(60)
+                                   ? type.getNumElements()
+                                   : dynamic,
+                               v.dice.between(1, 3));
+  Type extent = v.dice.percent(70) ? v.builder.getIndexType()
+                                   : Type(v.builder.getI32Type());
   return tensor::ReshapeOp::create(
       v.builder, type.clone(sizes), source,
       v.like(op.getShape(), RankedTensorType::get(llvm::size(sizes), extent)));
@@ -89,14 +102,21 @@ struct Slice {
   Slice(Variation &v, ArrayRef<int64_t> limits) {
     Dice &dice = v.dice;
     int64_t mayBeDynamic = dice.oneOf({0, 25, 70});
-    auto orDynamic = [&](int64_t number) { return dice.percent(mayBeDynamic) ? dynamic : number; };
+    auto orDynamic = [&](int64_t number) {
+      return dice.percent(mayBeDynamic) ? dynamic : number;
+    };
     for (int64_t stated : limits) {
       int64_t limit = stated > 0 ? stated : 8;
       int64_t size = dice.percent(40) ? 1 : dice.between(1, limit);
-      int64_t stride = dice.percent(55) ? 1 : dice.between(1, size == 1 ? 4 : (limit - 1) / (size - 1));
-      int64_t span = (size - 1) * stride, offset = dice.between(0, limit - 1 - span);
+      int64_t stride =
+          dice.percent(55)
+              ? 1
+              : dice.between(1, size == 1 ? 4 : (limit - 1) / (size - 1));
+      int64_t span = (size - 1) * stride,
+              offset = dice.between(0, limit - 1 - span);
       bool isReversed = dice.percent(6);
-      offsets.push_back(v.mixed(orDynamic(isReversed ? offset + span : offset)));
+      offsets.push_back(
+          v.mixed(orDynamic(isReversed ? offset + span : offset)));
       strides.push_back(v.mixed(orDynamic(isReversed ? -stride : stride)));
       size = size == 1 && dice.percent(70) ? 1 : orDynamic(size);
       sizes.push_back(v.mixed(size));
@@ -114,12 +134,12 @@ static Operation *slice(Variation &v, Value source) {
   auto memory = dyn_cast<MemRefType>(source.getType());
   if (!memory)
     return tensor::ExtractSliceOp::create(
-        v.builder, cast<RankedTensorType>(source.getType()).clone(drawn.part), source,
-        drawn.offsets, drawn.sizes, drawn.strides);
+        v.builder, cast<RankedTensorType>(source.getType()).clone(drawn.part),
+        source, drawn.offsets, drawn.sizes, drawn.strides);
   return memref::SubViewOp::create(
       v.builder,
-      memref::SubViewOp::inferRankReducedResultType(drawn.part, memory, drawn.offsets,
-                                                    drawn.sizes, drawn.strides),
+      memref::SubViewOp::inferRankReducedResultType(
+          drawn.part, memory, drawn.offsets, drawn.sizes, drawn.strides),
       source, drawn.offsets, drawn.sizes, drawn.strides);
 }
 
@@ -140,7 +160,9 @@ static Operation *pad(Variation &v, tensor::PadOp op, Value source) {
   for (Mixed *side : {&low, &high})
     while (llvm::size(*side) < typeOf(source).getRank())
       side->push_back(v.mixed(v.dice.oneOf<int64_t>({0, 0, 1, 2, dynamic})));
-  return withBody(v, op, tensor::PadOp::create(v.builder, Type(), source, low, high, op.getNofold()));
+  return withBody(v, op,
+                  tensor::PadOp::create(v.builder, Type(), source, low, high,
+                                        op.getNofold()));
 }
 
 static Operation *concat(Variation &v, tensor::ConcatOp op, Value first) {
@@ -148,7 +170,8 @@ static Operation *concat(Variation &v, tensor::ConcatOp op, Value first) {
   if (type.getRank() == 0)
     return nullptr;
   int64_t axis = v.dice.below(type.getRank());
-  size_t count = v.dice.percent(50) ? op.getInputs().size() : v.dice.between(1, 5);
+  size_t count =
+      v.dice.percent(50) ? op.getInputs().size() : v.dice.between(1, 5);
   SmallVector<Value> parts = {first};
   while (parts.size() < count) {
     Value old = op.getInputs()[parts.size() % op.getInputs().size()];
@@ -182,13 +205,15 @@ static Operation *redrawSource(Variation &v, Operation *op) {
     SmallVector<Value> elements;
     for (int64_t i : llvm::seq(type.getNumElements()))
       elements.push_back(
-          v.like(i < op->getNumOperands() ? op->getOperand(i) : Value(), type.getElementType()));
+          v.like(i < op->getNumOperands() ? op->getOperand(i) : Value(),
+                 type.getElementType()));
     return tensor::FromElementsOp::create(v.builder, type, elements);
   }
   SmallVector<Value> sizes = v.dynamicSizes(type);
   if (auto splat = dyn_cast<tensor::SplatOp>(op))
-    return tensor::SplatOp::create(v.builder, v.like(splat.getInput(), type.getElementType()),
-                                   type, sizes);
+    return tensor::SplatOp::create(
+        v.builder, v.like(splat.getInput(), type.getElementType()), type,
+        sizes);
   if (isa<tensor::GenerateOp>(op))
     return withBody(v, op, tensor::GenerateOp::create(v.builder, type, sizes));
   if (isa<tensor::EmptyOp>(op))
@@ -197,26 +222,35 @@ static Operation *redrawSource(Variation &v, Operation *op) {
 }
 
 Operation *proofs::redrawView(Variation &v, Operation *op) {
-  if (isa<tensor::FromElementsOp, tensor::SplatOp, tensor::GenerateOp, tensor::EmptyOp,
-          bufferization::AllocTensorOp>(op))
+  if (isa<tensor::FromElementsOp, tensor::SplatOp, tensor::GenerateOp,
+          tensor::EmptyOp, bufferization::AllocTensorOp>(op))
     return redrawSource(v, op);
-  if (!isa_and_nonnull<tensor::TensorDialect, memref::MemRefDialect>(op->getDialect()))
+  if (!isa_and_nonnull<tensor::TensorDialect, memref::MemRefDialect>(
+          op->getDialect()))
     return nullptr;
-  unsigned position = isa<tensor::InsertOp, tensor::InsertSliceOp, memref::StoreOp>(op);
-  if (position >= op->getNumOperands() || !isa<ShapedType>(op->getOperand(position).getType()))
+  unsigned position =
+      isa<tensor::InsertOp, tensor::InsertSliceOp, memref::StoreOp>(op);
+  if (position >= op->getNumOperands() ||
+      !isa<ShapedType>(op->getOperand(position).getType()))
     return nullptr;
   Value source = v.source(op->getOperand(position));
   ShapedType type = typeOf(source);
   ImplicitLocOpBuilder &builder = v.builder;
   if (isa<tensor::CastOp, memref::CastOp>(op))
-    return builder.create(builder.getLoc(), op->getName().getIdentifier(), source, compatible(v, type));
+    return builder.create(builder.getLoc(), op->getName().getIdentifier(),
+                          source, compatible(v, type));
   if (!type.hasRank())
     return nullptr;
-  auto at = [&](auto access) { return v.indices(access.getIndices(), type.getRank()); };
-  auto stored = [&] { return v.like(op->getOperand(0), type.getElementType()); };
+  auto at = [&](auto access) {
+    return v.indices(access.getIndices(), type.getRank());
+  };
+  auto stored = [&] {
+    return v.like(op->getOperand(0), type.getElementType());
+  };
   return llvm::TypeSwitch<Operation *, Operation *>(op)
-      .Case<tensor::ExtractOp, memref::LoadOp>(
-          [&]<typename Op>(Op read) { return Op::create(builder, source, at(read)); })
+      .Case<tensor::ExtractOp, memref::LoadOp>([&]<typename Op>(Op read) {
+        return Op::create(builder, source, at(read));
+      })
       .Case<tensor::InsertOp, memref::StoreOp>([&]<typename Op>(Op write) {
         Value value = stored();
         return Op::create(builder, value, source, at(write));
@@ -227,14 +261,17 @@ Operation *proofs::redrawView(Variation &v, Operation *op) {
                               ? v.index(v.dice.below(type.getRank()))
                               : v.fresh(builder.getIndexType()));
       })
-      .Case<tensor::ExpandShapeOp, memref::ExpandShapeOp>([&](auto) { return expand(v, source); })
+      .Case<tensor::ExpandShapeOp, memref::ExpandShapeOp>(
+          [&](auto) { return expand(v, source); })
       .Case<tensor::CollapseShapeOp, memref::CollapseShapeOp>(
           [&](auto) { return collapse(v, source); })
-      .Case<tensor::ExtractSliceOp, memref::SubViewOp>([&](auto) { return slice(v, source); })
+      .Case<tensor::ExtractSliceOp, memref::SubViewOp>(
+          [&](auto) { return slice(v, source); })
       .Case([&](tensor::InsertSliceOp old) {
         Slice drawn(v, type.getShape());
-        return tensor::InsertSliceOp::create(builder, v.like(old.getSource(), type.clone(drawn.part)),
-                                             source, drawn.offsets, drawn.sizes, drawn.strides);
+        return tensor::InsertSliceOp::create(
+            builder, v.like(old.getSource(), type.clone(drawn.part)), source,
+            drawn.offsets, drawn.sizes, drawn.strides);
       })
       .Case([&](tensor::ReshapeOp old) { return reshape(v, old, source); })
       .Case([&](tensor::PadOp old) { return pad(v, old, source); })
@@ -244,8 +281,9 @@ Operation *proofs::redrawView(Variation &v, Operation *op) {
             builder, source,
             AffineMapAttr::get(type.getRank() == 0
                                    ? builder.getEmptyAffineMap()
-                                   : AffineMap::getPermutationMap(v.dice.permutation(type.getRank()),
-                                                                  op->getContext())));
+                                   : AffineMap::getPermutationMap(
+                                         v.dice.permutation(type.getRank()),
+                                         op->getContext())));
       })
       .Default(nullptr);
 }

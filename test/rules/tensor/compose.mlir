@@ -138,3 +138,11 @@ func.func @from_unknown_rank(%t: tensor<*xf32>, %a: tensor<2xindex>, %b: tensor<
   %1 = tensor.reshape %0(%b) : (tensor<?x?xf32>, tensor<3xindex>) -> tensor<?x?x?xf32>
   return %1 : tensor<?x?x?xf32>
 }
+
+// DECLINES: ReshapeOfReshape CollapseOfCollapse: the tensor has an encoding
+func.func @encoded_result(%t: tensor<2x3x2xf32>, %s: tensor<3xindex>) -> (tensor<12xf32, "e">, tensor<?x?x?xf32, "e">) {
+  %0 = tensor.collapse_shape %t [[0, 1], [2]] : tensor<2x3x2xf32> into tensor<6x2xf32>
+  %1 = tensor.collapse_shape %0 [[0, 1]] : tensor<6x2xf32> into tensor<12xf32, "e">
+  %2 = tensor.reshape %0(%s) : (tensor<6x2xf32>, tensor<3xindex>) -> tensor<?x?x?xf32, "e">
+  return %1, %2 : tensor<12xf32, "e">, tensor<?x?x?xf32, "e">
+}

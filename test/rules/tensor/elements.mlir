@@ -79,3 +79,19 @@ func.func @main() {
   vector.print %r#3 : index
   return
 }
+
+// DECLINES: ExtractOfCast CastOfUnrankedCast ExtractOfFromElements: the tensor has an encoding
+// DECLINES: ExtractOfFromElementsDynamic ExtractOfGenerate: the tensor has an encoding
+func.func @each_encoded(%t: tensor<2xf32, "e">, %e: f32, %i: index) -> (f32, tensor<?xf32, "e">, f32, f32, f32) {
+  %c0 = arith.constant 0 : index
+  %cast = tensor.cast %t : tensor<2xf32, "e"> to tensor<?xf32, "e">
+  %0 = tensor.extract %cast[%i] : tensor<?xf32, "e">
+  %any = tensor.cast %t : tensor<2xf32, "e"> to tensor<*xf32>
+  %1 = tensor.cast %any : tensor<*xf32> to tensor<?xf32, "e">
+  %list = tensor.from_elements %e, %e : tensor<2xf32, "e">
+  %2 = tensor.extract %list[%c0] : tensor<2xf32, "e">
+  %3 = tensor.extract %list[%i] : tensor<2xf32, "e">
+  %made = tensor.generate { ^bb0(%j: index): tensor.yield %e : f32 } : tensor<2xf32, "e">
+  %4 = tensor.extract %made[%i] : tensor<2xf32, "e">
+  return %0, %1, %2, %3, %4 : f32, tensor<?xf32, "e">, f32, f32, f32
+}

@@ -197,3 +197,26 @@ func.func @main() {
   vector.print %v : vector<3x2xf32>
   return
 }
+
+// DECLINES: ReadOfExpand ReadOfCollapse WriteIntoExpand WriteIntoCollapse: the vector is scalable
+func.func @scalable(%a: tensor<?xf32>, %b: tensor<?x4xf32>, %n: index, %i: index, %p: f32, %v: vector<[4]xf32>)
+    -> (vector<[4]xf32>, vector<[4]xf32>, tensor<?x4xf32>, tensor<?xf32>) {
+  %c0 = arith.constant 0 : index
+  %wide = tensor.expand_shape %a [[0, 1]] output_shape [%n, 4] : tensor<?xf32> into tensor<?x4xf32>
+  %flat = tensor.collapse_shape %b [[0, 1]] : tensor<?x4xf32> into tensor<?xf32>
+  %0 = vector.transfer_read %wide[%i, %c0], %p {in_bounds = [true]} : tensor<?x4xf32>, vector<[4]xf32>
+  %1 = vector.transfer_read %flat[%c0], %p {in_bounds = [true]} : tensor<?xf32>, vector<[4]xf32>
+  %2 = vector.transfer_write %v, %wide[%i, %c0] {in_bounds = [true]} : vector<[4]xf32>, tensor<?x4xf32>
+  %3 = vector.transfer_write %v, %flat[%c0] {in_bounds = [true]} : vector<[4]xf32>, tensor<?xf32>
+  return %0, %1, %2, %3 : vector<[4]xf32>, vector<[4]xf32>, tensor<?x4xf32>, tensor<?xf32>
+}
+
+// The end of this read would wrap round to a place in bounds.
+// DECLINES: ReadOfExpand: the elements are not contiguous in the source
+func.func @far_out(%t: tensor<?xf32>, %n: index, %p: f32) -> vector<3x1xf32> {
+  %c0 = arith.constant 0 : index
+  %last = arith.constant 9223372036854775807 : index
+  %v = tensor.expand_shape %t [[0, 1]] output_shape [%n, 1] : tensor<?xf32> into tensor<?x1xf32>
+  %0 = vector.transfer_read %v[%c0, %last], %p {in_bounds = [true, false]} : tensor<?x1xf32>, vector<3x1xf32>
+  return %0 : vector<3x1xf32>
+}

@@ -71,3 +71,12 @@ func.func @element_for_vector(%v: vector<1xf32>) -> f32 {
   %b = vector.extract %a[1] : f32 from vector<6x1xf32>
   return %b : f32
 }
+
+// DECLINES: VectorExtractOfBroadcast VectorExtractOfTranspose: the vector is scalable
+func.func @scalable_views(%v: vector<[4]xf32>, %w: vector<2x[4]xf32>, %i: index) -> (f32, f32) {
+  %wide = vector.broadcast %v : vector<[4]xf32> to vector<2x[4]xf32>
+  %0 = vector.extract %wide[1, %i] : f32 from vector<2x[4]xf32>
+  %turned = vector.transpose %w, [1, 0] : vector<2x[4]xf32> to vector<[4]x2xf32>
+  %1 = vector.extract %turned[%i, 1] : f32 from vector<[4]x2xf32>
+  return %0, %1 : f32, f32
+}
