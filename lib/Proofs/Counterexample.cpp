@@ -42,7 +42,7 @@ private:
   int64_t countOf(const Expr &count) {
     int64_t number = shown + 1;
     valueOf(model, count).is_numeral_i64(number);
-    return std::min(number, shown + 1);
+    return std::clamp<int64_t>(number, 0, shown + 1);
   }
 
   const z3::model &model;

@@ -189,7 +189,7 @@ void Comparer::compare(Expr when, const Symbol &before, const Symbol &after,
   if (int64_t length = 0; isRanked && before.sizes.size() == 1 &&
                           before.sizes[0].is_numeral_i64(length) &&
                           length <= shortList) {
-    for (int64_t position : llvm::seq(length))
+    for (int64_t position = 0; position < length; ++position)
       compareAt({e.integer(position)});
     return;
   }

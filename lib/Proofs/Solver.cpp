@@ -297,7 +297,7 @@ void Solver::countElementsUp(Exprs facts) {
       continue;
     for (const Expr &size : symbol.sizes)
       facts.emplace_back(size == valueOf(*model, size));
-    for (int64_t i : llvm::seq(std::min(count, elementLimit))) {
+    for (int64_t i : llvm::seq(std::clamp<int64_t>(count, 0, elementLimit))) {
       Attribute number =
           isa<FloatType>(type)
               ? Attribute(FloatAttr::get(type, static_cast<double>(next)))
