@@ -29,6 +29,7 @@ plugin = f"{build}/lib/libRefold.so"
 config.substitutions += [
     ("%check-rules", f"{python} {root}/test/harness/check_rules.py"),
     ("%check-cases", f"{python} {root}/test/language/Inputs/check_cases.py"),
+    ("%check-pairs", f"{python} {root}/test/proofs/Inputs/check_pairs.py"),
     ("%execute", f"{python} {root}/test/harness/execute.py"),
     ("%every-pipeline", f"{python} {root}/test/harness/every_pipeline.py"),
     ("%law", f"{python} {root}/test/random/law.py"),

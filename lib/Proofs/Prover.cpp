@@ -275,7 +275,7 @@ Verdict Prover::prove(const Firing &firing) {
     if (buildsReproducers)
       worst.reproducer =
           buildReproducer(refutation->e, solver.getModel(), goal, rewrite);
-  } else if (wasInterrupted && worst.outcome != Outcome::Unknown &&
+  } else if (Clock::now() >= deadline && worst.outcome != Outcome::Unknown &&
              worst.outcome > Outcome::Bounded) {
     worst = {Outcome::Unknown, "time ran out"};
   }

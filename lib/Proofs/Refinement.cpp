@@ -109,8 +109,8 @@ void Comparer::compareLane(Expr when, const Lane &before, const Lane &after,
   if (!same.is_true())
     same = either(same, isUnspecified(before.value));
   goal.condition = given(when, either(same, before.poison));
-  add(goal);
   add(poison);
+  add(goal);
 }
 
 void Comparer::compareLayouts(const Expr &when, const Symbol &before,

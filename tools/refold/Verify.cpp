@@ -52,58 +52,71 @@ int refold::verifyCommand(const Request &request, const ProofOptions &options) {
 
 /// Each rule by itself on all examples. Then all together on each file, since
 /// one rule may build what no example has.
-static std::vector<Exploration> plan(const Request &request, const RuleSet &rules,
-                                     ArrayRef<OwningOpRef<ModuleOp>> files, unsigned seed) {
+static std::vector<Exploration> plan(const Request &request,
+                                     const RuleSet &rules,
+                                     ArrayRef<OwningOpRef<ModuleOp>> files,
+                                     unsigned seed) {
   constexpr unsigned patienceAlone = 400, patienceTogether = 8;
   std::vector<Exploration> explorations;
   std::vector<Operation *> all;
   for (const OwningOpRef<ModuleOp> &file : files)
     llvm::append_range(all, functionsIn(file.get()));
   for (const Rule *rule : rules.getRules())
-    explorations.push_back(
-        {{rule},
-         [alone = rules.only(rule)](ModuleOp module, const ApplyOptions &options) {
-           return alone.apply(module, options);
-         },
-         all, request.settings, llvm::xxh3_64bits(rule->name.getValue()) + seed, patienceAlone});
+    explorations.push_back({{rule},
+                            [alone = rules.only(rule)](
+                                ModuleOp module, const ApplyOptions &options) {
+                              return alone.apply(module, options);
+                            },
+                            all,
+                            request.settings,
+                            llvm::xxh3_64bits(rule->name.getValue()) + seed,
+                            patienceAlone});
   auto together = [&](ModuleOp module, const ApplyOptions &options) {
-    return request.rules.empty()
-               ? applySequence(request.sequence, module, options, request.exclude)
-               : rules.apply(module, options);
+    return request.rules.empty() ? applySequence(request.sequence, module,
+                                                 options, request.exclude)
+                                 : rules.apply(module, options);
   };
   for (const OwningOpRef<ModuleOp> &file : files)
     if (rules.getRules().size() > 1)
-      explorations.push_back({rules.getRules(), together, functionsIn(file.get()),
-                              request.settings, seed, patienceTogether});
+      explorations.push_back({rules.getRules(), together,
+                              functionsIn(file.get()), request.settings, seed,
+                              patienceTogether});
   return explorations;
 }
 
-static void runAll(std::vector<Exploration> &explorations, const ProofOptions &options) {
+static void runAll(std::vector<Exploration> &explorations,
+                   const ProofOptions &options) {
   std::atomic<size_t> done = 0;
-  
+
   llvm::DefaultThreadPool threads;
   for (Exploration &exploration : explorations)
     threads.async([&] {
       Prover prover(options.seconds, !options.reproducer.empty());
-      auto t0=std::chrono::steady_clock::now(); explore(exploration, &prover); if (getenv("T")) llvm::errs() << ("TIME " + Twine(std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::steady_clock::now()-t0).count()) + " " + Twine(exploration.findings.size()) + " " + (exploration.rules.size()==1 ? exploration.rules[0]->name.getValue() : "together") + "\n").str(); //DEBUG
-        llvm::errs() << ("[" + Twine(++done) + "/" + Twine(explorations.size()) + "] " +
-                         (exploration.rules.size() == 1 ? exploration.rules[0]->name.getValue()
-                                                        : "all together") + "\n").str();
+      explore(exploration, &prover);
+      llvm::errs() << ("[" + Twine(++done) + "/" + Twine(explorations.size()) +
+                       "] " +
+                       (exploration.rules.size() == 1
+                            ? exploration.rules[0]->name.getValue()
+                            : "all together") +
+                       "\n")
+                          .str();
     });
   threads.wait();
-  
 }
 
 /// Has `report` ask for each rule to fire, and each branch to be reached. A
 /// part of the pack need not reach all of the helpers that it shares, nor need
 /// the pack fire on a user's example.
-static void expectCoverage(Report &report, const Request &request, const RuleSet &rules) {
+static void expectCoverage(Report &report, const Request &request,
+                           const RuleSet &rules) {
   auto isShipped = [](StringRef path) {
-    return llvm::any_of(ArrayRef(embeddedFiles, embeddedFileCount), [&](const EmbeddedFile &file) {
-      return path.ends_with("/" + std::string(file.path));
-    });
+    return llvm::any_of(ArrayRef(embeddedFiles, embeddedFileCount),
+                        [&](const EmbeddedFile &file) {
+                          return path.ends_with("/" + std::string(file.path));
+                        });
   };
-  bool isWholePack = request.rules.empty() && request.exclude.empty() && request.input.empty() &&
+  bool isWholePack = request.rules.empty() && request.exclude.empty() &&
+                     request.input.empty() &&
                      (!request.settings || request.settings.empty());
   for (const Rule *rule : rules.getRules()) {
     if (request.input.empty() || !isShipped(Place(rule->location).file))
@@ -114,7 +127,8 @@ static void expectCoverage(Report &report, const Request &request, const RuleSet
   }
 }
 
-int refold::verifyAllCommand(const Request &request, const ProofOptions &options) {
+int refold::verifyAllCommand(const Request &request,
+                             const ProofOptions &options) {
   MLIRContext *context = request.commandLine.getContext();
   context->loadAllAvailableDialects();
   FailureOr<RuleSet> rules = request.loadRules();
@@ -129,14 +143,19 @@ int refold::verifyAllCommand(const Request &request, const ProofOptions &options
     return 2;
 
   VariantDiagnostics diagnostics(context);
-  std::vector<Exploration> explorations = plan(request, *rules, files, options.seed);
-  auto hasFailed = [&] { return llvm::any_of(explorations, std::mem_fn(&Exploration::hasFailed)); };
- if (options.printsInstances) {
+  std::vector<Exploration> explorations =
+      plan(request, *rules, files, options.seed);
+  auto hasFailed = [&] {
+    return llvm::any_of(explorations, std::mem_fn(&Exploration::hasFailed));
+  };
+  if (options.printsInstances) {
     for (Exploration &exploration : explorations) {
-      exploration.show = [](StringRef text) { llvm::outs() << text << "\n// -----\n"; };
+      exploration.show = [](StringRef text) {
+        llvm::outs() << text << "\n// -----\n";
+      };
       explore(exploration, nullptr);
- }
- return hasFailed() ? 2 : 0;
+    }
+    return hasFailed() ? 2 : 0;
   }
   runAll(explorations, options);
 
