@@ -97,6 +97,10 @@ public:
     Memory memory;
     /// How many `forEach` are around this point.
     unsigned depth = 0;
+    /// How many loops around this point go by induction, and how many trips the
+    /// others have in all.
+    unsigned inductionDepth = 0;
+    int64_t unrolledTrips = 1;
     /// What this code requires has been stated for all indices at once.
     bool isCovered = false;
     /// From the `vector.mask` around the op.
@@ -174,9 +178,6 @@ public:
   Symbol unknown(mlir::Type type);
   /// The lanes of `inputs` and `reads`, with their types.
   std::vector<std::pair<Lane, mlir::Type>> inputLanes() const;
-  /// Which way an op goes that is free to choose. The old code may go whichever
-  /// suits, and other code goes by an unknown function of `operands`.
-  Expr choice(const Exprs &operands, const Expr &matters);
   /// Notes a read of memory as it was left by `cause`, or as it was at first.
   void noteRead(llvm::StringRef memory, llvm::StringRef cause, mlir::Type type,
                 const Expr &address, const Lane &content);
@@ -217,6 +218,8 @@ public:
     std::function<Symbols(const Expr &, const Symbols &)> step;
     /// Whether a step may write or abort.
     bool hasEffects = false;
+    /// Whether it is known that no carried scalar is ever poison.
+    bool isClean = false;
   };
   Symbols repeat(const Loop &loop);
   /// Whether a loop of `count` trips is run trip by trip.
@@ -229,6 +232,10 @@ public:
                const std::function<void(const Exprs &)> &body);
   /// An index that stands for every one.
   Exprs anyIndex(size_t rank);
+  /// Has `instantiate` look at this place in a list of `count`.
+  void notePlace(const Expr &place, const Expr &count) {
+    witnesses.emplace_back(place, count);
+  }
   /// States what `forAll` and `forEach` say at the places that have come up.
   void instantiate();
 

@@ -134,12 +134,14 @@ static Expr fitsInteger(const Expr &real, unsigned width, bool isSigned) {
          make(Z3_mk_fpa_leq, z3, whole, most);
 }
 
+/// The old code may go whichever way suits, and other code goes by an unknown
+/// function of the operands.
 Expr FloatOp::choice(const Exprs &operands, const Expr &matters) {
   if (e.now.side != Side::Old)
-    return e.choice(operands, matters);
+    return callOf("choice." + name.str(), operands, e.z3.bool_sort());
   if (!ownChoice) {
-    e.choice(operands, e.truth(false));
-    ownChoice = e.choices.size() - 1;
+    ownChoice = e.choices.size();
+    e.choices.emplace_back(e.fresh(e.z3.bool_sort()), e.truth(false));
   }
   auto &[variable, isNeeded] = e.choices[*ownChoice];
   isNeeded = either(isNeeded, matters);
@@ -270,7 +272,8 @@ Lane FloatOp::operator()(Lanes lanes) {
     value = exactly(operands);
   if (!value) {
     e.approximated = (dialect + "." + name + " on " + show(from)).str();
-    value = approximately(operands, loose);
+    value = approximately(
+        operands, loose | (flags & nsz & (isOld ? e.options.keptFlags : nsz)));
   } else if (loose != none && isa<FloatType>(to)) {
     value = callOf("loose." + arith::stringifyFastMathFlags(loose), {*value},
                    value->get_sort());

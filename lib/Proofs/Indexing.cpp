@@ -79,6 +79,7 @@ Expr Evaluator::areSizes(const Exprs &sizes) {
       if (!run.is_numeral() && !size.is_numeral())
         assume(laws::productGrows(run, size));
       run = simplified(run * size);
+
       result = result && 0 <= size && run <= sizeLimit(*this);
     }
   }

@@ -17,7 +17,7 @@ Expr proofs::fitsSigned(const Expr &number, unsigned width) {
 }
 
 Expr proofs::sizeLimit(Evaluator &e) {
-  return powerOfTwo(e.z3, e.options.indexWidth - 4);
+  return powerOfTwo(e.z3, e.options.indexWidth - spareSizeBits);
 }
 
 Expr proofs::isRank(Evaluator &e, const Expr &count) {

@@ -36,7 +36,9 @@ static std::optional<int64_t> constantUpTo(const Expr &count, int64_t limit) {
 }
 
 bool Evaluator::isUnrolled(const Expr &count) {
-  return options.unrolls || constantUpTo(count, fewTrips);
+  return options.unrolls ||
+         constantUpTo(count,
+                      std::min(fewTrips, 4 * fewTrips / now.unrolledTrips));
 }
 
 int64_t Evaluator::tripsToUnroll(const Expr &count) {
@@ -55,10 +57,17 @@ int64_t Evaluator::tripsToUnroll(const Expr &count) {
 }
 
 Symbols Evaluator::repeat(const Loop &loop) {
-  if (!isUnrolled(loop.count))
+  // Each read looks through all earlier writes, so those are unrolled only if
+  // few.
+  if (!isUnrolled(loop.count) || (loop.hasEffects && !options.unrolls &&
+                                  !constantUpTo(loop.count, tripLimit)))
     return byInduction(loop);
   Symbols state = loop.initial;
-  for (int64_t trip : llvm::seq(tripsToUnroll(loop.count))) {
+  int64_t trips = tripsToUnroll(loop.count);
+  llvm::SaveAndRestore nested(
+      now.unrolledTrips,
+      std::clamp<int64_t>(now.unrolledTrips * trips, 1, manyTrips));
+  for (int64_t trip : llvm::seq(trips)) {
     Expr runs = simplified(integer(trip) < loop.count);
     if (isLate() || runs.is_false())
       break;
@@ -97,8 +106,9 @@ Symbols Evaluator::byInduction(const Loop &loop) {
   SmallVector<int64_t> partners(loop.types.size(), -1);
   if (isNew())
     old = llvm::find_if(inductions, [&](const Induction &other) {
-      return loop.hasEffects ? other.loop.hasEffects
-                             : llvm::count(pairUp(loop, other.loop), -1) == 0;
+      return other.stateBefore.inductionDepth == now.inductionDepth &&
+             (loop.hasEffects ? other.loop.hasEffects
+                              : llvm::count(pairUp(loop, other.loop), -1) == 0);
     });
   std::optional<Induction> twin;
   Expr inStep = truth(false);
@@ -115,6 +125,8 @@ Symbols Evaluator::byInduction(const Loop &loop) {
     Symbols values;
     for (auto [type, partner] : llvm::zip_equal(loop.types, partners)) {
       Symbol any = unknown(type);
+      if (loop.isClean)
+        any = any.scalar().value;
       if (any.layout)
         any.layout->isBacked = fresh(z3.bool_sort());
       values.push_back(
@@ -147,6 +159,7 @@ Symbols Evaluator::byInduction(const Loop &loop) {
   State stateFinal = stateLike(&Induction::stateFinal);
   now = stateDuring;
   now.path = both(now.path, runs);
+  ++now.inductionDepth;
   Symbols next = loop.step(trip, during);
   State stateNext = std::exchange(now, before);
   if (!loop.hasEffects && (stateNext.memory != before.memory ||
@@ -192,7 +205,7 @@ Expr Evaluator::forAll(const Expr &count,
   if (isUnrolled(count)) {
     for (int64_t number : llvm::seq(tripsToUnroll(count))) {
       all = both(all, holdsAt(integer(number)));
-      witnesses.emplace_back(integer(number), count);
+      notePlace(integer(number), count);
     }
     return all;
   }
@@ -261,7 +274,7 @@ void Evaluator::forEach(const Exprs &sizes,
 void Evaluator::instantiate() {
   // Copies, since each statement can bring up more.
   for (const Universal &condition : std::vector(conditions)) {
-    constexpr size_t placeLimit = 48;
+    constexpr size_t placeLimit = 160;
     Exprs places = {anyIndex(1)[0], simplified(condition.count - 1)};
     for (const auto &[witness, count] : witnesses) {
       places.push_back(witness);

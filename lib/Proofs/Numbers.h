@@ -12,6 +12,8 @@ namespace refold::proofs {
 //===----------------------------------------------------------------------===//
 
 Expr fitsSigned(const Expr &number, unsigned width);
+/// Sizes leave so many bits of an index free, for sums of them.
+inline constexpr unsigned spareSizeBits = 4;
 /// The most elements in a tensor, and the longest stride.
 Expr sizeLimit(Evaluator &e);
 /// That a shape is short enough for two ranks to add up.

@@ -257,9 +257,11 @@ Verdict Prover::prove(const Firing &firing) {
   for (int64_t vscale : {1, 2, 4}) {
     Search search(*session, rewrite, vscale, deadline);
     Verdict verdict = search.run();
+    if (verdict.outcome == Outcome::Dead && search.isScalable)
+      verdict = {Outcome::Bounded, scalableLimit.str()};
     refutation = std::move(search.refutation);
     // That the original is undefined at one `vscale` says nothing of another.
-    if (worst.outcome == Outcome::Vacuous || worst.outcome == Outcome::Dead ||
+    if (worst.outcome == Outcome::Vacuous ||
         (verdict.outcome > worst.outcome &&
          verdict.outcome != Outcome::Vacuous))
       worst = std::move(verdict);

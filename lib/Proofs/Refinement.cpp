@@ -189,8 +189,10 @@ void Comparer::compare(Expr when, const Symbol &before, const Symbol &after,
   if (int64_t length = 0; isRanked && before.sizes.size() == 1 &&
                           before.sizes[0].is_numeral_i64(length) &&
                           length <= shortList) {
-    for (int64_t position = 0; position < length; ++position)
+    for (int64_t position = 0; position < length; ++position) {
+      e.notePlace(e.integer(position), before.sizes[0]);
       compareAt({e.integer(position)});
+    }
     return;
   }
   if (isRanked)

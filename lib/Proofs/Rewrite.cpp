@@ -95,15 +95,27 @@ void Rewrite::findStretches(const DenseSet<Operation *> &old) {
     last = down && waiting.erase(down) ? down : last;
   }
   hasEffects = !llvm::all_of(members, hasNoEffects);
+  bool mayAbort = llvm::any_of(members, [](Operation *whole) {
+    return whole
+        ->walk([](Operation *op) {
+          return isa<cf::AssertOp>(op) ||
+                         isa_and_nonnull<shape::ShapeDialect>(op->getDialect())
+                     ? WalkResult::interrupt()
+                     : WalkResult::advance();
+        })
+        .wasInterrupted();
+  });
   for (Operation *op = start; op != last->getNextNode();
        op = op->getNextNode()) {
     if (members.contains(op)) {
       (old.contains(op) ? oldOps : newOps).push_back(op);
       continue;
     }
-    // An op between must neither see a difference nor stop the program.
+    // An op between must not see a difference, stop the program, or be
+    // undefined where one side would have aborted first.
     bool mayStop = !isa<MemoryEffectOpInterface>(op) || isa<cf::AssertOp>(op);
-    if (op != emptied && !hasNoEffects(op) && (hasEffects || mayStop))
+    if (op != emptied && (hasNoEffects(op) ? mayAbort && !isFloating(op)
+                                           : hasEffects || mayStop))
       unsupported = "a rewrite across " + show(op->getName());
   }
 }
@@ -182,6 +194,15 @@ void Rewrite::findBypassed() {
   }
 }
 
+bool Rewrite::goesWithOld(Operation *op, unsigned depth) const {
+  if (llvm::any_of(oldOps, [&](Operation *old) { return old->isAncestor(op); }))
+    return true;
+  return depth != 0 && !changesState(op) && !op->use_empty() &&
+         llvm::all_of(op->getUsers(), [&](Operation *user) {
+           return goesWithOld(user, depth - 1);
+         });
+}
+
 Side Rewrite::sideOf(Operation *op) {
   if (created.contains(op))
     return Side::New;
@@ -205,7 +226,7 @@ Side Rewrite::sideOf(Operation *op) {
             pending.push_back(operand.getDefiningOp());
         });
   }
-  return feedsNew->contains(op) || changesState(op) ? Side::Shared : Side::Old;
+  return feedsNew->contains(op) || !goesWithOld(op) ? Side::Shared : Side::Old;
 }
 
 bool Rewrite::anyType(function_ref<bool(Type)> test) const {

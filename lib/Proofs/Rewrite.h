@@ -42,6 +42,8 @@ private:
   void measureDistances();
   void findBypassed();
   bool anyType(llvm::function_ref<bool(mlir::Type)> test) const;
+  /// Whether only the old code uses `op`.
+  bool goesWithOld(mlir::Operation *op, unsigned depth = 8) const;
   Side sideOf(mlir::Operation *op);
 
   /// A copy of the op that has lost its body, with that body.

@@ -125,6 +125,9 @@ static bool assumeLoopBounds(Evaluator &e, LoopLikeOpInterface loop,
 
 void Evaluator::describeInput(Value value, Symbol &input) {
   if (Operation *op = value.getDefiningOp()) {
+    // It may be a view that reaches past its buffer.
+    if (input.layout)
+      input.layout->isBacked = fresh(z3.bool_sort());
     std::string unmodelled = findUnmodelled(op);
     approximated = unmodelled.empty() ? show(op->getName()) : unmodelled;
     return;

@@ -149,12 +149,6 @@ std::vector<std::pair<Lane, Type>> Evaluator::inputLanes() const {
   return lanes;
 }
 
-Expr Evaluator::choice(const Exprs &operands, const Expr &matters) {
-  if (now.side != Side::Old)
-    return callOf("choice", operands, z3.bool_sort());
-  return choices.emplace_back(fresh(z3.bool_sort()), matters).first;
-}
-
 void Evaluator::noteRead(StringRef memory, StringRef cause, Type type,
                          const Expr &address, const Lane &content) {
   reads.push_back({type, address, content, /*isOfMemory=*/true});

@@ -117,9 +117,6 @@ Symbols Structured::onTensors() {
         getUnusedDimsBitVector(other) != getUnusedDimsBitVector(map))
       return {
           e.refuse(op, "whose results do not each take the same dims once")};
-  for (unsigned dim : reduced)
-    if (op.getIteratorTypesArray()[dim] == utils::IteratorType::parallel)
-      return {e.refuse(op, "that writes an element twice in parallel")};
 
   auto self = std::make_shared<Structured>(*this);
   e.forEach(ranges, [self, isReduced = !reduced.empty()](const Exprs &point) {
@@ -158,6 +155,11 @@ Symbols Structured::run() {
       llvm::any_of(maps, [](AffineMap map) { return map.getNumSymbols(); }) ||
       op.getNumDpsInits() == 0 || !findRanges())
     return {e.refuse(op, "on vectors, or with a loop that no operand sizes")};
+  for (AffineMap map : ArrayRef(maps).take_back(op.getNumDpsInits()))
+    for (auto [dim, iterator] : llvm::enumerate(op.getIteratorTypesArray()))
+      if (iterator == utils::IteratorType::parallel &&
+          !map.getResultPosition(getAffineDimExpr(dim, op.getContext())))
+        return {e.refuse(op, "that may write an element twice in parallel")};
   if (op.hasPureTensorSemantics())
     return onTensors();
   if (op->getNumResults() != 0)

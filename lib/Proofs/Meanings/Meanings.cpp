@@ -2,6 +2,7 @@
 
 #include "Proofs/Meanings/Meanings.h"
 
+#include "Pipeline/IndexWidth.h"
 #include "Support/Show.h"
 
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
@@ -32,8 +33,23 @@ static const Meanings::Entry *lookUp(Operation *op) {
 const Meaning &proofs::meaningOf(Operation *op) { return lookUp(op)->meaning; }
 
 static bool isNumber(Type type) {
+  constexpr unsigned widthLimit = 256;
   return type.isIndex() ||
-         (type.isIntOrFloat() && type.getIntOrFloatBitWidth() != 0);
+         (type.isIntOrFloat() && type.getIntOrFloatBitWidth() != 0 &&
+          type.getIntOrFloatBitWidth() <= widthLimit);
+}
+
+static bool exceedsSizeLimit(Type type, Operation *op) {
+  auto shaped = dyn_cast<ShapedType>(type);
+  if (!shaped || !shaped.hasRank())
+    return false;
+  uint64_t count = 1;
+  for (int64_t size : shaped.getShape())
+    count =
+        llvm::SaturatingMultiply<uint64_t>(count, std::max<int64_t>(size, 1));
+  // No width that has a meaning is too narrow for this many.
+  return count > 16 && llvm::Log2_64_Ceil(count) + spareSizeBits >
+                           statedIndexWidth(op).value_or(64);
 }
 
 static bool isModelled(Type type) {
@@ -75,7 +91,7 @@ static std::string findUnmodelledInOne(Operation *op) {
   }
   for (Type type :
        llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()))
-    if (!isModelled(type))
+    if (!isModelled(type) || exceedsSizeLimit(type, op))
       return "the type " + show(type) + " in " + name;
   for (Region &region : op->getRegions())
     if (!region.empty() && !region.hasOneBlock())

@@ -283,5 +283,8 @@ void proofs::addScalarMeanings(Meanings &meanings) {
   meanings.add<arith::SelectOp>("", selectOp);
   meanings.add<arith::ConstantOp, index::ConstantOp, index::BoolConstantOp>(
       "value", constant);
+  meanings.add<index::SizeOfOp>("", [](Evaluator &e, Operation *op) -> Symbol {
+    return indexLane(e, op, e.integer(e.options.indexWidth));
+  });
   meanings.add<ub::PoisonOp>("value", poison);
 }

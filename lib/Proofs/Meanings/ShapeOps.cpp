@@ -293,7 +293,9 @@ Symbols ShapeMeaning::payloads() {
                            return one(applyToIntegers(e, op, "muli", index,
                                                       soFar[0].scalar(),
                                                       in[0].atFlat(step)));
-                         }});
+                         },
+                         /*hasEffects=*/false,
+                         /*isClean=*/true});
       })
       .Case<ShapeEqOp, CstrEqOp, IsBroadcastableOp, CstrBroadcastableOp>(
           [&](auto) {

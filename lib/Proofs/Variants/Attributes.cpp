@@ -29,6 +29,19 @@ static Attribute otherConstant(Attribute value, Dice &dice) {
   return DenseElementsAttr::get(dense.getType(), elements);
 }
 
+static AffineExpr otherExpression(AffineExpr expr, Dice &dice) {
+  int64_t number = dice.size(8);
+  if (auto binary = dyn_cast<AffineBinaryOpExpr>(expr);
+      binary && dice.percent(70))
+    return getAffineBinaryOpExpr(
+        binary.getKind(), otherExpression(binary.getLHS(), dice),
+        isa<AffineConstantExpr>(binary.getRHS())
+            ? getAffineConstantExpr(number, expr.getContext())
+            : binary.getRHS());
+  return dice.oneOf({expr, expr, expr + number, expr * number,
+                     expr.floorDiv(number), expr % number});
+}
+
 static Attribute otherValue(Operation *op, NamedAttribute attribute,
                             Dice &dice) {
   MLIRContext *context = op->getContext();
@@ -58,6 +71,22 @@ static Attribute otherValue(Operation *op, NamedAttribute attribute,
     return index::IndexCmpPredicateAttr::get(
         context, static_cast<index::IndexCmpPredicate>(dice.between(
                      0, index::getMaxEnumValForIndexCmpPredicate())));
+  if (auto map = dyn_cast<AffineMapAttr>(value);
+      map && attribute.getName() == "map") {
+    MutableAffineMap other(map.getValue());
+    for (unsigned result : llvm::seq(other.getNumResults()))
+      other.setResult(result, otherExpression(other.getResult(result), dice));
+    return AffineMapAttr::get(other.getAffineMap());
+  }
+  if (attribute.getName() == "static_basis")
+    return DenseI64ArrayAttr::get(
+        context,
+        llvm::map_to_vector(
+            cast<DenseI64ArrayAttr>(value).asArrayRef(), [&](int64_t size) {
+              return ShapedType::isDynamic(size) || dice.percent(50)
+                         ? size
+                         : dice.size(12);
+            }));
   if (attribute.getName() == "in_bounds")
     return Builder(context).getBoolArrayAttr(llvm::map_to_vector(
         cast<ArrayAttr>(value), [&](Attribute) { return dice.percent(60); }));

@@ -10,6 +10,7 @@
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 
 using namespace mlir;
 using namespace refold;
@@ -20,7 +21,9 @@ static constexpr int64_t dynamic = ShapedType::kDynamic, rankLimit = 4;
 void Variation::chooseSubstitution() {
   llvm::SetVector<Type> elements;
   llvm::SetVector<int64_t> sizes;
-  bool hasShapes = false, movesVectors = false;
+  // Neither a vector of bits in memory nor a loop that counts in one bit is of
+  // use.
+  bool hasShapes = false, takesBits = true;
   example.getBody().walk([&](Operation *op) {
     for (Type type :
          llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes())) {
@@ -30,8 +33,9 @@ void Variation::chooseSubstitution() {
       hasShapes |= !type.isIntOrIndexOrFloat();
       if (auto shaped = dyn_cast<ShapedType>(type); shaped && shaped.hasRank())
         sizes.insert_range(shaped.getShape());
-      movesVectors |= isa<TensorType, BaseMemRefType>(type) &&
-                      isa<vector::VectorDialect>(op->getDialect());
+      takesBits &= !isa<LoopLikeOpInterface>(op) &&
+                   !(isa<TensorType, BaseMemRefType>(type) &&
+                     isa_and_nonnull<vector::VectorDialect>(op->getDialect()));
     }
     if (isa<vector::MultiDimReductionOp>(op))
       laneLimit = 640;
@@ -45,11 +49,15 @@ void Variation::chooseSubstitution() {
     newElement =
         isFloat ? dice.oneOf<Type>({builder.getF16Type(), builder.getBF16Type(),
                                     builder.getF32Type(), builder.getF64Type()})
-        : dice.percent(10)
-            ? builder.getIndexType()
-            // A vector of bits in memory has no meaning.
-            : Type(builder.getIntegerType(
-                  dice.oneOf({movesVectors ? 8 : 1, 8, 8, 16, 32, 32, 64})));
+        : dice.percent(10) ? builder.getIndexType()
+
+                           : Type(builder.getIntegerType(dice.oneOf(
+                                 {takesBits ? 1 : 8, 8, 8, 16, 32, 32, 64})));
+  }
+  // Two types of the example may also trade places.
+  if (oldElement && elements.size() > 1 && dice.percent(25)) {
+    newElement = dice.oneOf(elements);
+    swapsElements = true;
   }
   if (!sizes.empty() && dice.percent(15)) {
     oldSize = dice.oneOf(sizes);
@@ -83,6 +91,8 @@ Type Variation::retyped(Type type) const {
   Type element = getElementTypeOrSelf(type);
   if (element == oldElement)
     element = newElement;
+  else if (element == newElement && swapsElements)
+    element = oldElement;
   auto shaped = dyn_cast<ShapedType>(type);
   if (!shaped)
     return container && element.isIntOrIndexOrFloat()
@@ -127,7 +137,15 @@ Type Variation::varied(Type type) {
     int64_t &some = sizes[dice.below(sizes.size())];
     some = (some + 1) / 2;
   }
-  return withSizes(shaped, sizes);
+  auto memory = dyn_cast<MemRefType>(shaped);
+  if (!memory || sizes.empty() || dice.percent(85))
+    return withSizes(shaped, sizes);
+  Sizes strides(sizes.size(), dynamic);
+  strides.back() = dice.oneOf<int64_t>({1, 1, 2, dynamic});
+  return MemRefType::get(
+      sizes, memory.getElementType(),
+      StridedLayoutAttr::get(type.getContext(), dynamic, strides),
+      memory.getMemorySpace());
 }
 
 Value Variation::argument(Type type) {

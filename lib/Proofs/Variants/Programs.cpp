@@ -154,7 +154,13 @@ OwningOpRef<ModuleOp> proofs::variantOf(ModuleOp program, Dice &dice) {
   StringRef layout = DLTIDialect::kDataLayoutAttrName;
   if (dice.percent(50))
     (*variant)->removeAttr(layout);
-  if (dice.percent(3))
+  bool castsIndices = variant
+                          ->walk([](Operation *op) {
+                            return isIndexCast(op) ? WalkResult::interrupt()
+                                                   : WalkResult::advance();
+                          })
+                          .wasInterrupted();
+  if (dice.percent(castsIndices ? 20 : 3))
     (*variant)->setAttr(
         layout, DataLayoutSpecAttr::get(
                     builder.getContext(),

@@ -5,6 +5,7 @@
 #include "Terms/Effects.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Shape/IR/Shape.h"
 #include "mlir/IR/Iterators.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -211,12 +212,27 @@ LogicalResult Variation::rebuild(Operation *op) {
   return success();
 }
 
+void Variation::disturbMemory() {
+  auto buffers = llvm::filter_to_vector(
+      variant.front().getArguments(),
+      [](Value argument) { return isa<MemRefType>(argument.getType()); });
+  if (buffers.empty())
+    return;
+  Value buffer = dice.oneOf(buffers);
+  auto type = cast<MemRefType>(buffer.getType());
+  Value stored = argument(type.getElementType());
+  memref::StoreOp::create(builder, stored, buffer, indices({}, type.getRank()));
+}
+
 LogicalResult Variation::run() {
   chooseSubstitution();
   builder.setInsertionPointToEnd(variant.addEntryBlock());
-  for (Operation &op : example.front().without_terminator())
+  for (Operation &op : example.front().without_terminator()) {
+    if (dice.percent(5))
+      disturbMemory();
     if (failed(rebuild(&op)))
       return failure();
+  }
   SmallVector<Value> returned;
   for (Value old : example.front().getTerminator()->getOperands())
     if (old.getDefiningOp())

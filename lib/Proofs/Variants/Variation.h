@@ -69,12 +69,15 @@ private:
   mlir::Operation *onOtherOperands(mlir::Operation *op);
   mlir::Operation *rebuildUnmasked(mlir::Operation *op);
   mlir::LogicalResult rebuild(mlir::Operation *op);
+  /// Adds a store to a memref that the variant has, if it has one.
+  void disturbMemory();
 
   mlir::func::FuncOp example, variant;
   /// The chance in a hundred that any one thing changes.
   int64_t change;
   int64_t laneLimit = 48;
   mlir::Type oldElement, newElement;
+  bool swapsElements = false;
   int64_t oldSize = -1, newSize = -1;
   /// If set, each scalar becomes a vector or a tensor like this.
   mlir::ShapedType container;

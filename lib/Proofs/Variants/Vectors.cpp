@@ -82,6 +82,14 @@ static Value containerFor(Variation &v, Value old, VectorType vector) {
   if (v.dice.percent(30))
     sizes.insert(sizes.begin(),
                  v.dice.percent(50) ? ShapedType::kDynamic : v.dice.size(4));
+  if (auto memory = dyn_cast<MemRefType>(old.getType());
+      memory && !sizes.empty() && v.dice.percent(10)) {
+    Sizes strides(sizes.size(), ShapedType::kDynamic);
+    strides.back() = v.dice.between(1, 2);
+    return v.like(old, MemRefType::get(sizes, vector.getElementType(),
+                                       StridedLayoutAttr::get(
+                                           memory.getContext(), 0, strides)));
+  }
   return v.like(
       old, isa<TensorType>(old.getType())
                ? Type(RankedTensorType::get(sizes, vector.getElementType()))

@@ -32,3 +32,12 @@ func.func @masked(%v: vector<2x4xi32>, %acc: i32, %m: vector<2x4xi1>) -> i32 {
   %0 = vector.mask %m { vector.multi_reduction <add>, %v, %acc [0, 1] : vector<2x4xi32> to i32 } : vector<2x4xi1> -> i32
   return %0 : i32
 }
+
+// FIRES: ReduceByButterfly
+// CHECK-LABEL: func @floats_to_scalar(
+// CHECK-NOT: reduction
+// CHECK: return
+func.func @floats_to_scalar(%v: vector<16xf32>, %acc: f32) -> f32 {
+  %0 = vector.multi_reduction <maxnumf>, %v, %acc [0] : vector<16xf32> to f32
+  return %0 : f32
+}
