@@ -210,7 +210,7 @@ Expr FloatOp::approximately(const Exprs &operands, FastMathFlags loose) {
                            variant);
 }
 
-Lane FloatOp::operator()(Lanes lanes) {
+Lane FloatOp::operator()(const Lanes &lanes) {
   using enum FastMathFlags;
   auto has = [&](FastMathFlags some) {
     return bitEnumContainsAny(flags, some);

@@ -33,7 +33,7 @@ Expr Evaluator::times(const Expr &a, const Expr &b) {
   // Named, so that equal factors give equal products without any arithmetic.
   Expr result = callOf("times", {a, b}, z3.int_sort());
   assume(result == a * b);
-  for (auto [choice, other] : {std::pair(a, b), std::pair(b, a)})
+  for (const auto &[choice, other] : {std::pair(a, b), std::pair(b, a)})
     if (choice.is_ite())
       assume(result ==
              ite(choice.arg(0), choice.arg(1) * other, choice.arg(2) * other));

@@ -56,7 +56,7 @@ public:
           FastMathFlags flags, llvm::StringRef dialect = "arith")
       : e(e), dialect(dialect), name(name), from(from), to(to), flags(flags) {}
   /// The old code makes the same choices in each call.
-  Lane operator()(Lanes operands);
+  Lane operator()(const Lanes &operands);
 
 private:
   std::optional<Expr> exactly(const Exprs &operands);

@@ -259,8 +259,9 @@ Expr ReductionComparer::sufficientCondition(const Expr &before,
   flatten(isTruncatedProduct ? narrowed(after.arg(0)) : after, e.truth(true),
           rewritten);
   for (Leaves *leaves : {&old, &rewritten})
-    llvm::erase_if(*leaves,
-                   [](const Leaf &leaf) { return leaf.guard.is_false(); });
+    llvm::erase_if(*leaves, [](const Leaf &leaf) {
+      return simplified(leaf.guard).is_false();
+    });
   if (isIdempotent(kind)) {
     dropRepeats(old);
     dropRepeats(rewritten);

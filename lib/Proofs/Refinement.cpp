@@ -36,7 +36,8 @@ private:
          {before, after},
          before.is_bool() ? truth : index});
   }
-  void compareLane(Expr when, const Lane &before, const Lane &after, Goal goal);
+  void compareLane(const Expr &when, const Lane &before, const Lane &after,
+                   Goal goal);
   void compareLayouts(const Expr &when, const Symbol &before,
                       const Symbol &after);
   Expr isUnspecified(const Expr &value);
@@ -86,8 +87,8 @@ static Expr whateverFloatsAre(const Expr &condition) {
   return tests.empty() ? condition : replaced(condition, tests, outcomes);
 }
 
-void Comparer::compareLane(Expr when, const Lane &before, const Lane &after,
-                           Goal goal) {
+void Comparer::compareLane(const Expr &when, const Lane &before,
+                           const Lane &after, Goal goal) {
   goal.values = {before, after};
   Goal poison = goal;
   poison.fault = "the replacement is poison where the original is not";
@@ -273,7 +274,7 @@ static void resolveChoices(Evaluator &e) {
 
 /// Leaves only floats that add and multiply alike in any order.
 static void restrictToExactFloats(Evaluator &e) {
-  for (auto [lane, type] : e.inputLanes()) {
+  for (const auto &[lane, type] : e.inputLanes()) {
     if (!isa<FloatType>(type))
       continue;
     Expr isExact = e.truth(false);
