@@ -57,8 +57,7 @@ int64_t Evaluator::tripsToUnroll(const Expr &count) {
 }
 
 Symbols Evaluator::repeat(const Loop &loop) {
-  // Each read looks through all earlier writes, so those are unrolled only if
-  // few.
+  // Each read looks through all earlier writes, so few of those are unrolled.
   if (!isUnrolled(loop.count) || (loop.hasEffects && !options.unrolls &&
                                   !constantUpTo(loop.count, tripLimit)))
     return byInduction(loop);

@@ -6,8 +6,6 @@
 #include "Proofs/Refinement.h"
 #include "Proofs/Solver.h"
 
-#include "mlir/IR/TypeUtilities.h"
-#include "mlir/Interfaces/FunctionInterfaces.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -228,7 +226,6 @@ Verdict Search::tryExactly() {
 Verdict Search::run() {
   // The less that is known about the operands, the simpler the proof. So look
   // further only where it fails, and trust a counterexample only at the end.
-
   for (unsigned depth : {0U, 1U, 3U, Rewrite::anyDepth}) {
     if (!mayGoDeeper || (shown && depth != Rewrite::anyDepth))
       continue;

@@ -87,7 +87,6 @@ static std::vector<Exploration> plan(const Request &request,
 static void runAll(std::vector<Exploration> &explorations,
                    const ProofOptions &options) {
   std::atomic<size_t> done = 0;
-
   llvm::DefaultThreadPool threads;
   for (Exploration &exploration : explorations)
     threads.async([&] {
