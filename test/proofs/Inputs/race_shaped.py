@@ -92,6 +92,7 @@ def with_lane(x, v, position):
 def shuffle(u, v, picks):
     a, b = u.type, v.type
     need(a.kind == "vector" and a == b and picks and all(-1 <= i < 2 * a.shape[0] for i in picks))
+    need(len(a.shape) == 1 or -1 not in picks)  # Stock cannot lower a poison row.
     t, rows = a.sized((len(picks), *a.shape[1:])), a.shape[0]
     return t, f"vector.shuffle {u}, {v} [{listed(picks)}] : {a}, {b}", lambda s: tabulate(
         t.shape, lambda p: None if (i := picks[p[0]]) < 0 else
