@@ -50,7 +50,6 @@ void Variation::chooseSubstitution() {
         isFloat ? dice.oneOf<Type>({builder.getF16Type(), builder.getBF16Type(),
                                     builder.getF32Type(), builder.getF64Type()})
         : dice.percent(10) ? builder.getIndexType()
-
                            : Type(builder.getIntegerType(dice.oneOf(
                                  {takesBits ? 1 : 8, 8, 8, 16, 32, 32, 64})));
   }
@@ -129,6 +128,9 @@ Type Variation::varied(Type type) {
     sizes.insert(sizes.begin() + dice.below(sizes.size() + 1), size());
   } else if (how < 78 && !sizes.empty()) {
     sizes.erase(sizes.begin() + dice.below(sizes.size()));
+  } else if (how < 84) {
+    // In a cube, the types cannot tell that dims were mixed up.
+    sizes.assign(3, dice.between(2, 3));
   } else {
     sizes.resize(dice.oneOf({1, 2, 2, 2, 3, 3, 4}));
     std::generate(sizes.begin(), sizes.end(), size);

@@ -214,8 +214,12 @@ Operation *proofs::redrawVector(Variation &v, Operation *op) {
                                 source, position);
       })
       .Case([&](TransposeOp) {
+        // Rules ask for equal orders, which two throws seldom give.
+        auto before = source.getDefiningOp<TransposeOp>();
         return TransposeOp::create(builder, source,
-                                   v.dice.permutation(type.getRank()));
+                                   before && v.dice.percent(50)
+                                       ? Sizes(before.getPermutation())
+                                       : v.dice.permutation(type.getRank()));
       })
       .Case([&](ShapeCastOp) {
         Sizes sizes = v.dice.factors(type.getNumElements(),
